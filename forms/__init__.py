@@ -1,0 +1,1 @@
+"""Weights, cages, subdivision, rendering, measures and mesh files."""

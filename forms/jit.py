@@ -1,0 +1,21 @@
+"""The one set of options that every Numba kernel is compiled with."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+from numba import njit
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+# Infinities and NaN keep their meaning, so that a form that overflows can be detected.
+_FAST = {"nsz", "arcp", "contract", "afn", "reassoc"}
+
+
+def kernel(function: F) -> F:
+    """Compile once per install, and release the GIL so that threads use every core."""
+    return cast(F, njit(cache=True, nogil=True, fastmath=_FAST, error_model="numpy")(function))
+
+
+def inlined(function: F) -> F:
+    """A small function that is compiled into its callers' loops."""
+    return cast(F, njit(forceinline=True, fastmath=_FAST, error_model="numpy")(function))

@@ -1,0 +1,1 @@
+"""Tabu search, its objective, and the evaluation of batches of bytes."""

@@ -49,7 +49,7 @@ def _revolved(profile: Sequence[tuple[float, float]], sides: int, *, closed: boo
 
 
 def _column() -> Shape:
-    profile = [(1.3, 0), (1.0, 1.0), (0.85, 2.8), (0.8, 4.8), (0.75, 6.6), (1.1, 8.0), (1.45, 9.0)]
+    profile = [(1.3, 0), (1.15, 1.4), (0.95, 3.8), (0.9, 6.4), (0.85, 8.8), (1.2, 10.8), (1.3, 12)]
     return _revolved(profile, 4, closed=False)
 
 
@@ -59,9 +59,9 @@ def _torus() -> Shape:
 
 def _panel() -> Shape:
     """A square on the wall y = 0, facing -y, with a raised middle."""
-    lines = (-1.0, -0.4, 0.4, 1.0)
-    points = [(x, -0.3 * (max(abs(x), abs(z)) < 1), z) for z in lines for x in lines]
-    return points, [[k, k + 1, k + 5, k + 4] for k in range(11) if k % 4 < 3]
+    corners = ((-1, -1), (1, -1), (1, 1), (-1, 1))
+    points = [(size * x, y, size * z) for size, y in ((1, 0), (0.45, -0.3)) for x, z in corners]
+    return points, [[k, (k + 1) % 4, (k + 1) % 4 + 4, k + 4] for k in range(4)] + [[4, 5, 6, 7]]
 
 
 _SHAPES: dict[str, Callable[[], Shape]] = {

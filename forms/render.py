@@ -1,0 +1,78 @@
+"""From a recipe to its picture, its maps and the judge's input, on either visibility engine."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from . import opengl, rasteriser
+from .errors import VenustasError
+from .memory import require_memory
+from .recipe import Recipe
+from .samples import Planes, depth_and_normals, maps_of, vertex_normals
+from .shading import shade
+from .shot import Shot, shot_of
+from .surface import surface_of
+from .view import REDUCTION, View
+
+Renderer = Literal["numba", "pyrender"]
+Pixels = NDArray[np.uint8]
+
+MAX_PICTURE_SIDE = 8192
+_SAMPLES = 2  # along one pixel of a picture
+_DRAFT_SAMPLES = 4  # along one pixel of the judge's input
+_BYTES_PER_SAMPLE = 44
+_ENGINES = {"numba": rasteriser.visible_triangles, "pyrender": opengl.visible_triangles}
+
+
+@dataclass(frozen=True)
+class Rendering:
+    picture: Pixels  # (height, width), as voters see it
+    maps: Pixels  # (height / 8, width / 8, 5), in the order of MAP_NAMES
+
+    @property
+    def input(self) -> Pixels:
+        """What the judge sees: the voters' picture, down-sampled."""
+        return down_sampled(self.picture)
+
+
+def render(
+    recipe: Recipe, view: View, renderer: Renderer = "numba", turn: View | None = None
+) -> Rendering:
+    """Photograph a form. With `turn`, from that camera, and no larger than `view` shows it."""
+    if not 1 <= max(view.width, view.height) <= MAX_PICTURE_SIDE:
+        raise VenustasError(f"a picture's longer side must be 1 to {MAX_PICTURE_SIDE} pixels")
+    rows, columns = view.height * _SAMPLES, view.width * _SAMPLES
+    require_memory(rows * columns * _BYTES_PER_SAMPLE, "so large a picture", "use a smaller size")
+    shot = shot_of(surface_of(recipe), view, rows, columns, turn)
+    triangles, normals, planes = _resolve(shot, renderer)
+    # A tent filter: smoother than a box on slanted edges, and it cannot ring.
+    picture = Image.fromarray(shade(planes)).resize(
+        (view.width, view.height), Image.Resampling.BILINEAR
+    )
+    return Rendering(
+        np.asarray(picture), maps_of(shot, normals, triangles, planes, _SAMPLES * REDUCTION)
+    )
+
+
+def draft(
+    recipe: Recipe, view: View, renderer: Renderer = "numba", *, maps: bool = False
+) -> Pixels:
+    """The judge's input, or the maps, from a sixteenth of the samples that `render` takes."""
+    rows, columns = (side * _DRAFT_SAMPLES for side in view.input_shape)
+    shot = shot_of(surface_of(recipe), view, rows, columns)
+    triangles, normals, planes = _resolve(shot, renderer)
+    if maps:
+        return maps_of(shot, normals, triangles, planes, _DRAFT_SAMPLES)
+    return down_sampled(shade(planes), _DRAFT_SAMPLES)
+
+
+def down_sampled(picture: Pixels, factor: int = REDUCTION) -> Pixels:
+    return np.asarray(Image.fromarray(picture).reduce(factor))
+
+
+def _resolve(shot: Shot, renderer: Renderer) -> tuple[NDArray[np.int32], Planes, Planes]:
+    triangles, normals = _ENGINES[renderer](shot), vertex_normals(shot.grids)
+    return triangles, normals, depth_and_normals(shot, normals, triangles)

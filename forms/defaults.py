@@ -38,7 +38,7 @@ _STYLES = {
     "octahedron": _Style(),
     "dodecahedron": _Style(0.5, (1.0, 1.15, 1.2)),
     "icosahedron": _Style(0.5, (1.0, 1.15, 1.2)),
-    "column": _Style(0.7, (0.16, 0.7, 1.45, 1.2), 0.25, Boundary.FIXED, (0.1, 0.5, 0.9)),
+    "column": _Style(0.7, (0.16, 0.7, 1.45, 1.2), 0.14, Boundary.FIXED, (0.1, 0.5, 0.9)),
     "torus": _Style(0.7, (0.4, 0.95, 1.3)),
     "panel": _Style(0.2, (0.35, 0.75, 1.1), 0.0, Boundary.FIXED),
 }

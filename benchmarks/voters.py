@@ -1,0 +1,155 @@
+"""Simulated voters with hidden tastes, and the cube library that they vote on.
+
+The tastes rest on the whole 3D mesh, its back and inside included. Neither the judge nor its
+pretraining is given any of these quantities. TUNING is for choosing the judge's and the search's
+settings; figures are reported on REPORTING.
+"""
+
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from scipy.optimize import brentq
+from scipy.spatial import ConvexHull, cKDTree
+from scipy.special import expit
+
+from venustas.forms.builtin import builtin_cage
+from venustas.forms.defaults import default_space
+from venustas.forms.render import draft, render
+from venustas.forms.surface import surface_of
+from venustas.forms.view import default_view
+
+CEILING = 0.77
+POOL = 4000  # forms, from which each seed draws a library of 1,000 and 1,000 unseen forms
+SPACE = default_space(builtin_cage("cube"))
+VIEW = default_view(SPACE.cage)
+CACHE = Path(__file__).parent / "cache"
+
+TUNING = ("spiky", "like_outlines", "middling_folds")
+REPORTING = ("massive", "creased", "like_reliefs", "middling_hollows", "cornered_and_smooth")
+
+# The cube's symmetry maps every direction into the wedge x ≥ y ≥ z ≥ 0.
+_WEDGE = np.array([(4, y, z) for y in range(5) for z in range(y + 1)], float)
+_WEDGE /= np.linalg.norm(_WEDGE, axis=1, keepdims=True)
+
+
+def geometry(recipe):
+    """Quantities of the mesh, scaled to a radius of 1. One patch stands for all 24."""
+    grid = np.moveaxis(surface_of(recipe).grids[0, :, 1:-1:2, 1:-1:2], 0, -1).astype(float)
+    grid /= np.linalg.norm(grid, axis=-1).max()
+    crossed = np.cross(grid[1:, 1:] - grid[:-1, :-1], grid[1:, :-1] - grid[:-1, 1:])
+    areas = np.linalg.norm(crossed, axis=-1) / 2 + 1e-12
+    normals = crossed / (2 * areas[..., None])
+    centres = (grid[1:, 1:] + grid[:-1, :-1]) / 2
+    radii = np.linalg.norm(centres, axis=-1)
+
+    folded = -np.sort(-np.abs(centres.reshape(-1, 3)), axis=1)
+    cell = cKDTree(_WEDGE).query(folded / radii.reshape(-1, 1))[1]
+    outline = np.zeros(len(_WEDGE))
+    np.maximum.at(outline, cell, radii.ravel())
+    patches = surface_of(recipe).patches
+    corners = folded[ConvexHull(folded, qhull_options="QJ").vertices]
+    hull = ConvexHull((corners @ patches.symmetries).reshape(-1, 3))
+
+    bends = np.arccos(np.clip((normals[1:] * normals[:-1]).sum(axis=-1), -1, 1))
+    outwardness = np.abs((normals * centres).sum(axis=-1)) / radii
+    relief = np.histogram2d(
+        radii.ravel(), outwardness.ravel(), (6, 3), [[0, 1]] * 2, weights=areas.ravel()
+    )[0]
+    depth_below_hull = -(centres[::4, ::4] @ hull.equations[:, :3].T + hull.equations[:, 3]).max(
+        axis=-1
+    )
+    mean_radius = np.average(radii, weights=areas)
+    return {
+        "radial_spread": np.sqrt(np.average((radii - mean_radius) ** 2, weights=areas))
+        / mean_radius,
+        "folds": np.log(24 * areas.sum() / hull.area),
+        "hull_volume": hull.volume,
+        "bend": np.average(bends, weights=areas[1:]),
+        "hollow": np.average(depth_below_hull, weights=areas[::4, ::4]),
+        "cornered": (folded.sum(axis=1).max() / 3**0.5) - folded[:, 0].max(),
+        "outline": outline,
+        "relief": np.sqrt(relief.ravel() / relief.sum()),
+    }
+
+
+def geometries(recipes):
+    rows = [geometry(recipe) for recipe in recipes]
+    return {key: np.array([row[key] for row in rows]) for key in rows[0]}
+
+
+def raw_taste(name, g, pool):
+    def z(key):
+        return (g[key] - pool[key].mean()) / pool[key].std()
+
+    def likeness(key, favourites):
+        return -np.linalg.norm(g[key][:, None] - pool[key][favourites], axis=-1).min(axis=1)
+
+    return {
+        "spiky": lambda: np.log(g["radial_spread"]),
+        "like_outlines": lambda: likeness("outline", [0, 1, 2]),
+        "middling_folds": lambda: -np.sqrt(0.25 + z("folds") ** 2),
+        "massive": lambda: z("hull_volume") + 0.7 * z("hollow"),
+        "creased": lambda: np.log(g["bend"]),
+        "like_reliefs": lambda: likeness("relief", [3, 4, 5]),
+        "middling_hollows": lambda: -np.sqrt(0.25 + z("hollow") ** 2),
+        "cornered_and_smooth": lambda: z("cornered") - 0.7 * z("bend"),
+    }[name]()
+
+
+@cache
+def pool():
+    """The pool's bytes, inputs, drafts, maps and geometry. Made once, in a few minutes."""
+    path = CACHE / "pool.npz"
+    if not path.exists():
+        points = SPACE.draw(np.random.default_rng(1900), POOL)
+
+        def made(point):
+            recipe = SPACE.recipe(point)
+            rendering = render(recipe, VIEW)
+            seen = {
+                "picture": rendering.input,
+                "maps": rendering.maps,
+                "draft": draft(recipe, VIEW),
+            }
+            return seen | geometry(recipe)
+
+        with ThreadPoolExecutor(2) as threads:
+            rows = list(threads.map(made, points))
+        CACHE.mkdir(exist_ok=True)
+        np.savez(path, weights=points, **{key: [row[key] for row in rows] for key in rows[0]})
+    return dict(np.load(path))
+
+
+@dataclass(frozen=True)
+class Voter:
+    """Prefers the left form with probability expit(difference of taste)."""
+
+    name: str
+    offset: float
+    scale: float
+
+    def taste(self, g):
+        return (raw_taste(self.name, g, pool()) - self.offset) * self.scale
+
+
+@cache
+def voter(name):
+    """The voter, made so noisy that knowing the taste predicts 77% of votes."""
+    raw = raw_taste(name, pool(), pool())
+    gaps = np.abs(raw[:, None] - raw[:500])
+    scale = brentq(lambda scale: expit(gaps * scale).mean() - CEILING, 1e-3, 1e4)
+    return Voter(name, raw.mean(), scale)
+
+
+def cast(rng, tastes, pairs):
+    """Simulated votes on (n, 2) pairs: 1 where the left form won."""
+    return (rng.random(len(pairs)) < expit(tastes[pairs[:, 0]] - tastes[pairs[:, 1]])).astype(float)
+
+
+def split(seed):
+    """A library and unseen forms, as indices into the pool. The favourites are in neither."""
+    order = 6 + np.random.default_rng([1, seed]).permutation(POOL - 6)
+    return order[:1000], order[1000:2000]

@@ -1,0 +1,166 @@
+"""Make solids, read their files back, and check them with code that shares nothing with ours.
+
+    python benchmarks/solids.py forms --count 100    random cube forms at 200 mm and 0.3 mm
+    python benchmarks/solids.py options              a 3 m column, a panel and each making option
+
+Each solid is made on one thread in a fresh process, whose time includes starting, loading the
+compiled kernels and writing the files. trimesh checks the topology, and the IPC Toolkit looks for
+self-intersections. With --out, the files and each form's picture beside its solid's are kept.
+"""
+
+import argparse
+import json
+import multiprocessing
+import resource
+import sys
+import tempfile
+import time
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from venustas.forms.solid import Making, make_solid, physical_measures, solid_files, solid_picture
+
+SECONDS, GIGABYTES, FILE_MEGABYTES = 30, 4, 100
+OPTIONS = {
+    "column-3m": ("column", Making(size=3000)),
+    "column-3m-pieces": ("column", Making(size=3000, bed=(1200, 1200, 400), core=40)),
+    "column-3m-slices": ("column", Making(size=3000, sheet=10, core=40)),
+    "panel": ("panel", Making(size=200)),
+    "min-wall": ("cube", Making(size=200, min_wall=4)),
+    "foot": ("cube", Making(size=200, foot=20)),
+    "hollow": ("cube", Making(size=200, hollow=2)),
+    "core": ("cube", Making(size=200, core=12)),
+    "bed": ("cube", Making(size=200, bed=(120, 120, 120))),
+    "everything": ("cube", Making(size=200, foot=20, hollow=3, core=8, bed=(220, 220, 100))),
+}
+
+
+def make(cage: str, seed: int, making: Making, out: Path) -> dict[str, Any]:
+    """Runs in a process of its own, so that the peak memory is this solid's."""
+    from skimage.metrics import structural_similarity
+
+    from venustas.forms.builtin import builtin_cage
+    from venustas.forms.defaults import default_space
+    from venustas.forms.picturefile import png_bytes
+    from venustas.forms.render import render
+    from venustas.forms.shading import BACKGROUND
+    from venustas.forms.view import default_view
+
+    space = default_space(builtin_cage(cage))
+    recipe = space.recipe(space.draw(np.random.default_rng(seed), 1)[0])
+    solid = make_solid(recipe, making, threads=1)
+    files = solid_files(solid, str(out))
+    slices = solid_files(solid, str(out.with_suffix(".svg"))) if making.sheet else []
+    for name, write in files + slices:
+        with Path(name).open("wb") as file:
+            write(file)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    result = {
+        "cpu_s": time.process_time(),
+        "finished": time.time(),
+        "gb": peak / (1e9 if sys.platform == "darwin" else 1e9 / 1024),
+        "files": [name for name, _ in files],
+        "report": solid.report,
+    }
+
+    view = default_view(recipe.cage)
+    form, cast = render(recipe, view).picture, solid_picture(solid, view)
+    out.with_suffix(".png").write_bytes(png_bytes(np.hstack([form, cast])))
+    in_form, in_cast = form > BACKGROUND + 4, cast > BACKGROUND + 4
+    _, similarity = structural_similarity(form, cast, full=True)
+    physical_measures(recipe, making.size or 1)
+    start = time.process_time()
+    estimate = physical_measures(recipe, making.size or 1)
+    return result | {
+        "estimate": estimate,
+        "estimate_ms": 1000 * (time.process_time() - start),
+        "outline_overlap": (in_form & in_cast).sum() / (in_form | in_cast).sum(),
+        "grey_error": np.abs(form.astype(int) - cast)[in_form | in_cast].mean(),
+        "ssim": similarity[in_form | in_cast].mean(),
+    }
+
+
+def faults_of(path: Path, making: Making, is_piece: bool) -> list[str]:
+    """What is wrong with an STL file. Corners are joined only where they are exactly equal."""
+    import ipctk
+    import trimesh
+
+    ipctk.set_num_threads(1)
+    soup = trimesh.load_mesh(path, process=False)
+    corners = (soup.vertices.astype(np.float32) + np.float32(0)).view("V12").ravel()
+    _, first, number = np.unique(corners, return_index=True, return_inverse=True)
+    mesh = trimesh.Trimesh(soup.vertices[first], number[soup.faces], process=False)
+    points = np.array(mesh.vertices)
+    collisions = ipctk.CollisionMesh(points, mesh.edges_unique, mesh.faces)
+    checks = {
+        "not watertight": mesh.is_watertight and mesh.is_winding_consistent,
+        "inside out": mesh.volume > 0,
+        "triangles without area": mesh.area_faces.min() > 0,
+        "passes through itself": not ipctk.has_intersections(collisions, points),
+        "file too large": path.stat().st_size <= FILE_MEGABYTES * 1e6,
+    }
+    if is_piece:
+        checks["larger than the bed"] = (mesh.extents <= making.bed).all()
+    else:
+        checks["several bodies"] = mesh.body_count == 1
+        checks["wrong size"] = abs(mesh.extents.max() - making.size) < 0.01
+    return [fault for fault, is_fine in checks.items() if not is_fine]
+
+
+def measure(name: str, cage: str, seed: int, making: Making, folder: Path) -> dict[str, Any]:
+    start = time.time()
+    with ProcessPoolExecutor(1, multiprocessing.get_context("forkserver")) as pool:
+        result = pool.submit(make, cage, seed, making, folder / f"{name}.stl").result()
+    files = [Path(file) for file in result.pop("files")]
+    result["wall_s"] = result.pop("finished") - start
+    result["file_mb"] = max(file.stat().st_size for file in files) / 1e6
+    faults = {fault for file in files for fault in faults_of(file, making, len(files) > 1)}
+    faults |= {"too much memory"} if result["gb"] > GIGABYTES else set()
+    faults |= {"too slow"} if result["wall_s"] > SECONDS else set()
+    return {"name": name, "faults": sorted(faults), **result}
+
+
+def summarise(results: list[dict[str, Any]]) -> None:
+    print(f"{sum(not one['faults'] for one in results)} of {len(results)} pass")
+    keys = "wall_s", "cpu_s", "gb", "file_mb", "outline_overlap", "grey_error", "ssim"
+    columns = {key: [one[key] for one in results] for key in (*keys, "estimate_ms")}
+    pairs = [(one["estimate"], one["report"]) for one in results]
+    for key in ("volume_mm3", "thinnest_neck_mm"):
+        columns[f"estimated / true {key}"] = [guess[key] / truth[key] for guess, truth in pairs]
+    columns["estimated / true height"] = [a["height_mm"] / b["size_mm"][2] for a, b in pairs]
+    print(f"{'':36}{'least':>9}{'10%':>9}{'median':>9}{'90%':>9}{'most':>9}")
+    for key, values in columns.items():
+        print(f"{key:36}", *(f"{v:8.3f}" for v in np.percentile(values, [0, 10, 50, 90, 100])))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("what", choices=["forms", "options"])
+    parser.add_argument("--count", type=int, default=100)
+    parser.add_argument("--seed", type=int, default=8000, help="the first form's")
+    parser.add_argument("--only", nargs="+", choices=OPTIONS, default=list(OPTIONS))
+    parser.add_argument("--out", type=Path)
+    args = parser.parse_args()
+    cases = [(name, OPTIONS[name][0], args.seed, OPTIONS[name][1]) for name in args.only]
+    if args.what == "forms":
+        seeds = range(args.seed, args.seed + args.count)
+        cases = [(f"cube-{seed}", "cube", seed, Making(size=200, detail=0.3)) for seed in seeds]
+
+    with tempfile.TemporaryDirectory() as scratch:
+        make("cube", 0, Making(size=20, detail=0.2, min_wall=1), Path(scratch, "compile.stl"))
+    results = []
+    for case in cases:
+        with tempfile.TemporaryDirectory() as scratch:
+            folder = args.out or Path(scratch)
+            folder.mkdir(parents=True, exist_ok=True)
+            results.append(measure(*case, folder))
+        print(json.dumps(results[-1]), flush=True)
+    if args.what == "forms":
+        summarise(results)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,61 @@
+"""A form as closed, upright triangles: the surface that a solid is cast from."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..boundary import _loops
+from ..cage import Cage
+from ..mesh import subdivide, triangles_of
+from ..patches import patches_of
+from ..recipe import Recipe
+from ..topology import quad_topology
+from .vectors import Faces, Points
+
+_PANEL_OPENING = 1 / 3  # of the cage's area: a wider opening is a relief's back, not a hole
+_BACK = 0.015  # of a relief's longest side, behind its deepest point
+
+
+class Shell(NamedTuple):
+    """Triangles that may pass through each other, in the cage's units, from its centre, Z up."""
+
+    points: Points
+    faces: Faces
+    mirrors: NDArray[np.bool_]  # (3,) the axes along which it is its own mirror image
+
+
+def upright(cage: Cage) -> NDArray[np.float64]:
+    """The turn that stands a cage on the xy plane."""
+    return np.eye(3) if cage.up == "z" else np.array([[1.0, 0, 0], [0, 0, -1], [0, 1, 0]])
+
+
+def shell_of(recipe: Recipe) -> Shell:
+    """Holes get a cap, and a relief gets sides and a flat back."""
+    cage, mesh = recipe.cage, subdivide(recipe)
+    patches, turn = patches_of(cage, recipe.boundary, recipe.axis), upright(cage)
+    points, faces = (mesh.vertices - cage.centre) @ turn.T, triangles_of(mesh.faces)
+    if (patches.mesh.twin < 0).any():
+        quads, form = quad_topology(mesh.faces.astype(np.int64)), points
+        area = sum(np.linalg.norm(_area(cage.vertices[list(face)])) for face in cage.faces)
+        for loop in _loops(quads):
+            rim = quads.corner_vertex[loop]
+            opening = -_area(points[rim])
+            if np.linalg.norm(opening) > _PANEL_OPENING * area:
+                back = opening / np.linalg.norm(opening)
+                depth = (form @ back).max() + _BACK * np.ptp(form, axis=0).max()
+                behind = points[rim] + np.outer(depth - points[rim] @ back, back)
+                new = len(points) + np.arange(len(rim))
+                sides = np.stack([rim, new, np.roll(new, -1), np.roll(rim, -1)], axis=1)
+                points, faces = np.vstack([points, behind]), np.vstack([faces, triangles_of(sides)])
+                rim = new
+            cap = np.stack([rim, np.full_like(rim, len(points)), np.roll(rim, -1)], axis=1)
+            points, faces = np.vstack([points, points[rim].mean(axis=0)]), np.vstack([faces, cap])
+    flips = [np.eye(3) - 2 * np.outer(axis, axis) for axis in turn]
+    mirrors = [np.abs(patches.symmetries - flip).max(axis=(1, 2)).min() < 1e-5 for flip in flips]
+    return Shell(points, faces.astype(np.int32), np.array(mirrors))
+
+
+def _area(polygon: Points) -> NDArray[np.float64]:
+    spokes = polygon - polygon[0]
+    return np.asarray(np.cross(spokes, np.roll(spokes, -1, axis=0)).sum(axis=0) / 2)

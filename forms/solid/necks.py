@@ -1,0 +1,113 @@
+"""Necks: the narrow places through which a part hangs on the rest of the solid.
+
+The solid is worn down step by step. A part that comes away hung on a neck twice as thick as what
+has been worn off. A part with several supports comes away with the thickest.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..jit import kernel
+from ..topology import Indices
+from .distance import MAX_DEPTH, Depths, depths_of
+from .regions import Regions, nearest_pair, regions_of
+from .voxels import Voxels
+
+_WIDEST = 1 / 10  # of the size: anything thicker is not a neck
+_SMALLEST_PART = 1 / 40  # of the size, as the side of a cube
+_BULGE = 1.5  # how many times thicker than its neck a part is, at least
+_STEP = 1.2
+
+# A part snaps if its weight and a push of the finger, sideways, break a round neck of plastic.
+_PUSH = 5.0  # N
+_WEIGHT = 1.2e-5  # N / mm³
+_STRENGTH = 30.0  # N / mm²
+
+
+@dataclass(frozen=True)
+class Neck:
+    """Lengths are in mm."""
+
+    thickness: float
+    place: tuple[float, ...]
+    load: float  # the volume of the part that it carries
+    lever: float  # from the neck to that part's middle
+
+    @property
+    def would_snap(self) -> bool:
+        moment = (_PUSH + _WEIGHT * self.load) * self.lever
+        return 32 * moment / (np.pi * self.thickness**3) > _STRENGTH
+
+
+def necks_of(
+    voxels: Voxels, size: float, wall: float, *, first_only: bool = False
+) -> tuple[float, list[Neck]]:
+    """The thinnest neck, and all the necks in the stored part of the grid, thinnest first.
+
+    Without any, the thinnest is the solid's own thickness, or a tenth of its size if that is less.
+    """
+    widest = min(_WIDEST * size / 2 / voxels.step, MAX_DEPTH / _BULGE)
+    depths = depths_of(voxels.field, int(np.ceil(widest * _BULGE)))
+    anchor = int(depths.argmax())
+    deepest = float(np.sqrt(depths.flat[anchor]))
+    smallest = (_SMALLEST_PART * size / voxels.step) ** 3
+    steps = np.unique(np.ceil(_STEP ** (2 * np.arange(40)))).astype(int)
+    necks, before, worn = [], None, 0.0
+    for squared in steps[steps <= min(widest, deepest / _BULGE) ** 2]:
+        cores, depth = regions_of(depths, squared, MAX_DEPTH**2), float(np.sqrt(squared))
+        peaks = np.sqrt(_peaks(depths.reshape(-1), cores.starts, cores.ends, cores.labels))
+        # Each core grows back, as a ball would, to the part that it was.
+        loads = cores.volumes * (peaks / (peaks - depth + 1)) ** 3
+        is_part = (peaks >= _BULGE * depth) & (loads >= smallest)
+        for part in np.flatnonzero(is_part):
+            ends = _break(cores, before, part, anchor, voxels.folded)
+            if ends is not None:
+                own = cores.labels == part
+                lengths = np.tile((cores.ends - cores.starts)[own], 2)
+                lever = np.linalg.norm(np.average(cores.tips(own), 0, lengths) - ends.mean(axis=0))
+                thickness = max(2 * worn * voxels.step, wall)
+                place = tuple(voxels.in_mm(ends.mean(axis=0)).tolist())
+                load = float(loads[part]) * voxels.step**3
+                necks.append(Neck(thickness, place, load, float(lever) * voxels.step))
+        if necks and first_only:
+            break
+        before, worn = cores, depth
+    return necks[0].thickness if necks else 2 * min(widest, deepest) * voxels.step, necks
+
+
+def _break(
+    cores: Regions,
+    before: Regions | None,
+    part: int,
+    anchor: int,
+    folded: NDArray[np.bool_],
+) -> Indices | None:
+    """The voxels on either side of the gap, if a part has just come away from the anchor's."""
+    own, main = cores.labels == part, cores.label_at(anchor)
+    if part == main:  # it can only come away from its own mirror image
+        parted = cores.clear_of(folded)[part]
+        if before is not None:
+            parted &= ~before.clear_of(folded)[before.label_at(anchor)]
+        if not parted.any():
+            return None
+        tips = cores.tips(own)
+        nearest = tips[tips[:, parted.argmax()].argmin()]
+        return np.array([nearest, nearest * np.where(np.arange(3) == parted.argmax(), -1, 1)])
+    if before is not None and before.label_at(cores.starts[own.argmax()]) != before.label_at(
+        anchor
+    ):
+        return None
+    return nearest_pair(cores.tips(own), cores.tips(cores.labels == main))
+
+
+@kernel
+def _peaks(flat: Depths, starts: Indices, ends: Indices, labels: Indices) -> NDArray[np.float64]:
+    peaks = np.zeros(labels.max() + 1)
+    for run, label in enumerate(labels):
+        values, peak = flat[starts[run] : ends[run]], np.uint16(0)
+        for k in range(len(values)):
+            peak = max(peak, values[k])
+        peaks[label] = max(peaks[label], peak)
+    return peaks

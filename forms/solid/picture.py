@@ -1,0 +1,69 @@
+"""A solid's picture, with the camera, the framing and the light of its form's picture."""
+
+import numpy as np
+from numpy import float32 as f32
+from numpy.typing import NDArray
+from PIL import Image
+
+from ..errors import VenustasError
+from ..jit import inlined, kernel
+from ..rasteriser import _depth, _samples_between
+from ..render import _SAMPLES, MAX_PICTURE_SIDE
+from ..shading import Planes, shade
+from ..shot import shot_of
+from ..surface import surface_of
+from ..view import View
+from .solid import Solid
+from .vectors import Faces, Points, Vector, area_vector, at, dot, mix, unit
+
+_CREASE = 0.8  # the cosine beyond which a corner takes its own triangle's normal
+
+
+def solid_picture(solid: Solid, view: View) -> NDArray[np.uint8]:
+    if not 1 <= max(view.width, view.height) <= MAX_PICTURE_SIDE:
+        raise VenustasError(f"a picture's longer side must be 1 to {MAX_PICTURE_SIDE} pixels")
+    cage, rows, columns = solid.recipe.cage, view.height * _SAMPLES, view.width * _SAMPLES
+    framing = shot_of(surface_of(solid.recipe), view, rows, columns).transforms[0]
+    form = (solid.vertices - solid.placement[:, 3]) @ np.linalg.inv(solid.placement[:, :3]).T
+    camera = view.axes(cage.up) * np.linalg.norm(framing[0, :3]) / cage.radius
+    planes = _planes((form - cage.centre) @ camera.T + framing[:, 3], solid.faces, rows, columns)
+    picture = Image.fromarray(shade(planes))
+    return np.asarray(picture.resize((view.width, view.height), Image.Resampling.BILINEAR))
+
+
+@kernel
+def _planes(points: Points, faces: Faces, rows: int, columns: int) -> Planes:
+    """Each sample's depth and smooth normal. The camera's axes are left-handed."""
+    normals = np.zeros_like(points)
+    for face in range(len(faces)):
+        i, j, k = at(faces, face)
+        vector = area_vector(at(points, i), at(points, k), at(points, j))
+        for axis in range(3):
+            for vertex in (i, j, k):
+                normals[vertex, axis] += vector[axis]
+    planes = np.zeros((4, rows, columns), f32)
+    for face in range(len(faces)):
+        i, j, k = at(faces, face)
+        a, b, c = at(points, i), at(points, j), at(points, k)
+        flat = unit(area_vector(a, c, b))
+        if flat[2] <= 0:
+            continue
+        na, nb = _smoothed(at(normals, i), flat), _smoothed(at(normals, j), flat)
+        nc = _smoothed(at(normals, k), flat)
+        left, right = _samples_between(min(a[0], b[0], c[0]), max(a[0], b[0], c[0]), columns)
+        top, bottom = _samples_between(min(a[1], b[1], c[1]), max(a[1], b[1], c[1]), rows)
+        for row in range(top, bottom):
+            for column in range(left, right):
+                p = (column, row, 0.0)
+                u, v, w = area_vector(p, b, c)[2], area_vector(p, c, a)[2], area_vector(p, a, b)[2]
+                z = _depth(u, v, w, a[2], b[2], c[2])
+                if z > (planes[0, row, column] if planes[3, row, column] > 0 else -np.inf):
+                    x, y, toward = unit(mix(-u, na, -v, nb, -w, nc))
+                    planes[0, row, column], planes[1, row, column] = z, x
+                    planes[2, row, column], planes[3, row, column] = y, max(toward, 1e-3)
+    return planes
+
+
+@inlined
+def _smoothed(normal: Vector, flat: Vector) -> Vector:
+    return unit(normal) if dot(unit(normal), flat) > _CREASE else flat

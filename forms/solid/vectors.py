@@ -1,0 +1,56 @@
+"""Three-vectors as tuples, which kernels keep in registers."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..jit import inlined
+from ..samples import Vector
+from ..samples import _cross as cross
+from ..samples import _dot as dot
+from ..samples import _minus as minus
+from ..samples import _mix as mix
+from ..samples import _scaled as scaled
+from ..samples import _unit as unit
+
+__all__ = ["Faces", "Points", "Vector", "cross", "dot", "minus", "mix", "scaled", "unit"]
+
+Points = NDArray[np.float64]  # (n, 3)
+Faces = NDArray[np.int32]  # (m, 3), counter-clockwise seen from outside
+
+
+@inlined
+def at(rows: NDArray[Any], k: Any) -> Vector:
+    row = np.uint64(k)
+    return rows[row, 0], rows[row, 1], rows[row, 2]
+
+
+@inlined
+def corners(points: Points, face: Vector) -> Vector:
+    return at(points, face[0]), at(points, face[1]), at(points, face[2])
+
+
+@inlined
+def area_vector(a: Vector, b: Vector, c: Vector) -> Vector:
+    """A triangle's normal, as long as twice its area."""
+    return cross(minus(b, a), minus(c, a))
+
+
+@inlined
+def squared_distance_to_segment(p: Vector, a: Vector, b: Vector) -> Any:
+    along, offset = minus(b, a), minus(p, a)
+    share = min(max(dot(offset, along) / (dot(along, along) + 1e-30), 0.0), 1.0)
+    gap = minus(offset, scaled(along, share))
+    return dot(gap, gap)
+
+
+@inlined
+def clipped(span: tuple[Any, Any], start: Any, rate: Any) -> tuple[Any, Any]:
+    """The part of a span of t in which start + rate·t ≥ 0. It is empty if its ends have crossed."""
+    low, high = span
+    if rate > 1e-12:
+        return max(low, -start / rate), high
+    if rate < -1e-12:
+        return low, min(high, -start / rate)
+    return low, high if start >= 0 else -1e30

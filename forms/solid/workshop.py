@@ -1,0 +1,95 @@
+"""The steps from a recipe to a solid, in order."""
+
+from typing import Any
+
+import numpy as np
+
+from ..meshfile import _volume_and_opening
+from ..recipe import Recipe
+from .carving import drill_core, hollow_out, rejoin
+from .casting import SKIN, cast, mould_for
+from .closing import shell_of, upright
+from .cutting import outlines_at, piece_counts, pieces_of, slice_heights
+from .making import Making
+from .meshing import mesh_of
+from .necks import Neck, necks_of
+from .solid import Piece, Solid
+from .thickening import thicken
+
+_LISTED_NECKS = 5
+
+
+def make_solid(recipe: Recipe, making: Making, threads: int) -> Solid:
+    shell = shell_of(recipe)
+    mould = mould_for(shell, making)
+    counts = piece_counts(mould, making.bed) if making.bed else np.ones(3, np.int64)
+    heights = slice_heights(mould, making.sheet) if making.sheet else np.empty(0)
+
+    voxels = cast(shell, mould)
+    if mould.wall > 2 * SKIN * mould.detail:
+        thicken(voxels, mould.wall / voxels.step, *(mould.box - voxels.origin) / voxels.step)
+    struts, lost = rejoin(voxels, mould.wall, None)  # a cage may consist of several parts
+    thinnest, necks = necks_of(voxels, mould.size, mould.wall)
+
+    warnings, holes = [], np.empty((0, 3))
+    if making.hollow:
+        voxels, holes = hollow_out(voxels, making.hollow, mould.size)
+        if not len(holes):
+            warnings.append(f"nothing is thick enough to hollow behind {making.hollow:g} mm walls")
+    if making.core:
+        drill_core(voxels, making.core)
+    if making.hollow or making.core:
+        more, lost = rejoin(voxels, mould.wall, making.core)
+        struts += more
+
+    points, faces = mesh_of(voxels, threads)
+    # Marching cubes blunts the tips by a fraction of a voxel, which a last stretch makes good.
+    # Where a core hole takes them off, the rest keeps its size.
+    stretch = 1.0 if making.core else mould.size / float(np.ptp(points, axis=0).max())
+    floor = np.array([0, 0, points[:, 2].min()])
+    vertices = ((points - floor) * stretch).astype(np.float32)
+
+    pieces, bodies = [], 0
+    for name, part, count in pieces_of(voxels, mould, counts) if counts.prod() > 1 else ():
+        points, triangles = mesh_of(part, threads)
+        pieces.append(Piece(name, ((points - floor) * stretch).astype(np.float32), triangles))
+        bodies += count
+    slices = [[curve * stretch for curve in outlines_at(voxels, height)] for height in heights]
+
+    weak = [neck for neck in necks if neck.would_snap]
+    warnings += [_snap_warning(neck) for neck in weak[:_LISTED_NECKS]]
+    if len(weak) > _LISTED_NECKS:
+        warnings.append(f"{len(weak) - _LISTED_NECKS} thicker necks may snap too")
+    if struts:
+        warnings.append(f"{struts} struts of {mould.wall:.3g} mm hold parts that would be loose")
+    if lost > (3 * mould.wall) ** 3:
+        warnings.append(f"{lost:,.0f} mm³ that the holes cut loose were left out")
+    if bodies > len(pieces):
+        warnings.append(f"the cuts leave {bodies} bodies to glue, in {len(pieces)} pieces")
+    report: dict[str, Any] = {
+        "size_mm": [round(float(side), 3) for side in np.ptp(vertices, axis=0)],
+        "volume_mm3": _volume_and_opening(vertices, faces)[0] / 6,
+        "thinnest_neck_mm": round(thinnest, 3),
+        "weak_necks": [
+            {"thickness_mm": round(neck.thickness, 3), "place_mm": np.round(neck.place, 1).tolist()}
+            for neck in weak
+        ],
+        "detail_mm": mould.detail,
+        "min_wall_mm": round(mould.wall, 3),
+        "triangles": len(faces),
+        "drain_holes_mm": holes.round(1).tolist(),
+        "pieces": max(len(pieces), 1),
+        "slices": len(slices),
+        "warnings": warnings,
+    }
+    turn = mould.scale * upright(recipe.cage)
+    placement = np.column_stack([turn, mould.shift - floor - turn @ recipe.cage.centre]) * stretch
+    return Solid(recipe, making, vertices, faces, placement, pieces, slices, report)
+
+
+def _snap_warning(neck: Neck) -> str:
+    place = ", ".join(f"{coordinate:z.0f}" for coordinate in neck.place)
+    return (
+        f"a neck of {neck.thickness:.1f} mm near ({place}) carries about {neck.load / 1000:,.1f} cm³ "
+        "and may snap, as may its symmetric copies; raise min-wall"
+    )

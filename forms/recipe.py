@@ -81,8 +81,8 @@ class Recipe:
             return cls.from_json(parse_json(text))
 
     @classmethod
-    def from_json(cls, data: Any) -> "Recipe":
-        """Check and read the parsed content of a recipe file."""
+    def from_json(cls, data: Any, cage: Cage | None = None) -> "Recipe":
+        """Check and read the parsed content of a recipe file. `cage` stands in for its own."""
         check_format(data, FORMAT)
         file = validated(_RecipeFile, data)
         if file.levels is not None and file.sets is None and file.axis is None:
@@ -96,11 +96,13 @@ class Recipe:
         stops = tuple(one.at for one in sets)
         check_stops(stops)
         weights = [[list(level.model_dump().values()) for level in one.levels] for one in sets]
-        return cls(cage_from_json(file.cage), np.array(weights), file.boundary, file.axis, stops)
+        cage = cage or cage_from_json(file.cage)
+        return cls(cage, np.array(weights), file.boundary, file.axis, stops)
 
-    def to_json(self) -> dict[str, Any]:
+    def to_json(self, *, with_cage: bool = True) -> dict[str, Any]:
         """The content of a recipe file, with defaults omitted."""
-        return {"format": FORMAT, "cage": self.cage.to_json(), **self._besides_cage()}
+        cage = self.cage.to_json() if with_cage else self.cage.key
+        return {"format": FORMAT, "cage": cage, **self._besides_cage()}
 
     def to_text(self) -> str:
         """A recipe file's text, with one level to a line."""

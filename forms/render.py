@@ -1,7 +1,6 @@
 """From a recipe to its picture, its maps and the judge's input, on either visibility engine."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,9 +14,8 @@ from .samples import Planes, depth_and_normals, maps_of, vertex_normals
 from .shading import shade
 from .shot import Shot, shot_of
 from .surface import surface_of
-from .view import REDUCTION, View
+from .view import REDUCTION, Renderer, View
 
-Renderer = Literal["numba", "pyrender"]
 Pixels = NDArray[np.uint8]
 
 MAX_PICTURE_SIDE = 8192

@@ -1,11 +1,14 @@
 """The view: how a form is photographed. Pictures of unlike views are never compared."""
 
 from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .cage import Cage, Up
+
+Renderer = Literal["numba", "pyrender"]  # the visibility engines, which draw alike
 
 SHADING = 1  # rises whenever framing or shading changes what a picture looks like
 REDUCTION = 8  # pixels of the voters' picture along one pixel of the judge's input

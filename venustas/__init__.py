@@ -1,0 +1,36 @@
+"""Generate ornate subdivision forms, teach a judge your taste, and search for forms you love.
+
+Only the names here are public. Each loads on first use, so that importing is quick.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from .exporting import export
+    from .forms.errors import VenustasError
+    from .forms.mesh import Mesh, subdivide
+    from .forms.recipe import Recipe
+    from .study import Study
+
+__all__ = ["Mesh", "Recipe", "Study", "VenustasError", "export", "subdivide"]
+
+_HOMES = {
+    "Mesh": ".forms.mesh",
+    "Recipe": ".forms.recipe",
+    "Study": ".study",
+    "VenustasError": ".forms.errors",
+    "export": ".exporting",
+    "subdivide": ".forms.mesh",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    globals()[name] = getattr(import_module(_HOMES[name], __name__), name)
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,51 @@
+"""Votes as arrays, and the likelihood that every model here gives them.
+
+The left form wins with probability expit(left score - right score). A tie is half a win each way.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating[Any]]
+
+
+@dataclass(frozen=True)
+class Pairs:
+    left: NDArray[np.int64]  # forms' numbers
+    right: NDArray[np.int64]
+    won: NDArray[np.float64]  # 1 where the left form won, 0 where it lost, 0.5 for a tie
+    is_random: NDArray[np.bool_]  # no judge chose the pair, so it is fair for measuring accuracy
+
+    def __len__(self) -> int:
+        return len(self.won)
+
+    def __getitem__(self, which: Any) -> "Pairs":
+        return Pairs(self.left[which], self.right[which], self.won[which], self.is_random[which])
+
+    def compacted(self) -> tuple[NDArray[np.int64], "Pairs"]:
+        """The forms that were voted on, and the same votes with only those numbered."""
+        forms, numbers = np.unique([self.left, self.right], return_inverse=True)
+        left, right = numbers.reshape(2, -1)
+        return forms, Pairs(left, right, self.won, self.is_random)
+
+    def log_likelihood(self, scores: Floats) -> float:
+        gaps = scores[self.left] - scores[self.right]
+        return float((self.won * gaps - np.logaddexp(0, gaps)).sum())
+
+    def slope_and_curvature(self, scores: Floats) -> tuple[Floats, Any]:
+        """The log-likelihood's gradient in the scores, and minus its Hessian as a sparse matrix."""
+        from scipy import sparse
+
+        count, chance = len(scores), expit(scores[self.left] - scores[self.right])
+        surprise, weight = self.won - chance, chance * (1 - chance)
+        slope = np.bincount(self.left, surprise, count) - np.bincount(self.right, surprise, count)
+        links = sparse.csr_array((weight, (self.left, self.right)), shape=(count, count))
+        links = links + links.T
+        return slope, sparse.diags_array(links.sum(axis=1)) - links
+
+
+def expit(x: Floats) -> Floats:
+    return 0.5 + 0.5 * np.tanh(x / 2)

@@ -1,0 +1,97 @@
+"""What search climbs: a sum of terms, each in the judge's unit of log odds."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..forms.recipe import Recipe
+from ..forms.render import draft
+from ..forms.space import Bytes
+from ..models.head import Assessment
+from ..models.judge import Judge
+from ..models.network import Network
+from .evaluation import Studio
+from .moves import Floats
+from .tabu import Outcome
+
+
+@dataclass(frozen=True)
+class Candidates:
+    recipes: Sequence[Recipe]
+    pictures: NDArray[np.uint8]  # at the judge's size
+    assessment: Assessment
+
+
+class Term(Protocol):
+    def __call__(self, candidates: Candidates) -> tuple[Floats, NDArray[np.bool_] | bool]:
+        """Each candidate's share of the objective, and whether this term lets it win."""
+
+
+@dataclass(frozen=True)
+class CautiousScore:
+    """The judge's score less its uncertainty, and less again for straying from what it knows."""
+
+    share: float = 1.0  # of the objective
+    caution: float = 1.0
+    homesickness: float = 4.0
+
+    def __call__(self, candidates: Candidates) -> tuple[Floats, bool]:
+        judged = candidates.assessment
+        strayed = np.maximum(judged.strangeness - 1, 0)
+        value = judged.score - self.caution * judged.spread - self.homesickness * strayed
+        return self.share * value.astype(float), True
+
+
+@dataclass(frozen=True)
+class Likeness:
+    """Pulls toward a picture's texture, by the distance between Gram matrices (Gatys et al.)."""
+
+    network: Network
+    style: NDArray[np.float32]
+    usual: float  # the distance of a typical library form
+    spread: float  # of that distance in the library
+    strength: float  # log odds for each such spread
+
+    def __call__(self, candidates: Candidates) -> tuple[Floats, bool]:
+        distance = style_distance(self.network, self.style, candidates.pictures)
+        return self.strength * (self.usual - distance) / max(self.spread, 1e-9), True
+
+
+def style_distance(network: Network, style: NDArray[np.float32], pictures: NDArray[Any]) -> Floats:
+    return np.asarray(np.linalg.norm(network.styles(pictures) - style, axis=1), float)
+
+
+@dataclass(frozen=True)
+class Objective:
+    studio: Studio
+    judge: Judge
+    terms: tuple[Term, ...] = (CautiousScore(),)
+
+    def of(
+        self, recipes: Sequence[Recipe], pictures: NDArray[Any], maps: Callable[[], NDArray[Any]]
+    ) -> Outcome:
+        """From forms' pictures at the judge's size. `maps` is called only for a judge of maps."""
+        inputs = self.judge.choose_input(
+            lambda: pictures, maps, lambda: [r.weights for r in recipes]
+        )
+        candidates = Candidates(recipes, pictures, self.judge.assess(inputs))
+        values, obeys = np.zeros(len(recipes)), np.ones(len(recipes), bool)
+        for term in self.terms:
+            share, allowed = term(candidates)
+            values, obeys = values + share, obeys & allowed
+        judged = candidates.assessment
+        return Outcome(values, judged.score.astype(float), obeys, judged.place)
+
+
+def evaluate(objective: Objective, points: Bytes) -> Outcome:
+    """From (n, size) bytes to the objective, through drafts of their pictures."""
+    studio = objective.studio
+    recipes = [studio.space.recipe(point) for point in points]
+
+    def drafts(maps: bool = False) -> NDArray[np.uint8]:
+        return np.array([draft(one, studio.view, studio.renderer, maps=maps) for one in recipes])
+
+    return objective.of(recipes, drafts(), lambda: drafts(maps=True))

@@ -1,0 +1,103 @@
+"""Rules that winners must obey, such as "convexity<0.7". They are parsed, never run as code."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from difflib import get_close_matches
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..forms.errors import VenustasError
+from ..forms.measures import MEASURES, measure
+from ..forms.recipe import Recipe
+from .moves import Floats
+from .objective import Candidates
+
+_LENGTHS = {"": 1.0, "mm": 1.0, "cm": 10.0, "m": 1000.0, "in": 25.4}
+_VOLUMES = {"": 1.0, "l": 1.0, "ml": 0.001}
+PHYSICAL = {"width": _LENGTHS, "height": _LENGTHS, "volume": _VOLUMES, "neck": _LENGTHS}
+_SHARES = ("white_space", "global_symmetry", "largest_segment", "convexity")
+_SIGNED = ("local_symmetry", "gradient_symmetry", "order_over_complexity")
+_RULE = re.compile(r"([a-z_ -]+?)\s*([<>])=?\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)\s*([a-z]*)")
+
+_MARGIN = 0.1  # library standard deviations, since a draft measures a little unlike the picture
+_PENALTY = 10.0  # log odds for each standard deviation beyond a bound
+
+
+@dataclass(frozen=True)
+class Rule:
+    text: str
+    name: str
+    sign: int  # 1 for a lower bound, -1 for an upper one
+    bound: float  # in millimetres or litres where it is physical
+    spread: float = 1.0  # of this measure in the library
+
+
+def parse_rules(texts: Iterable[str], size: float | None) -> list[Rule]:
+    """Parse rules, and refuse those that no form could obey."""
+    rules = [_parsed(text) for text in texts]
+    for name in {rule.name for rule in rules}:
+        least, most = -np.inf if name in _SIGNED else 0.0, 1.0 if name in _SHARES else np.inf
+        if name in PHYSICAL:
+            if size is None:
+                raise VenustasError(f"a rule on {name} needs the piece's size, as in --size 200mm")
+            most = size**3 / 1e6 if name == "volume" else size
+        mine = [rule for rule in rules if rule.name == name]
+        low = max([least, *(rule.bound for rule in mine if rule.sign > 0)])
+        high = min([most, *(rule.bound for rule in mine if rule.sign < 0)])
+        if low >= high:
+            raise VenustasError(
+                f"no form can obey {' and '.join(rule.text for rule in mine)}: "
+                f"{name} lies between {least:g} and {most:g}"
+            )
+    return rules
+
+
+def _parsed(text: str) -> Rule:
+    match = _RULE.fullmatch(text.strip().lower()) if len(text) < 100 else None
+    if match is None:
+        raise VenustasError(f'cannot read the rule {text!r:.60}; write it like "convexity<0.7"')
+    name, known = re.sub("[ -]", "_", match[1]), [*MEASURES, *PHYSICAL]
+    if name not in known:
+        choices = get_close_matches(name, known) or known
+        raise VenustasError(f"unknown measure {name!r} in a rule; try {', '.join(choices)}")
+    units = PHYSICAL.get(name, {"": 1.0})
+    if match[4] not in units:
+        raise VenustasError(
+            f"{name} takes {' or '.join(filter(None, units)) or 'no unit'}, not {match[4]!r}"
+        )
+    return Rule(text, name, 1 if match[2] == ">" else -1, float(match[3]) * units[match[4]])
+
+
+@dataclass(frozen=True)
+class Rules:
+    """The objective's term for rules. `size` is the longest side in millimetres."""
+
+    rules: tuple[Rule, ...]
+    size: float | None = None
+    margin: float = _MARGIN
+
+    def scaled_to(self, recipes: Sequence[Recipe], pictures: NDArray[np.uint8]) -> "Rules":
+        """The same rules, knowing how much each measure varies among these forms."""
+        spreads = self.measured(recipes, pictures).std(axis=0) + 1e-3
+        pairs = zip(self.rules, spreads.tolist(), strict=True)
+        return replace(self, rules=tuple(replace(rule, spread=spread) for rule, spread in pairs))
+
+    def measured(self, recipes: Sequence[Recipe], pictures: NDArray[np.uint8]) -> Floats:
+        """(forms, rules) values of each rule's measure."""
+        names, rows = {rule.name for rule in self.rules}, []
+        for recipe, pixels in zip(recipes, pictures, strict=True):
+            values = measure(pixels, names - set(PHYSICAL))
+            if self.size is not None and names & set(PHYSICAL):
+                from ..forms.solid import physical_measures
+
+                values |= physical_measures(recipe, self.size)
+            rows.append([values[rule.name] for rule in self.rules])
+        return np.array(rows)
+
+    def __call__(self, candidates: Candidates) -> tuple[Floats, NDArray[np.bool_]]:
+        sign, bound, spread = np.array([(r.sign, r.bound, r.spread) for r in self.rules]).T
+        room = sign * (self.measured(candidates.recipes, candidates.pictures) - bound) / spread
+        obeys = (room > 0).all(axis=1)
+        return _PENALTY * (np.minimum(room - self.margin, 0).sum(axis=1) - ~obeys), obeys

@@ -1,0 +1,117 @@
+"""Each command returns its JSON value, and a function that words it for people."""
+
+import csv
+import io
+from collections.abc import Callable
+from typing import Any
+
+from ..folder import Folder
+from ..listing import judge_summary
+from ..options import SearchOptions
+from ..study import Study
+from . import text
+
+Result = tuple[Any, Callable[[], str]]
+
+
+def run_command(study: str, count: int | None, **options: Any) -> Result:
+    search: Any = {name: options.pop(name) for name in SearchOptions.__annotations__}
+    from ..running import check_before_creating
+
+    check_before_creating(count, search)
+    job = Study.open_or_create(study, seed=search["seed"], **options).run(count=count, **search)
+    return job, lambda: text.job(job, study)
+
+
+def init_command(study: str, **options: Any) -> Result:
+    made = Study.create(study, **options)
+    preview = None if options["pictures"] else str(made.path / "preview.png")
+    value = {"study": str(made.path), "preview": preview, "forms": made.status()["forms"]}
+    return value, lambda: text.created(value, study)
+
+
+def preview_command(study: str) -> Result:
+    path = str(Study(study).preview())
+    return {"preview": path}, lambda: path
+
+
+def generate_command(study: str, **options: Any) -> Result:
+    grown = Study(study).generate(**options)
+    return (
+        grown,
+        lambda: f"The library has {grown['forms']:,} forms, {grown['added']:,} of them new.",
+    )
+
+
+def votes_import_command(study: str, **options: Any) -> Result:
+    done = Study(study).import_votes(**options)
+    return (
+        done,
+        lambda: f"Imported {done['imported']:,} votes; {done['skipped']:,} were already here.",
+    )
+
+
+def votes_export_command(study: str, path: str) -> Result:
+    done = Study(study).export_votes(path)
+    return done, lambda: f"Wrote {done['votes']:,} votes to {done['file']}"
+
+
+def votes_ask_command(study: str, **options: Any) -> Result:
+    pairs = Study(study).ask(**options)
+
+    def as_csv() -> str:
+        out = io.StringIO()
+        writer = csv.DictWriter(out, ["left", "right", "winner"], lineterminator="\n")
+        writer.writeheader()
+        writer.writerows(pairs)
+        return out.getvalue().rstrip()
+
+    return pairs, as_csv
+
+
+def train_command(study: str, compare: bool, input: Any, **options: Any) -> Result:
+    if compare:
+        rows = Study(study).compare(**options)
+        return rows, lambda: text.comparison(rows)
+    judge = Study(study).train(input=input, **options)
+    return judge, lambda: text.judge(judge, study)
+
+
+def score_command(study: str, forms: list[str], judge: int | None) -> Result:
+    return _forms(study, Study(study).score(*forms, judge=judge))
+
+
+def optimize_command(study: str, **options: Any) -> Result:
+    job = Study(study).optimize(**options)
+    return job, lambda: text.job(job, study)
+
+
+def export_command(form: str, out: str, **options: Any) -> Result:
+    from ..exporting import GROUPS, export
+
+    records = export(form, out, **options)
+    return records if form in GROUPS else records[0], lambda: text.exported(records)
+
+
+def list_command(study: str, winners: bool, job: int | None, judge: int | None) -> Result:
+    if winners or job is not None:
+        return _forms(study, Study(study).winners(job=job, judge=judge))
+    return _forms(study, Study(study).forms(judge=judge))
+
+
+def status_command(study: str) -> Result:
+    status = Study(study).status()
+    return status, lambda: text.status(status, study)
+
+
+def report_command(study: str, job: int | None) -> Result:
+    path = str(Study(study).report(job=job))
+    return {"report": path}, lambda: path
+
+
+def _forms(study: str, records: list[dict[str, Any]]) -> Result:
+    def worded() -> str:
+        judge = judge_summary(Folder(study), records[0]["judge"]) if records else None
+        return text.lines(text.forms(records), judge and text.note(judge, study))
+
+    return records, worded

@@ -1,0 +1,107 @@
+"""What the commands print for people."""
+
+from typing import Any
+
+from ..listing import Record
+from ..phrases import accuracy_phrase, blind_phrase, judge_phrase, share_phrase
+
+_SHOWN_WINNERS = 5
+
+
+def lines(*parts: Any) -> str:
+    return "\n".join(filter(None, parts))
+
+
+def note(record: Record, study: str) -> str | None:
+    return record["note"] and str(record["note"]).replace("STUDY", _quoted(study))
+
+
+def _quoted(study: str) -> str:
+    return f'"{study}"' if " " in study else study
+
+
+def created(value: Record, study: str) -> str:
+    name = _quoted(study)
+    if value["preview"] is None:
+        return f"Copied {value['forms']:,} pictures. Next: venustas serve {name}"
+    return lines(
+        f"Look at {value['preview']}",
+        f"To change the ranges or the camera, edit study.toml and run: venustas preview {name}",
+        f"Next: venustas run {name}",
+    )
+
+
+def forms(records: list[Record]) -> str:
+    if not records:
+        return "There are none yet."
+    width = max(len(record["id"]) for record in records)
+    rows = [f"{'id':{width}}          score  percentile"]
+    for record in records:
+        judged = " " * 25
+        if record["score"] is not None:
+            judged = f"{record['score']:6.2f} ± {record['uncertainty']:.2f}  {record['percentile']:10.1f}"
+        remarks = [
+            record["origin"] if record["origin"] in ("winner", "edited") else "",
+            "starred" * record["starred"],
+            "outside what the judge has seen" * bool(record["outside"]),
+        ]
+        rows.append(
+            f"{record['id']:{width}}  {judged}  {', '.join(filter(None, remarks))}".rstrip()
+        )
+    return lines(*rows)
+
+
+def judge(summary: Record, study: str) -> str:
+    agreement = [
+        f"  {row['voter'] or '(unnamed)'}: {share_phrase(row)}" for row in summary["agreement"]
+    ]
+    return lines(
+        judge_phrase(summary),
+        accuracy_phrase(summary),
+        agreement and "How often the others' votes predict each voter's:",
+        *agreement,
+        note(summary, study),
+    )
+
+
+def comparison(rows: list[Record]) -> str:
+    kind = "simulated votes of the starter taste" if rows[0]["taste"] == "starter" else "votes"
+    table = [f"{row['input']:8} {share_phrase(row)}" for row in rows]
+    return lines(f"Held-out accuracy on the same {kind}:", *table)
+
+
+def job(result: Record, study: str) -> str:
+    ending = "finished" if result["finished"] else "stopped (the same command continues it)"
+    winners = result["winners"]
+    return lines(
+        f"Job {result['job']} {ending}: {result['evaluations']:,} forms in {result['seconds']:.0f} s, "
+        f"by judge {result['judge']}. It has {len(winners)} winners"
+        + (", led by:" if winners else "."),
+        winners and forms(winners[:_SHOWN_WINNERS]),
+        note(result, study),
+        "The report:",
+        result["report"],
+    )
+
+
+def status(value: Record, study: str) -> str:
+    origins = ", ".join(f"{count:,} {origin}" for origin, count in value["origins"].items())
+    last, summary = value["job"], value["judge"]
+    state = last and (
+        "finished" if last["finished"] else "running" if value["running"] else "unfinished"
+    )
+    return lines(
+        value["study"],
+        f"Forms: {origins or 'none'}",
+        f"Votes: {value['votes']:,}"
+        + (f" by {len(value['voters'])} voter(s)" if value["votes"] else ""),
+        judge(summary, study) if summary else f"No judge yet. Next: venustas run {_quoted(study)}",
+        value["new_votes"] and "There are new votes since this judge was trained.",
+        last
+        and f"Job {last['job']} is {state}: {last['done']:.0%} done, {last['evaluations']:,} forms in {last['seconds']:.0f} s.",
+        last and blind_phrase(value["blind_test"]),
+    )
+
+
+def exported(records: list[Record]) -> str:
+    return lines(*dict.fromkeys(path for record in records for path in record["files"]))

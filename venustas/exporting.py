@@ -1,0 +1,114 @@
+"""`export`: finding the forms that the user names, and sending each to the right writer."""
+
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from .folder import Folder, is_study
+from .formfiles import checked_suffix, write_form, write_sheet
+from .forms.boundary import Boundary
+from .forms.errors import VenustasError
+from .forms.recipe import Recipe
+from .forms.view import default_view
+from .listing import Record, winner_records
+from .naming import recipe_named
+from .options import choice
+from .progress import Progress
+
+GROUPS = ("winners", "starred")
+
+
+def export(
+    form: str | PathLike[str] | Recipe,
+    out: str | PathLike[str],
+    *,
+    study: str | PathLike[str] | None = None,
+    size: str | int | None = None,
+    maps: bool = False,
+    format: str | None = None,
+    cage: str | PathLike[str] | None = None,
+    boundary: str | None = None,
+    solid: bool = False,
+    **making: Any,
+) -> list[Record]:
+    """Write a form by `out`'s extension, and return a record with its "id" and "files".
+
+    `form` is a recipe, its file, a picture that carries one or, with `study`, an id. "winners" and
+    "starred" write each such form into the folder `out` as `format`, or one contact sheet if `out`
+    is a PNG. The options are those of `venustas export`; see docs/commands.md.
+    """
+    folder = None if study is None else Folder(study)
+    target, size_text = Path(out), None if size is None else str(size)
+    is_group = folder is not None and form in GROUPS
+    recipes = _group(folder, str(form)) if folder and is_group else [recipe_named(folder, form)]
+    for source in (form, cage):
+        if isinstance(source, str | PathLike) and Path(source).resolve() == target.resolve():
+            raise VenustasError(f"{target} is also the input; choose another name")
+    _refuse_study_files(target)
+    if format is not None and not (is_group and target.suffix.lower() != ".png"):
+        raise VenustasError(
+            "format is for a folder of winners or starred forms; OUT's extension sets it"
+        )
+
+    recipes = _moved(recipes, cage, boundary)
+    view, renderer = default_view(recipes[0].cage), "numba"
+    if folder is not None and folder.settings.space and folder.space.cage == recipes[0].cage:
+        view, renderer = folder.settings.view, folder.settings.renderer
+    making = {name: value for name, value in making.items() if value not in (None, False)}
+
+    def write(recipe: Recipe, path: Path) -> Record:
+        if solid or making or path.suffix.lower() in (".3mf", ".svg"):
+            from .making import write_solid
+
+            return {"id": recipe.id, **write_solid(recipe, path, view, size_text, making)}
+        write_form(recipe, path, view, renderer, size_text, maps=maps)
+        return {"id": recipe.id, "files": [str(path.resolve())]}
+
+    if not is_group:
+        return [write(recipes[0], target)]
+    if target.suffix.lower() == ".png" and not (solid or making or maps):
+        checked_suffix(target, (".png",))
+        write_sheet(recipes, target, view, renderer, size_text)
+        return [{"id": recipe.id, "files": [str(target.resolve())]} for recipe in recipes]
+    if target.is_file() or (target.suffix and not target.is_dir()):
+        raise VenustasError(f"{target}: give a folder for {form}, or a PNG for a contact sheet")
+    extension, records = (format or ("stl" if solid or making else "png")).lstrip("."), []
+    with Progress("Exporting") as progress:
+        for place, recipe in enumerate(recipes, 1):
+            records.append(write(recipe, target / f"{place:02d}-{recipe.id}.{extension}"))
+            progress.update(place / len(recipes))
+    return records
+
+
+def _group(folder: Folder, name: str) -> list[Recipe]:
+    is_winners = name == "winners"
+    forms = [one["id"] for one in winner_records(folder)] if is_winners else folder.ids("starred")
+    if not forms:
+        remedy = (
+            "run `venustas optimize STUDY`" if is_winners else "star some in `venustas serve STUDY`"
+        )
+        raise VenustasError(f"this study has no {name if is_winners else 'stars'} yet; {remedy}")
+    return folder.recipes(forms)
+
+
+def _moved(
+    recipes: list[Recipe], cage: str | PathLike[str] | None, boundary: str | None
+) -> list[Recipe]:
+    if cage is None and boundary is None:
+        return recipes
+    from .creation import cage_from
+
+    if cage is not None:
+        other = cage_from(Path(cage))
+        recipes = [recipe.on(other) for recipe in recipes]
+    if choice("boundary", boundary, list(Boundary)):
+        recipes = [replace(recipe, boundary=Boundary(str(boundary))) for recipe in recipes]
+    return recipes
+
+
+def _refuse_study_files(target: Path) -> None:
+    path = target.resolve()
+    for part in (path, path.parent):
+        if part.name in ("pictures", "judges", "cage.json") and is_study(part.parent):
+            raise VenustasError(f"{part} belongs to a study; export somewhere else")

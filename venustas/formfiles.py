@@ -1,0 +1,114 @@
+"""Writing forms out as meshes, pictures, maps and recipes, by the file's extension."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from .files import replacing, write_file
+from .forms.errors import VenustasError
+from .forms.mesh import subdivide
+from .forms.meshfile import MESH_SUFFIXES, write_mesh
+from .forms.recipe import Recipe
+from .forms.view import Renderer, View
+
+SUFFIXES = (*MESH_SUFFIXES, ".png", ".npz", ".json")
+_SHEET_PIXELS = 100_000_000
+
+
+def checked_suffix(out: Path, allowed: Sequence[str]) -> str:
+    if out.is_dir():
+        raise VenustasError(
+            f"{out} is a folder; name a file, such as {out / ('form' + allowed[0])}"
+        )
+    if out.suffix.lower() not in allowed:
+        raise VenustasError(f"{out}: the name must end in one of {', '.join(allowed)}")
+    return out.suffix.lower()
+
+
+def write_form(
+    recipe: Recipe, out: Path, view: View, renderer: Renderer, size: str | None, *, maps: bool
+) -> None:
+    """`size` is in pixels for a picture or maps, and a length for a mesh."""
+    suffix = checked_suffix(out, (".png", ".npz") if maps else SUFFIXES)
+    if suffix == ".json":
+        if size is not None:
+            raise VenustasError("a recipe has no size; leave the size out")
+        write_file(out, recipe.to_text())
+    elif suffix in MESH_SUFFIXES:
+        _write_mesh(recipe, out, size)
+    elif maps or suffix == ".npz":
+        _write_maps(recipe, out, view, renderer, size)
+    else:
+        from .forms.picturefile import png_bytes
+        from .forms.render import render
+
+        picture = render(recipe, sized(view, size), renderer).picture
+        write_file(out, png_bytes(picture, recipe.to_text()))
+
+
+def write_sheet(
+    recipes: Sequence[Recipe], out: Path, view: View, renderer: Renderer, size: str | None
+) -> None:
+    """A contact sheet, with `size` pixels to each form."""
+    from .forms.picturefile import contact_sheet, png_bytes
+    from .forms.render import render
+
+    view = sized(view, size)
+    if len(recipes) * view.width * view.height > _SHEET_PIXELS:
+        raise VenustasError(f"a sheet of {len(recipes)} forms is too large; use a smaller size")
+    write_file(
+        out, png_bytes(contact_sheet([render(one, view, renderer).picture for one in recipes]))
+    )
+
+
+def sized(view: View, size: str | None) -> View:
+    """The view at "2048" pixels along its longer side, at "1920x1080", or at "4k"."""
+    if size is None:
+        return view
+    text = size.strip().lower()
+    if text == "4k":
+        text = "2160x3840" if view.height > view.width else "3840x2160"
+    match = re.fullmatch(r"([1-9]\d{0,8})(?:\s*[x×]\s*([1-9]\d{0,8}))?\s*(?:px)?", text)
+    if match is None:
+        raise VenustasError(
+            f"cannot read the picture size {size!r}; write it like 2048, 1920x1080 or 4k"
+        )
+    if match[2] is None:
+        return view.resized(int(match[1]))
+    return replace(view, width=int(match[1]), height=int(match[2]))
+
+
+def _write_mesh(recipe: Recipe, out: Path, size: str | None) -> None:
+    mesh = subdivide(recipe)
+    vertices = mesh.vertices
+    if size is not None:
+        from .forms.solid import parse_length
+
+        # glTF is in metres; the other formats have no unit, and are read as millimetres.
+        length = parse_length(size) / (1000 if out.suffix.lower() == ".glb" else 1)
+        centred = vertices - recipe.cage.centre.astype(vertices.dtype)
+        vertices = (centred * (length / np.ptp(centred, axis=0).max())).astype(np.float32)
+    with replacing(out) as file:
+        write_mesh(file, out.suffix.lower(), vertices, mesh.faces, recipe.cage.up)
+
+
+def _write_maps(
+    recipe: Recipe, out: Path, view: View, renderer: Renderer, size: str | None
+) -> None:
+    from .forms.picturefile import png_bytes
+    from .forms.render import render
+    from .forms.samples import MAP_NAMES
+    from .forms.view import REDUCTION
+
+    if size is not None:
+        small = sized(view, size)
+        view = replace(view, width=small.width * REDUCTION, height=small.height * REDUCTION)
+    maps = list(np.moveaxis(render(recipe, view, renderer).maps, -1, 0))
+    with replacing(out) as file:
+        if out.suffix.lower() == ".npz":
+            np.savez_compressed(file, allow_pickle=False, **dict(zip(MAP_NAMES, maps, strict=True)))
+        else:
+            file.write(png_bytes(np.hstack(maps), recipe.to_text()))

@@ -1,0 +1,143 @@
+"""A job's plan: what the user asked for, and all that the job pins so that it can be resumed."""
+
+import json
+import re
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .budget import Budget
+from .folder import IS_REFERENCE, Folder
+from .forms.errors import VenustasError
+from .forms.space import Bytes, Space
+from .forms.weights import NAMES
+from .judges import load_judge
+from .library import studio_of
+from .listing import form_records
+from .models.network import Network
+from .search.objective import CautiousScore, Likeness, Objective, Term, style_distance
+from .search.rules import Rules, parse_rules
+
+_STARTS = 96
+_SAMPLE = 48  # library forms that give rules and likeness their scale
+_STYLE_STRENGTH = 4.0
+
+
+@dataclass(frozen=True)
+class Steering:
+    """The choices that make one job differ from another."""
+
+    start: str | None = None  # a form's id
+    hold: tuple[str, ...] = ()
+    require: tuple[str, ...] = ()
+    size: float | None = None  # millimetres, for physical rules
+    like: str | None = None  # the picture at the judge's size, in hexadecimal
+    like_share: float = 0.7
+
+
+@dataclass(frozen=True)
+class Plan:
+    judge: int
+    steering: Steering
+    budget: Budget
+    seed: tuple[int, ...]
+    climbs: int
+    low: list[Any]
+    high: list[Any]
+    starts: list[tuple[str, list[int]]]
+    sample: list[str]
+    effects: list[float] | None = None  # measured when the job first runs
+
+    def to_text(self) -> str:
+        return json.dumps(asdict(self))
+
+    @classmethod
+    def from_text(cls, text: str) -> "Plan":
+        data = json.loads(text)
+        chosen = {k: tuple(v) if isinstance(v, list) else v for k, v in data["steering"].items()}
+        parts = {"steering": Steering(**chosen), "budget": Budget(**data["budget"])}
+        return cls(**data | parts | {"seed": tuple(data["seed"])})
+
+    def start_points(self) -> list[tuple[str, Bytes]]:
+        return [(form, np.array(point, np.uint8)) for form, point in self.starts]
+
+
+def new_plan(
+    folder: Folder,
+    judge: int,
+    steering: Steering,
+    budget: Budget,
+    seed: tuple[int, ...],
+    climbs: int,
+) -> Plan:
+    space = folder.space
+    if steering.start is not None:
+        forms, weights = [steering.start], folder.recipe(steering.start).weights
+        is_held = held_weights(space, steering.hold)
+        low, high = np.minimum(space.low, weights), np.maximum(space.high, weights)
+        # A weight that the study fixes stays as the start has it, like a held one.
+        is_held |= ~space.free
+        space = replace(
+            space, low=np.where(is_held, weights, low), high=np.where(is_held, weights, high)
+        )
+    sample = folder.ids(IS_REFERENCE)[:_SAMPLE]
+    plan = Plan(
+        judge, steering, budget, seed, climbs, space.low.tolist(), space.high.tolist(), [], sample
+    )
+    if steering.start is None:
+        forms = _promising_forms(folder, plan)
+    points = space.nearest(np.array([recipe.weights for recipe in folder.recipes(forms)]))
+    return replace(plan, starts=list(zip(forms, points.tolist(), strict=True)))
+
+
+def _promising_forms(folder: Folder, plan: Plan) -> list[str]:
+    """The library's best by the job's own objective, earlier winners included."""
+    records = form_records(folder, plan.judge)
+    forms = [
+        one["id"] for one in sorted(records, key=lambda one: one["uncertainty"] - one["score"])
+    ]
+    if plan.steering.require or plan.steering.like:
+        forms = forms[: 2000 if plan.steering.size is None else 2 * _STARTS]
+        seen = folder.recipes(forms), folder.inputs(forms), lambda: folder.inputs(forms, "maps")
+        values = objective_of(folder, plan).of(*seen).values
+        forms = [forms[k] for k in np.argsort(-values, kind="stable")]
+    return forms[:_STARTS]
+
+
+def held_weights(space: Space, hold: tuple[str, ...]) -> NDArray[np.bool_]:
+    """Which weights "2", "1-3", "edge_blend" or "2.edge_blend" name. Commas separate several."""
+    held, levels = np.zeros(space.low.shape, bool), space.low.shape[1]
+    for text in (part.strip().lower() for given in hold for part in given.split(",")):
+        match = re.fullmatch(r"(?:(\d{1,2})(?:-(\d{1,2}))?)?[.:]?([a-z_]+)?", text)
+        first, last = (int(match[1] or 1), int(match[2] or match[1] or levels)) if match else (0, 0)
+        if not (text and match and 1 <= first <= last <= levels and match[3] in (None, *NAMES)):
+            raise VenustasError(
+                f"cannot hold {text!r}; name levels from 1 to {levels} (2, or 1-3), a weight "
+                f"({', '.join(NAMES)}), or both (2.edge_blend)"
+            )
+        held[:, first - 1 : last, NAMES.index(match[3]) if match[3] else slice(None)] = True
+    if held[space.free].all():
+        raise VenustasError("every weight is held, which leaves nothing to search")
+    return held
+
+
+def objective_of(folder: Folder, plan: Plan) -> Objective:
+    studio, steering = studio_of(folder), plan.steering
+    space = replace(studio.space, low=np.array(plan.low), high=np.array(plan.high))
+    terms: list[Term] = [CautiousScore(1 - steering.like_share if steering.like else 1.0)]
+    pictures = folder.inputs(plan.sample)
+    if steering.require:
+        rules = Rules(tuple(parse_rules(steering.require, steering.size)), steering.size)
+        terms.append(rules.scaled_to(folder.recipes(plan.sample), pictures))
+    if steering.like:
+        network = Network.pretrained("picture")
+        target = np.frombuffer(bytes.fromhex(steering.like), np.uint8)
+        style = network.styles(target.reshape(1, *studio.view.input_shape))[0]
+        distances = style_distance(network, style, pictures)
+        strength = _STYLE_STRENGTH * steering.like_share
+        terms.append(
+            Likeness(network, style, float(np.median(distances)), float(distances.std()), strength)
+        )
+    return Objective(replace(studio, space=space), load_judge(folder, plan.judge), tuple(terms))

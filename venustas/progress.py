@@ -1,0 +1,49 @@
+"""Progress on standard error: a bar with the time left, or a line a minute when that is a file."""
+
+import sys
+import time
+from types import TracebackType
+
+from tqdm import tqdm
+
+_LOG_SECONDS = 60
+
+
+def say(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)
+
+
+class Progress:
+    """Reports the share of some work that is done, from 0 to 1."""
+
+    def __init__(self, title: str, done: float = 0.0) -> None:
+        self._title, self._first, self._start = title, done, time.monotonic()
+        self._logged = self._start
+        self._note = ""
+        shape = "{desc} {percentage:3.0f}% |{bar}| {remaining} left{postfix}"
+        self._bar = tqdm(
+            desc=title, total=1, initial=done, bar_format=shape, disable=None, smoothing=0
+        )
+        if self._bar.disable:
+            self._log("started")
+
+    def update(self, done: float, note: str = "") -> None:
+        done, self._note = min(done, 1), note
+        if not self._bar.disable:
+            self._bar.set_postfix_str(note, refresh=False)
+            self._bar.update(done - self._bar.n)
+        elif (now := time.monotonic()) - self._logged >= _LOG_SECONDS:
+            self._logged = now
+            left = (now - self._start) * (1 - done) / max(done - self._first, 1e-6)
+            self._log(f"{done:.0%}, {tqdm.format_interval(left)} left, {note}")
+
+    def __enter__(self) -> "Progress":
+        return self
+
+    def __exit__(self, kind: object, error: object, trace: TracebackType | None) -> None:
+        if self._bar.disable and error is None:
+            self._log(f"ended, {self._note}")
+        self._bar.close()
+
+    def _log(self, text: str) -> None:
+        say(f"{time.strftime('%H:%M:%S')} {self._title}: {text.rstrip(', ')}")

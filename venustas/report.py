@@ -1,0 +1,76 @@
+"""The report: one HTML file on a job, which needs nothing beside it."""
+
+from base64 import b64encode
+from io import BytesIO
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from PIL import Image
+
+from . import listing, phrases
+from .files import write_file
+from .folder import Folder
+from .forms.errors import VenustasError
+
+REPORT = "report.html"
+_PLOT = {"width": 720, "height": 240, "left": 44, "bottom": 28}
+
+
+def write_report(folder: Folder, number: int | None = None) -> Path:
+    """Report on that job, or the last. Before any job, the report shows the library's best."""
+    jobs = {job["job"]: job for job in listing.job_records(folder)}
+    if number is not None and number not in jobs:
+        raise VenustasError(f"this study has no job {number}")
+    job = jobs.get(number or max(jobs, default=0))
+    judge = listing.required_judge(folder, job and job["judge"])
+    forms = {form["id"]: form for form in listing.form_records(folder, judge["judge"])}
+    library = [form for form in forms.values() if form["origin"] in ("generated", "picture")]
+    shown = listing.winner_records(folder, job["job"]) if job else library[:24]
+    environment = Environment(
+        loader=PackageLoader("venustas"), autoescape=True, undefined=StrictUndefined
+    )
+    page = environment.get_template("report.html").render(
+        name=folder.path.name,
+        job=job,
+        judge=judge,
+        shown=shown,
+        forms=forms,
+        library=library,
+        view=folder.settings.view,
+        blind=job and listing.blind_test(folder, job["job"]),
+        plot=job and job["history"] and _plot(job["history"], library[0]["score"]),
+        embedded=_embedded,
+        phrases=phrases,
+    )
+    write_file(folder.path / REPORT, page)
+    return folder.path / REPORT
+
+
+def _embedded(path: str, reduction: int = 1) -> str:
+    out = BytesIO()
+    with Image.open(path) as image:
+        image.reduce(reduction).save(out, "JPEG", quality=90)
+    return "data:image/jpeg;base64," + b64encode(out.getvalue()).decode()
+
+
+def _plot(history: list[list[float]], library_best: float) -> dict[str, Any]:
+    """The progress plot's lines and ticks, in the coordinates of its SVG."""
+    scores = [library_best, *(score for point in history for score in point[1:])]
+    low, high, last = min(scores) - 0.2, max(scores) + 0.2, max(history[-1][0], 1)
+
+    def x(evaluations: float) -> float:
+        return round(_PLOT["left"] + (_PLOT["width"] - _PLOT["left"]) * evaluations / last, 1)
+
+    def y(score: float) -> float:
+        return round((_PLOT["height"] - _PLOT["bottom"]) * (high - score) / (high - low), 1)
+
+    return _PLOT | {
+        "best": " ".join(f"{x(point[0])},{y(point[1])}" for point in history),
+        "median": " ".join(f"{x(point[0])},{y(point[2])}" for point in history),
+        "library": y(library_best),
+        "ticks": [
+            (y(score), f"{score:.1f}") for score in (low + 0.2, (low + high) / 2, high - 0.2)
+        ],
+        "last": f"{last:,} forms tried",
+    }

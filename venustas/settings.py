@@ -1,0 +1,140 @@
+"""study.toml: the settings and weight ranges that people edit. See docs/formats.md."""
+
+import json
+import tomllib
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from pydantic import AfterValidator, BeforeValidator, Field, create_model
+
+from .forms.boundary import Boundary
+from .forms.errors import VenustasError, blaming
+from .forms.patches import Axis
+from .forms.recipe import MAX_FILE_BYTES, Weight, cage_from_json, check_stops, parse_json
+from .forms.schema import Schema, check_format, read_text, validated
+from .forms.space import Space
+from .forms.view import SHADING, Renderer, View
+from .forms.weights import AFTER_FIRST_LEVEL, MAX_LEVELS, MAX_SETS, NAMES
+
+FORMAT = 1
+FILE_NAME = "study.toml"
+CAGE_FILE = "cage.json"
+
+
+def _rising(bounds: list[float]) -> list[float]:
+    if len(bounds) != 2 or bounds[0] > bounds[1]:
+        raise ValueError("a range is [low, high], or one number for a fixed weight")
+    return bounds
+
+
+_Range = Annotated[
+    list[Weight],
+    BeforeValidator(lambda value: value if isinstance(value, list) else [value, value]),
+    AfterValidator(_rising),
+]
+_RANGE_FIELDS: dict[str, Any] = dict.fromkeys(NAMES, (_Range, [0.0, 0.0]))
+_Level: Any = create_model("Level", __base__=Schema, **_RANGE_FIELDS)
+_Side = Annotated[int, Field(ge=128, le=2048, multiple_of=8)]
+
+
+class _View(Schema):
+    azimuth: float
+    elevation: float
+    width: _Side
+    height: _Side
+
+
+class _SettingsFile(Schema):
+    format: Literal[1]
+    seed: Annotated[int, Field(ge=0)] = 0
+    renderer: Renderer = "numba"
+    cage: str | None = None
+    boundary: Annotated[Boundary, Field(strict=False)] = Boundary.FREE
+    axis: Axis | None = None
+    sets: Annotated[list[Annotated[float, Field(ge=0, le=1)]], Field(max_length=MAX_SETS)] = [0.0]
+    view: _View
+    level: Annotated[list[_Level], Field(max_length=MAX_LEVELS)] = []
+
+
+@dataclass(frozen=True)
+class Settings:
+    """`space` is None in a study of the user's own pictures."""
+
+    space: Space | None
+    view: View
+    renderer: Renderer = "numba"
+    seed: int = 0
+
+    @classmethod
+    def load(cls, folder: Path) -> "Settings":
+        path = folder / FILE_NAME
+        text = read_text(path, 10**6)
+        with blaming(path):
+            try:
+                data = tomllib.loads(text)
+            except (tomllib.TOMLDecodeError, RecursionError) as error:
+                raise VenustasError(f"this is not valid TOML: {error}") from None
+            check_format(data, FORMAT)
+            file = validated(_SettingsFile, data)
+            space = None if file.cage is None else _space(file, folder)
+        return cls(space, View(**file.view.model_dump(), shading=SHADING), file.renderer, file.seed)
+
+    def lasting(self) -> dict[str, Any]:
+        """What makes pictures alike, and so cannot change once a study has one."""
+        facts: dict[str, Any] = {f"view.{name}": value for name, value in asdict(self.view).items()}
+        facts["cage"] = self.space and self.space.cage.key
+        if self.space is not None:
+            facts["boundary"], facts["axis"] = self.space.boundary.value, self.space.axis
+            facts["sets"] = list(self.space.stops)
+            facts["the number of levels"] = self.space.low.shape[1]
+        return facts
+
+    def to_text(self) -> str:
+        space, view = self.space, self.view
+        lines = [f"format = {FORMAT}", f"seed = {self.seed}"]
+        if space is not None:
+            lines += [
+                f'renderer = "{self.renderer}"  # or "{"numba" if self.renderer != "numba" else "pyrender"}"',
+                "",
+                "# These, the view and the number of levels can change until the study has a form.",
+                f'cage = "{space.cage.name or CAGE_FILE}"',
+                f'boundary = "{space.boundary}"  # "free", "corners" or "fixed"',
+            ]
+        if space is not None and space.axis is not None:
+            lines += [f'axis = "{space.axis}"', f"sets = {list(space.stops)}  # positions along it"]
+        lines += ["", "[view]"]
+        lines += [f"{name} = {getattr(view, name)}" for name in _View.model_fields]
+        if space is not None:
+            lines += [
+                "",
+                "# A range is [low, high]. One number fixes a weight, and a missing one is 0.",
+            ]
+            lines += ["# Ranges can change at any time: stored forms keep their own weights."]
+            for level, bounds in enumerate(np.stack([space.low[0], space.high[0]], -1).tolist(), 1):
+                lines += ["", f"[[level]]  # {level}"]
+                lines += [
+                    f"{name} = {json.dumps(pair if pair[0] < pair[1] else pair[0])}"
+                    for name, pair in zip(NAMES, bounds, strict=True)
+                    if any(pair)
+                ]
+        return "\n".join(lines) + "\n"
+
+
+def _space(file: _SettingsFile, folder: Path) -> Space:
+    cage: Any = file.cage
+    if cage == CAGE_FILE:
+        cage = parse_json(read_text(folder / CAGE_FILE, MAX_FILE_BYTES))
+    if not file.level:
+        raise VenustasError("there is no [[level]] table; give one for each level")
+    if not file.sets or (file.axis is None) != (len(file.sets) == 1):
+        raise VenustasError("give both an axis and two or more sets, or neither")
+    check_stops(tuple(file.sets))
+    bounds = np.array([[[getattr(level, name) for name in NAMES] for level in file.level]])
+    bounds[:, 0, [NAMES.index(name) for name in AFTER_FIRST_LEVEL]] = 0
+    low, high = np.moveaxis(np.repeat(bounds, len(file.sets), axis=0), -1, 0)
+    if (low == high).all():
+        raise VenustasError("every weight is fixed; give some a range, such as [-0.5, 0.5]")
+    stops = (0.0,) if file.axis is None else tuple(file.sets)
+    return Space(cage_from_json(cage), low, high, file.boundary, file.axis, stops)

@@ -44,6 +44,7 @@ CREATE VIEW standing_votes AS SELECT * FROM votes WHERE id NOT IN (SELECT vote F
 CREATE TRIGGER votes_stay BEFORE DELETE ON votes BEGIN SELECT RAISE(ABORT, 'append-only'); END;
 CREATE TRIGGER votes_keep BEFORE UPDATE ON votes BEGIN SELECT RAISE(ABORT, 'append-only'); END;
 CREATE TABLE asked (left TEXT, right TEXT, source TEXT NOT NULL, PRIMARY KEY (left, right));
+CREATE TABLE imports (votes TEXT NOT NULL);  -- the ids of each imported file's votes, as JSON
 CREATE TABLE judges (number INTEGER PRIMARY KEY, summary TEXT NOT NULL);
 CREATE TABLE scores (
     judge INTEGER REFERENCES judges,

@@ -45,7 +45,7 @@ def export(
     for source in (form, cage):
         if isinstance(source, str | PathLike) and Path(source).resolve() == target.resolve():
             raise VenustasError(f"{target} is also the input; choose another name")
-    _refuse_study_files(target)
+    refuse_study_files(target)
     if format is not None and not (is_group and target.suffix.lower() != ".png"):
         raise VenustasError(
             "format is for a folder of winners or starred forms; OUT's extension sets it"
@@ -107,7 +107,7 @@ def _moved(
     return recipes
 
 
-def _refuse_study_files(target: Path) -> None:
+def refuse_study_files(target: Path) -> None:
     path = target.resolve()
     for part in (path, path.parent):
         if part.name in ("pictures", "judges", "cage.json") and is_study(part.parent):

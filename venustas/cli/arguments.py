@@ -101,6 +101,13 @@ def _vote_commands(commands: Any) -> None:
         actions, "import", "add a CSV file's votes, all or none", "votes.csv", group="votes"
     )
     add("path", metavar="FILE", help="with columns left, right, winner, and optionally voter")
+    add("--voter", metavar="NAME", help="the voter of rows that name none")
+    for column in ("left", "right", "winner", "voter", "id"):
+        ignoring = ', or "none" to ignore it' * (column in ("voter", "id"))
+        add(f"--{column}-column", metavar="NAME", help=f"the file's name for it{ignoring}")
+    for outcome in ("left-wins", "right-wins", "tie"):
+        add(f"--{outcome}", metavar="WORD", help="how the winner column says this")
+    add("--repeats", choices=("skip", "keep"), help="rows with no id that match stored votes")
     add = _command(actions, "export", "write every vote as CSV", "votes.csv", group="votes")
     add("path", metavar="FILE")
     add = _command(

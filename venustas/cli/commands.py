@@ -45,9 +45,9 @@ def generate_command(study: str, **options: Any) -> Result:
 
 def votes_import_command(study: str, **options: Any) -> Result:
     done = Study(study).import_votes(**options)
-    return (
-        done,
-        lambda: f"Imported {done['imported']:,} votes; {done['skipped']:,} were already here.",
+    return done, lambda: text.lines(
+        f"Imported {done['imported']:,} votes; {done['skipped']:,} were already here.",
+        done["unanswered"] and f"Left out {done['unanswered']:,} pairs that have no winner yet.",
     )
 
 
@@ -60,10 +60,12 @@ def votes_ask_command(study: str, **options: Any) -> Result:
     pairs = Study(study).ask(**options)
 
     def as_csv() -> str:
+        from ..votefile import as_cell
+
         out = io.StringIO()
         writer = csv.DictWriter(out, ["left", "right", "winner"], lineterminator="\n")
         writer.writeheader()
-        writer.writerows(pairs)
+        writer.writerows({side: as_cell(form) for side, form in pair.items()} for pair in pairs)
         return out.getvalue().rstrip()
 
     return pairs, as_csv

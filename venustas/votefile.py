@@ -1,0 +1,325 @@
+"""Votes as CSV files, with none lost or doubled on the way. The rules are in docs/voting.md."""
+
+import csv
+import io
+import json
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from secrets import token_hex
+from typing import Literal, cast
+
+from .files import write_file
+from .folder import Folder
+from .forms.errors import VenustasError, blaming
+from .forms.schema import read_text
+from .listing import Record
+from .options import choice
+from .votes import CHOSEN_SOURCES, Vote, add_votes, standing_votes
+
+COLUMNS = ("left", "right", "winner", "voter", "id", "time", "source", "response_ms")
+MAX_FILE_BYTES = 200_000_000
+_REQUIRED = COLUMNS[:3]
+_DELIMITERS = ",;\t|"
+_TITLE_LINES = 50  # that may stand above the header
+# Spreadsheets run a cell that starts so as a formula, unless an apostrophe comes first.
+_FORMULA = re.compile(r"'*[=+\-@\t\r]")
+# Two people seldom agree on this share of so many pairs, while an edited copy of a file does.
+_ALIKE_SHARE, _ALIKE_ROWS = 0.9, 30
+
+Winner = Literal["left", "right", "tie"]
+Repeats = Literal["skip", "keep"]
+
+
+def import_votes(
+    folder: Folder,
+    path: Path,
+    *,
+    left_column: str | None = None,
+    right_column: str | None = None,
+    winner_column: str | None = None,
+    voter_column: str | None = None,
+    id_column: str | None = None,
+    left_wins: str | None = None,
+    right_wins: str | None = None,
+    tie: str | None = None,
+    voter: str | None = None,
+    repeats: Repeats | None = None,
+) -> Record:
+    """Add a file's new votes, all or none. A column named "none" is not read.
+
+    `left_wins`, `right_wins` and `tie` are the file's own words in the winner column, `voter` names
+    rows that have no voter, and `repeats` decides on rows without an id that match stored votes.
+    """
+    choice("repeats", repeats, ("skip", "keep"))
+    if not path.is_file():
+        raise VenustasError(f"{path}: there is no such file")
+    if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".numbers"):
+        raise VenustasError(f"{path}: save this spreadsheet as CSV (UTF-8), and import that")
+    named = left_column, right_column, winner_column, voter_column, id_column
+    headings = {column: name for column, name in zip(COLUMNS, named, strict=False) if name}
+    reader = _RowReader(folder, (left_wins, right_wins, tie), (voter or "").strip())
+    text, votes, unanswered = read_text(path, MAX_FILE_BYTES), {}, 0
+    with blaming(path):
+        for number, cells in _rows(text, headings):
+            with blaming(f"row {number}"):
+                if vote := reader.vote(cells):
+                    votes[number] = vote
+                else:
+                    unanswered += 1
+        # One transaction, so that two imports of a file at once cannot both find it new.
+        with folder.db.writing():
+            query = f"SELECT {', '.join(Vote._fields)} FROM votes"
+            stored = {_folded(row[0]): Vote(*row) for row in folder.db.rows(query)}
+            without_id = [vote for vote in votes.values() if not vote.id]
+            new = _new_by_id({row: vote for row, vote in votes.items() if vote.id}, stored)
+            listed = {_folded(vote.id) for vote in votes.values()}
+            others = {vote.id: vote for key, vote in stored.items() if key not in listed}
+            imported = add_votes(folder, new + _new_by_content(folder, without_id, others, repeats))
+    return {"imported": imported, "skipped": len(votes) - imported, "unanswered": unanswered}
+
+
+def export_votes(folder: Folder, path: Path) -> Record:
+    """Write every standing vote, so that importing the file restores each one whole."""
+    _refuse_study_files(path)
+    votes, out = standing_votes(folder), io.StringIO()
+    writer = csv.writer(out)
+    writer.writerow(COLUMNS)
+    writer.writerows([as_cell(getattr(vote, column)) for column in COLUMNS] for vote in votes)
+    text = out.getvalue()
+    # Excel needs the byte-order mark to read accents, and scripts are better off without it.
+    write_file(path, text.encode("ascii" if text.isascii() else "utf-8-sig"))
+    return {"votes": len(votes), "file": str(path.resolve())}
+
+
+def as_cell(value: object) -> str:
+    """A value as a CSV cell that a spreadsheet shows as text, and that import reads back."""
+    text = "" if value is None else str(value)
+    return "'" + text if _FORMULA.match(text) else text
+
+
+def _from_cell(cell: str) -> str:
+    text = cell.strip()
+    return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
+
+
+def _folded(text: str) -> str:
+    return unicodedata.normalize("NFC", text).casefold()
+
+
+def _refuse_study_files(path: Path) -> None:
+    from .exporting import refuse_study_files
+
+    if path.is_dir():
+        raise VenustasError(f"{path} is a folder; name a file, such as {path / 'votes.csv'}")
+    refuse_study_files(path)
+    if path.suffix.lower() not in (".csv", ".txt"):
+        raise VenustasError(f"{path}: votes are written as CSV, so end the name in .csv")
+
+
+def _rows(text: str, headings: dict[str, str]) -> Iterator[tuple[int, dict[str, str]]]:
+    """Each row's number as a spreadsheet counts it, and its cells by our names for the columns."""
+    lines = io.StringIO(text).readlines()
+    start, delimiter, header = _header(lines, headings)
+    places = _places(header, headings)
+    rows = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True, strict=True)
+    number = start
+    try:
+        for number, row in enumerate(rows, start + 1):
+            cells = {name: _from_cell(row[k]) for name, k in places.items() if k < len(row)}
+            if not any(cell.strip() for cell in row) or _is_header(row, header):
+                continue
+            if any(cell.strip() for cell in row[len(header) :]):
+                raise VenustasError(
+                    f"row {number} has more cells than the header; "
+                    f"put quotes around text that holds {delimiter!r}"
+                )
+            if any("\n" in cell for cell in cells.values()):
+                raise VenustasError(f"row {number} has a cell of several lines; check its quotes")
+            yield number, cells
+    except csv.Error as error:
+        raise VenustasError(f"row {number + 1} is not CSV ({error}); check its quotes") from None
+
+
+def _heading(cell: str) -> str:
+    return re.sub(r"[\s_-]+", "_", _folded(cell.strip().strip("\ufeff")))
+
+
+def _is_header(row: list[str], header: list[str]) -> bool:
+    """Files that are pasted together repeat it."""
+    return all(_heading(cell) == name for cell, name in zip(row, header, strict=False))
+
+
+def _header(lines: list[str], headings: dict[str, str]) -> tuple[int, str, list[str]]:
+    """The number of lines up to the header's end, the delimiter, and the header's cells."""
+    wanted = [_heading(headings.get(column, column)) for column in _REQUIRED]
+    missing = wanted
+    for number, line in enumerate(lines[:_TITLE_LINES], 1):
+        for delimiter in _DELIMITERS:
+            row = csv.reader([line[:100_000]], delimiter=delimiter, skipinitialspace=True)
+            cells = [_heading(cell) for cell in next(row)]
+            missing = min(missing, [name for name in wanted if name not in cells], key=len)
+            if not missing:
+                return number, delimiter, cells
+    raise VenustasError(
+        f"no header row has the column{'s' * (len(missing) > 1)} {', '.join(missing)}; add one, or "
+        "name the file's own with --left-column, --right-column and --winner-column"
+    )
+
+
+def _places(header: list[str], headings: dict[str, str]) -> dict[str, int]:
+    places: dict[str, int] = {}
+    taken = {_heading(name) for name in headings.values()}
+    for column in COLUMNS:
+        name = _heading(headings.get(column, column))
+        is_left_out = name == "none" or (column not in headings and name in taken)
+        if is_left_out and column not in _REQUIRED:
+            continue
+        if header.count(name) > 1:
+            raise VenustasError(f"the header has the column {name!r} twice; rename one")
+        if name in header:
+            places[column] = header.index(name)
+        elif column in headings:
+            raise VenustasError(f"the header has no column {headings[column]!r}")
+    if len(set(places.values())) < len(places):
+        raise VenustasError("one column is named for two purposes; give each its own")
+    return places
+
+
+class _RowReader:
+    """Turns a row's cells into a vote on the study's forms."""
+
+    def __init__(self, folder: Folder, words: tuple[str | None, ...], voter: str) -> None:
+        self._voter = voter
+        self._forms = {_folded(form): form for form in folder.ids()}
+        asked = folder.db.rows("SELECT left, right, source FROM asked ORDER BY rowid")
+        self._asked = {frozenset(pair): source for *pair, source in asked}
+        sides = "left", "right", "tie"
+        own = [(_folded(word), side) for word, side in zip(words, sides, strict=True) if word]
+        if len(dict(own)) < len(own):
+            raise VenustasError("--left-wins, --right-wins and --tie need different words")
+        self._words = {side: side for side in sides} | dict(own)
+
+    def vote(self, cells: dict[str, str]) -> Vote | None:
+        """None for a pair that nobody has answered."""
+        left, right = self._form(cells, "left"), self._form(cells, "right")
+        if left == right:
+            raise VenustasError(f"{left!r} is on both sides; remove the row")
+        if not (answer := cells.get("winner")):
+            return None
+        words = {_folded(left): "left", _folded(right): "right"} | self._words
+        if (winner := words.get(_folded(answer))) is None:
+            raise VenustasError(
+                f"the winner {answer!r:.60} is not left, right, tie or one of the row's two forms; "
+                "correct it, or give the file's own words with --left-wins, --right-wins and --tie"
+            )
+        source = cells.get("source") or self._asked.get(frozenset((left, right)), "import")
+        if source.lower() in ("random", "import", *CHOSEN_SOURCES):
+            source = source.lower()
+        return Vote(
+            cells.get("id", ""),
+            left,
+            right,
+            cast(Winner, winner),
+            cells.get("voter") or self._voter,
+            cells.get("time", ""),
+            source,
+            _milliseconds(cells.get("response_ms", "")),
+        )
+
+    def _form(self, cells: dict[str, str], side: str) -> str:
+        if not (name := cells.get(side)):
+            raise VenustasError(f"the {side} form is missing; fill it in, or remove the row")
+        if (form := self._forms.get(_folded(name))) is None:
+            raise VenustasError(
+                f"this study has no form {name!r:.60}; `venustas list` shows its ids"
+            )
+        return form
+
+
+def _milliseconds(text: str) -> int | None:
+    """A whole number, so three digits after a separator are thousands, and fewer are decimals."""
+    if not text:
+        return None
+    match = re.fullmatch(r"(\d{1,3}(?:[,.'’\s]\d{3}){1,3}|\d{1,12})(?:[,.]\d*)?", text)
+    if match is None:
+        raise VenustasError(f"response_ms is {text!r:.60}; give whole milliseconds, or nothing")
+    return int(re.sub(r"\D", "", match[1]))
+
+
+def _content(vote: Vote) -> tuple[str, ...]:
+    """What a vote says, without the times, which spreadsheets rewrite."""
+    return vote.left, vote.right, vote.winner, _folded(vote.voter)
+
+
+def _new_by_id(votes: dict[int, Vote], stored: dict[str, Vote]) -> list[Vote]:
+    known, new = dict(stored), []
+    for number, vote in votes.items():
+        before = known.setdefault(_folded(vote.id), vote)
+        if before is vote:
+            new.append(vote)
+        elif _content(before) != _content(vote._replace(voter=vote.voter or before.voter)):
+            raise VenustasError(
+                f"row {number}: the id {vote.id!r:.60} belongs to another vote; "
+                "if this column does not identify votes, add --id-column none"
+            )
+    return new
+
+
+def _new_by_content(
+    folder: Folder, rows: list[Vote], stored: dict[str, Vote], repeats: Repeats | None
+) -> list[Vote]:
+    """The rows that are not stored yet, with ids. The study notes which votes the file held."""
+    if not rows:
+        return []
+    if repeats is None:
+        here = _earlier_files(folder, rows, stored)
+    else:
+        here = list(stored.values()) if repeats == "skip" else []
+    waiting = defaultdict(list)
+    for vote in reversed(here):
+        waiting[_content(vote)].append(vote.id)
+    held, new = [], []
+    for row in rows:
+        if same := waiting[_content(row)]:
+            held.append(same.pop())
+        else:
+            new.append(row._replace(id="v" + token_hex(10)))
+    with folder.db.writing() as db:
+        ids = json.dumps(sorted(held + [vote.id for vote in new]))
+        db.execute("INSERT INTO imports SELECT ? EXCEPT SELECT votes FROM imports", (ids,))
+    return new
+
+
+def _earlier_files(folder: Folder, rows: list[Vote], stored: dict[str, Vote]) -> list[Vote]:
+    """The votes of each earlier file that these rows hold whole. Sharing some rows is chance."""
+    imports = [json.loads(ids) for ids in folder.db.column("SELECT votes FROM imports")]
+    exported = folder.db.column("SELECT id FROM standing_votes")  # whose id column may be gone
+    rest, days, unmatched = Counter(map(_content, rows)), _days(rows), dict(stored)
+    found: list[Vote] = []
+
+    def remaining(ids: list[str]) -> tuple[list[Vote], Counter[tuple[str, ...]]]:
+        votes = [unmatched[one] for one in ids if one in unmatched]
+        if days and _days(votes) and days.isdisjoint(_days(votes)):
+            votes = []
+        return votes, Counter(map(_content, votes))
+
+    for ids in sorted([*imports, exported], key=len, reverse=True):
+        votes, contents = remaining(ids)
+        if contents <= rest:
+            rest -= contents
+            found += [unmatched.pop(vote.id) for vote in votes]
+    for votes, contents in map(remaining, imports):
+        shared = (contents & rest).total()
+        if shared >= max(_ALIKE_ROWS, _ALIKE_SHARE * min(len(votes), rest.total())):
+            raise VenustasError(
+                f"{shared:,} rows match an earlier file's, but not all of that file is here; add "
+                "--repeats skip if this is an edited copy, or --repeats keep if its votes are new"
+            )
+    return found
+
+
+def _days(votes: list[Vote]) -> set[str]:
+    return {vote.time[:10] for vote in votes if re.match(r"\d{4}-\d\d-\d\d", vote.time)}

@@ -5,11 +5,12 @@ from numpy.typing import NDArray
 from scipy.ndimage import uniform_filter
 
 from ..errors import VenustasError
+from ..topology import Indices
 from .distance import MAX_DEPTH, depths_of
 from .regions import bodies_of, nearest_pair, regions_of
 from .settling import settle
 from .vectors import Points
-from .voxels import INSIDE, OUTSIDE, UNIT, Voxels, stamp
+from .voxels import INSIDE, OUTSIDE, UNIT, Voxels, mirrored, stamp
 
 _SMALLEST_CAVITY = 0.02  # of the largest: a smaller one is not worth its holes
 
@@ -63,10 +64,10 @@ def drill_core(voxels: Voxels, diameter: float) -> None:
     stamp(voxels.field, start, end, diameter / 2 / voxels.step, True)
 
 
-def rejoin(voxels: Voxels, wall: float, core: float | None) -> tuple[int, float]:
-    """Tie what holes have cut loose back on with struts.
+def rejoin(voxels: Voxels, wall: float, core: float | None) -> tuple[bool, float]:
+    """Settle the field, and tie loose parts on with struts, or with a sleeve around the core.
 
-    Returns their count, and the volume that was lost because a strut would block the core.
+    Returns whether any were needed, and the volume of the crumbs that were left out.
     """
     field, thickness = voxels.field, max(wall / voxels.step, 2.0)
     settle(field)
@@ -79,11 +80,20 @@ def rejoin(voxels: Voxels, wall: float, core: float | None) -> tuple[int, float]
         for body in np.flatnonzero(bodies.volumes > thickness**3)
         if body != main
     ]
+    struts += [
+        bodies.gap_to_image(main, axis)
+        for axis in np.flatnonzero(bodies.clear_of(voxels.folded)[main])
+    ]
     if struts:
         starts, ends = np.array(struts, float).swapaxes(0, 1).copy()
         stamp(field, starts, ends, thickness / 2, False)
         if core is not None:
+            axis, radius = -voxels.origin[:2] / voxels.step, core / 2 / voxels.step + thickness
+            at_core = np.hypot(*(np.array([starts, ends])[..., :2] - axis).T).max(axis=1) < radius
+            starts[:, :2] = ends[:, :2] = axis
+            stamp(field, starts[at_core], ends[at_core], radius, False)
             drill_core(voxels, core)
+        _clear_beyond(voxels, bodies.tips(bodies.labels >= 0))
         settle(field)
         bodies = bodies_of(field)
         main = bodies.volumes.argmax()
@@ -92,10 +102,19 @@ def rejoin(voxels: Voxels, wall: float, core: float | None) -> tuple[int, float]
     is_loose = np.arange(len(bodies.volumes)) != main
     bodies.paint(field, is_loose, OUTSIDE)
     lost = float(bodies.volumes[is_loose].sum()) * voxels.step**3
-    return len(struts) * voxels.copies, lost * voxels.copies
+    return bool(struts), lost * voxels.copies
+
+
+def _clear_beyond(voxels: Voxels, tips: Indices) -> None:
+    """Keep the solid in the box around those voxels, so that its size holds."""
+    for axis in range(3):
+        layers = voxels.field.swapaxes(0, axis)
+        first = 0 if voxels.folded[axis] else tips[:, axis].min()
+        for beyond in (layers[:first], layers[tips[:, axis].max() + 1 :]):
+            beyond[beyond < 0] = OUTSIDE
 
 
 def _with_images(voxels: Voxels, places: Points) -> NDArray[np.float64]:
     for axis in np.flatnonzero(voxels.folded):
-        places = np.vstack([places, places * np.where(np.arange(3) == axis, -1, 1)])
+        places = np.vstack([places, mirrored(places, axis)])
     return np.unique(places + 0.0, axis=0)

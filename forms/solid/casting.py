@@ -41,7 +41,7 @@ class Mould:
     @property
     def box(self) -> Points:
         """The lowest and the highest corner."""
-        return np.array([[-0.5, -0.5, 0], [0.5, 0.5, 1]]) * self.sides
+        return np.asarray(np.array([[-0.5, -0.5, 0], [0.5, 0.5, 1]]) * self.sides)
 
 
 def mould_for(shell: Shell, making: Making) -> Mould:
@@ -92,7 +92,7 @@ def _half_grid(mould: Mould) -> NDArray[np.int64]:
 def _check_memory(mould: Mould, making: Making) -> None:
     def require(detail: float, remedy: str) -> None:
         whole = float(np.prod(2.0 * _half_grid(replace(mould, detail=detail))))
-        folds = 0 if making.bed else mould.folded[: 2 if making.hollow else 3].sum()
+        folds = mould.folded[: 2 if making.hollow else 3].sum()
         needed = whole / 2**folds * _BYTES_PER_VOXEL + whole ** (2 / 3) * _BYTES_PER_SECTION_VOXEL
         require_memory(needed, f"a solid of {mould.size:g} mm at a detail of {detail:g} mm", remedy)
 

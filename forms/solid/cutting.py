@@ -1,6 +1,5 @@
 """Cutting a solid up: into pieces that fit a printer's bed, and into slices for a laser cutter."""
 
-from collections.abc import Iterator
 from itertools import pairwise, product
 
 import numpy as np
@@ -8,8 +7,11 @@ from numpy.typing import NDArray
 from skimage.measure import approximate_polygon, find_contours
 
 from ..errors import VenustasError
+from ..topology import Indices
 from .casting import Mould
+from .meshing import mesh_of
 from .regions import bodies_of
+from .solid import Piece
 from .vectors import Points
 from .voxels import OUTSIDE, Voxels
 
@@ -17,7 +19,7 @@ Outline = NDArray[np.float64]  # (n, 2) a closed curve, in mm
 MAX_FILES = 2000
 
 
-def piece_counts(mould: Mould, bed: tuple[float, float, float]) -> NDArray[np.int64]:
+def piece_counts(mould: Mould, bed: tuple[float, float, float]) -> Indices:
     """How many equal pieces each side is cut into. A cut falls between two layers of voxels."""
     room = np.maximum(np.array(bed) - 2 * mould.detail, 1e-9)
     counts = np.where(mould.sides <= np.array(bed) + 1e-9, 1, np.ceil(mould.sides / room))
@@ -29,28 +31,42 @@ def piece_counts(mould: Mould, bed: tuple[float, float, float]) -> NDArray[np.in
     return np.asarray(counts, np.int64)
 
 
-def pieces_of(
-    voxels: Voxels, mould: Mould, counts: NDArray[np.int64]
-) -> Iterator[tuple[str, Voxels, int]]:
-    """Each piece's name, voxels and number of bodies, from the bottom up."""
-    voxels = voxels.unfolded(np.flatnonzero(counts > 1))
+def pieces_of(voxels: Voxels, mould: Mould, counts: Indices, threads: int) -> list[Piece]:
+    """The pieces, from the bottom up. Those beyond a fold are mirror images, and cost nothing."""
     low, high = (mould.box - voxels.origin) / voxels.step
     spans = []
     for axis, count in enumerate(counts):
-        cuts = np.ceil(np.linspace(low[axis], high[axis], count + 1)[1:-1]).astype(int)
-        spans.append(list(enumerate(pairwise([0, *cuts, voxels.field.shape[axis]]), 1)))
-    padding = np.where(voxels.folded, 0, 1)
-    for (z, (z0, z1)), (y, (y0, y1)), (x, (x0, x1)) in product(*spans[::-1]):
-        part = voxels.field[x0:x1, y0:y1, z0:z1]
-        field = np.pad(part, [(before, 1) for before in padding], constant_values=OUTSIDE)
-        bodies = bodies_of(field)
+        cuts = np.ceil(np.linspace(low[axis], high[axis], count + 1)[1:-1] - 1e-6).astype(int)
+        layers = pairwise([0, *cuts.clip(0), voxels.field.shape[axis]])
+        spans.append([(k, start, end) for k, (start, end) in enumerate(layers) if start < end])
+    pieces = []
+    for box in product(*spans):
+        place, start, end = np.array(box).T
+        part = _part(voxels, start, end, voxels.folded & (2 * place + 1 == counts))
+        bodies = bodies_of(part.field)
         is_crumb = bodies.volumes < (mould.wall / voxels.step) ** 3  # too small to print or glue
         if is_crumb.all():
             continue
-        bodies.paint(field, is_crumb, OUTSIDE)
-        count = (2 ** bodies.clear_of(voxels.folded).sum(axis=1))[~is_crumb].sum()
-        origin = voxels.in_mm(np.array([x0, y0, z0]) - padding)
-        yield f"z{z:02}-y{y}-x{x}", Voxels(field, voxels.folded, origin, voxels.step), int(count)
+        bodies.paint(part.field, is_crumb, OUTSIDE)
+        count = int((2 ** bodies.clear_of(part.folded).sum(axis=1))[~is_crumb].sum())
+        points, faces = mesh_of(part, threads)
+        for flips in product(*({False, bool(fold)} for fold in voxels.folded & ~part.folded)):
+            x, y, z = np.where(flips, counts - place, place + 1)
+            image = np.where(flips, 2 * voxels.origin - points, points).astype(np.float32)
+            wound = faces[:, ::-1].copy() if sum(flips) % 2 else faces
+            pieces.append(Piece(f"z{z:02}-y{y}-x{x}", image, wound, count))
+    return sorted(pieces, key=lambda piece: piece.name)
+
+
+def _part(voxels: Voxels, start: Indices, end: Indices, folded: NDArray[np.bool_]) -> Voxels:
+    """Some layers, closed by flat faces wherever they do not stay folded."""
+    padding = np.where(folded, 0, 1)
+    layers = voxels.field[tuple(map(slice, start, end))]
+    field = np.pad(layers, [(before, 1) for before in padding], constant_values=OUTSIDE)
+    for axis in np.flatnonzero(voxels.folded & ~folded & (start == 0)):
+        plane = field.swapaxes(0, axis)[1]
+        np.maximum(plane, 0, out=plane)  # a cut along a fold lies in its layer, not beside it
+    return Voxels(field, folded, voxels.in_mm(start - padding), voxels.step)
 
 
 def slice_heights(mould: Mould, sheet: float) -> Points:

@@ -74,8 +74,8 @@ def _fans(faces: Faces, count: int) -> tuple[Faces, Faces]:
     starts, fans = np.zeros(count + 2, np.int32), np.empty((faces.size, 3), np.int32)
     for vertex in faces.reshape(-1):
         starts[vertex + 2] += 1
-    for vertex in range(count + 1):
-        starts[vertex + 1] += starts[vertex]
+    for k in range(count + 1):
+        starts[k + 1] += starts[k]
     for face in range(len(faces)):
         a, b, c = at(faces, face)
         for vertex, following, last in ((a, b, c), (b, c, a), (c, a, b)):

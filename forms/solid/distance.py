@@ -76,7 +76,7 @@ def depths_of(field: Field, limit: int) -> Depths:
                 gap = min(gap + 1, limit) if values[k] < 0 else 0
                 row[k] = gap
             for k in range(nz - 1, -1, -1):
-                gap = min(gap + 1, np.int64(row[k]))
+                gap = min(gap + 1, int(row[k]))
                 row[k] = gap * gap
         rows = depths[i].copy()
         for j in range(ny):

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..recipe import Recipe
 from .casting import SKIN, cast, mould_for
@@ -10,9 +11,10 @@ from .closing import shell_of
 from .making import Making
 from .necks import necks_of
 
-_QUADS = 30_000
-_VOXELS = 128**3
-_SKIN = 0.5  # the least that keeps the air out
+_QUADS = 100_000
+_STORED_VOXELS = 128**3  # half as many along each side would miss most necks under 3 mm in 200
+_THIN_SKIN = 0.5  # the least that keeps the air out
+_CROSSINGS = 1.5  # edges of the grid that a unit of area crosses, on average over its directions
 
 
 def physical_measures(recipe: Recipe, size: float) -> dict[str, float]:
@@ -20,30 +22,33 @@ def physical_measures(recipe: Recipe, size: float) -> dict[str, float]:
     while levels > 1 and recipe.cage.quads_after(levels) > _QUADS:
         levels -= 1
     shell = shell_of(replace(recipe, weights=recipe.weights[:, :levels]))
-    exact = mould_for(shell, making)
-    detail = min(float(np.cbrt(exact.sides.prod() / _VOXELS)), size / 100)
+    fine = mould_for(shell, making)
+    detail = float(np.cbrt(fine.sides.prod() / 2 ** fine.folded.sum() / _STORED_VOXELS))
     # The coarse skin goes around the form at its true size, and is taken off the measures.
-    extra = 2 * _SKIN * detail
-    mould = replace(exact, detail=detail, sides=exact.sides + extra)
-    voxels = cast(shell, replace(mould, shift=mould.shift + np.array([0, 0, extra / 2])), _SKIN)
+    skin = _THIN_SKIN * detail
+    shift = fine.shift + np.array([0, 0, skin])
+    coarse = replace(fine, detail=detail, sides=fine.sides + 2 * skin, shift=shift)
+    voxels = cast(shell, coarse, _THIN_SKIN)
 
     inside = voxels.field < 0
-    weights = [
-        np.where(np.arange(n) > 0, 1.0 + fold, 1.0)
-        for n, fold in zip(inside.shape, voxels.folded, strict=True)
-    ]
-    count = weights[0] @ (inside @ weights[2]) @ weights[1]
-    # A surface of unit area crosses 1.5 edges of the grid, on average over its directions.
-    area = (
-        sum(np.count_nonzero(np.diff(inside, axis=axis)) for axis in range(3)) * voxels.copies / 1.5
-    )
+    crossings = sum(np.count_nonzero(np.diff(inside, axis=axis)) for axis in range(3))
+    area = crossings * voxels.copies / _CROSSINGS * detail**2
+    volume = _count(inside, voxels.folded) * detail**3 - area * (skin - SKIN * fine.detail)
     thinnest, necks = necks_of(voxels, size, 0.0, first_only=True)
-    width, depth, height = exact.sides.tolist()
+    width, depth, height = fine.sides.tolist()
     return {
         "width_mm": width,
         "depth_mm": depth,
         "height_mm": height,
-        "volume_mm3": max(float(count - area * (_SKIN - SKIN * exact.detail / detail)), 0.0)
-        * detail**3,
-        "thinnest_neck_mm": max(thinnest - extra, exact.wall) if necks else thinnest,
+        "volume_mm3": max(float(volume), 0.0),
+        "thinnest_neck_mm": max(thinnest - 2 * skin, fine.wall) if necks else thinnest,
     }
+
+
+def _count(inside: NDArray[np.bool_], folded: NDArray[np.bool_]) -> int:
+    """The voxels of the unfolded grid, in which each mirror plane stands only once."""
+    if not folded.any():
+        return int(np.count_nonzero(inside))
+    axis = int(folded.argmax())
+    rest = folded & (np.arange(3) != axis)
+    return 2 * _count(inside, rest) - _count(inside.take([0], axis), rest)

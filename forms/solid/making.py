@@ -32,8 +32,10 @@ class Making:
     sheet: float | None = None  # the thickness of stacked slices
 
     def __post_init__(self) -> None:
-        if self.bed is not None and not (isinstance(self.bed, tuple) and len(self.bed) == 3):
-            raise VenustasError("bed needs three lengths: width, depth and height")
+        if self.bed is not None:
+            if not isinstance(self.bed, tuple | list) or len(self.bed) != 3:
+                raise VenustasError("bed needs three lengths: width, depth and height")
+            object.__setattr__(self, "bed", tuple(self.bed))
         for option in fields(self):
             value = getattr(self, option.name)
             if value is not None:

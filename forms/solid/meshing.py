@@ -9,7 +9,7 @@ from skimage.measure import marching_cubes
 
 from .decimation import decimate
 from .vectors import Faces, Points
-from .voxels import Field, Voxels
+from .voxels import Field, Voxels, mirrored
 
 _BLOCK = 96  # cells along a block's side, at most
 
@@ -21,7 +21,7 @@ def mesh_of(voxels: Voxels, threads: int) -> tuple[Points, Faces]:
         blocks = pool.map(partial(_block, voxels.field), product(*map(pairwise, cuts)))
         points, faces = _joined([block for block in blocks if block is not None])
     for axis in np.flatnonzero(voxels.folded):
-        image = points * np.where(np.arange(3) == axis, -1, 1), faces[:, ::-1]
+        image = mirrored(points, axis), faces[:, ::-1]
         points, faces = _joined([(points, faces), image])
     return voxels.in_mm(points), faces
 
@@ -37,8 +37,8 @@ def _block(field: Field, spans: tuple[tuple[int, int], ...]) -> tuple[Points, Fa
     points = np.ascontiguousarray(points, np.float64)
     borders = np.packbits(np.hstack([points == 0, points == high - low]), axis=1)[:, 0]
     faces = decimate(points, np.ascontiguousarray(faces, np.int32), borders.copy())
-    used, faces = np.unique(faces, return_inverse=True)
-    return points[used] + low, faces.reshape(-1, 3)
+    used, number = np.unique(faces, return_inverse=True)
+    return points[used] + low, number.reshape(-1, 3).astype(np.int32)
 
 
 def _joined(meshes: list[tuple[Points, Faces]]) -> tuple[Points, Faces]:

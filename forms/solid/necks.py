@@ -61,7 +61,7 @@ def necks_of(
         # Each core grows back, as a ball would, to the part that it was.
         loads = cores.volumes * (peaks / (peaks - depth + 1)) ** 3
         is_part = (peaks >= _BULGE * depth) & (loads >= smallest)
-        for part in np.flatnonzero(is_part):
+        for part in np.flatnonzero(is_part).tolist():
             ends = _break(cores, before, part, anchor, voxels.folded)
             if ends is not None:
                 own = cores.labels == part
@@ -90,11 +90,7 @@ def _break(
         parted = cores.clear_of(folded)[part]
         if before is not None:
             parted &= ~before.clear_of(folded)[before.label_at(anchor)]
-        if not parted.any():
-            return None
-        tips = cores.tips(own)
-        nearest = tips[tips[:, parted.argmax()].argmin()]
-        return np.array([nearest, nearest * np.where(np.arange(3) == parted.argmax(), -1, 1)])
+        return cores.gap_to_image(part, parted.argmax()) if parted.any() else None
     if before is not None and before.label_at(cores.starts[own.argmax()]) != before.label_at(
         anchor
     ):

@@ -10,7 +10,7 @@ from scipy.spatial import KDTree
 
 from ..jit import inlined, kernel
 from ..topology import Indices
-from .voxels import INSIDE, OUTSIDE, Field
+from .voxels import INSIDE, OUTSIDE, Field, mirrored
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,12 @@ class Regions:
         firsts = np.unravel_index(self.starts, self.shape)
         reaches = [np.bincount(self.labels, layer == 0) > 0 for layer in firsts]
         return np.asarray(folded & ~np.stack(reaches, axis=1))
+
+    def gap_to_image(self, region: Any, axis: Any) -> Indices:
+        """(2, 3) a region's voxel that is nearest to a fold, and its mirror image."""
+        tips = self.tips(self.labels == region)
+        nearest = tips[tips[:, axis].argmin()]
+        return np.array([nearest, mirrored(nearest, axis)])
 
     def paint(self, grid: NDArray[Any], chosen: NDArray[np.bool_], value: int) -> None:
         """Set every voxel of the chosen regions."""

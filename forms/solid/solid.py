@@ -20,6 +20,7 @@ class Piece:
     name: str
     vertices: NDArray[np.float32]
     faces: NDArray[np.int32]
+    bodies: int  # a cut can leave several
 
 
 @dataclass(frozen=True, eq=False)

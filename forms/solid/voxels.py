@@ -45,6 +45,10 @@ class Voxels:
         return Voxels(field, self.folded & ~opened, self.in_mm(-added), self.step)
 
 
+def mirrored(points: NDArray[Any], axis: Any) -> NDArray[Any]:
+    return np.asarray(points * np.where(np.arange(3) == axis, -1, 1))
+
+
 @inlined
 def encoded(distance: Any) -> Any:
     return np.int8(np.floor(min(max(distance * UNIT, INSIDE), OUTSIDE)))

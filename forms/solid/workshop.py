@@ -1,5 +1,6 @@
 """The steps from a recipe to a solid, in order."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from .cutting import outlines_at, piece_counts, pieces_of, slice_heights
 from .making import Making
 from .meshing import mesh_of
 from .necks import Neck, necks_of
-from .solid import Piece, Solid
+from .solid import Solid
 from .thickening import thicken
 
 _LISTED_NECKS = 5
@@ -40,20 +41,20 @@ def make_solid(recipe: Recipe, making: Making, threads: int) -> Solid:
         drill_core(voxels, making.core)
     if making.hollow or making.core:
         more, lost = rejoin(voxels, mould.wall, making.core)
-        struts += more
+        struts |= more
 
     points, faces = mesh_of(voxels, threads)
     # Marching cubes blunts the tips by a fraction of a voxel, which a last stretch makes good.
     # Where a core hole takes them off, the rest keeps its size.
-    stretch = 1.0 if making.core else mould.size / float(np.ptp(points, axis=0).max())
+    longest = float(np.ptp(points, axis=0).max())
+    stretch = 1.0 if making.core and longest < mould.size - mould.detail else mould.size / longest
     floor = np.array([0, 0, points[:, 2].min()])
     vertices = ((points - floor) * stretch).astype(np.float32)
 
-    pieces, bodies = [], 0
-    for name, part, count in pieces_of(voxels, mould, counts) if counts.prod() > 1 else ():
-        points, triangles = mesh_of(part, threads)
-        pieces.append(Piece(name, ((points - floor) * stretch).astype(np.float32), triangles))
-        bodies += count
+    pieces = [
+        replace(piece, vertices=((piece.vertices - floor) * stretch).astype(np.float32))
+        for piece in (pieces_of(voxels, mould, counts, threads) if counts.prod() > 1 else ())
+    ]
     slices = [[curve * stretch for curve in outlines_at(voxels, height)] for height in heights]
 
     weak = [neck for neck in necks if neck.would_snap]
@@ -61,10 +62,10 @@ def make_solid(recipe: Recipe, making: Making, threads: int) -> Solid:
     if len(weak) > _LISTED_NECKS:
         warnings.append(f"{len(weak) - _LISTED_NECKS} thicker necks may snap too")
     if struts:
-        warnings.append(f"{struts} struts of {mould.wall:.3g} mm hold parts that would be loose")
+        warnings.append(f"struts of {mould.wall:.3g} mm hold parts that would be loose")
     if lost > (3 * mould.wall) ** 3:
         warnings.append(f"{lost:,.0f} mm³ that the holes cut loose were left out")
-    if bodies > len(pieces):
+    if (bodies := sum(piece.bodies for piece in pieces)) > len(pieces):
         warnings.append(f"the cuts leave {bodies} bodies to glue, in {len(pieces)} pieces")
     report: dict[str, Any] = {
         "size_mm": [round(float(side), 3) for side in np.ptp(vertices, axis=0)],
@@ -90,6 +91,6 @@ def make_solid(recipe: Recipe, making: Making, threads: int) -> Solid:
 def _snap_warning(neck: Neck) -> str:
     place = ", ".join(f"{coordinate:z.0f}" for coordinate in neck.place)
     return (
-        f"a neck of {neck.thickness:.1f} mm near ({place}) carries about {neck.load / 1000:,.1f} cm³ "
-        "and may snap, as may its symmetric copies; raise min-wall"
+        f"a neck of {neck.thickness:.1f} mm near ({place}) carries about "
+        f"{neck.load / 1000:,.1f} cm³ and may snap, as may its symmetric copies; raise min-wall"
     )

@@ -1,0 +1,76 @@
+"""The solid's kernels against slow twins from SciPy, trimesh and the IPC Toolkit."""
+
+import ipctk
+import numpy as np
+import pytest
+import trimesh
+from scipy import ndimage
+
+from venustas.forms.solid.crossing import crossing_owners
+from venustas.forms.solid.distance import coat, depths_of
+from venustas.forms.solid.meshing import mesh_of
+from venustas.forms.solid.regions import bodies_of
+from venustas.forms.solid.settling import settle
+from venustas.forms.solid.voxels import INSIDE, OUTSIDE, UNIT, Voxels
+
+
+def blobs(seed, blur, shape=(22, 25, 31), level=0.0):
+    noise = ndimage.gaussian_filter(np.random.default_rng(seed).normal(size=shape), blur)
+    values = np.clip((noise / noise.std() + level) * UNIT, INSIDE, OUTSIDE).astype(np.int8)
+    return np.pad(values, 2, constant_values=OUTSIDE)
+
+
+def crosses(points, faces):
+    edges = trimesh.Trimesh(points, faces, process=False).edges_unique
+    return ipctk.has_intersections(ipctk.CollisionMesh(points, edges, faces), points)
+
+
+def test_the_coat_is_the_distance_to_the_nearest_triangle():
+    points = np.random.default_rng(0).uniform(-3, 18, (15, 3))
+    faces = np.arange(15, dtype=np.int32).reshape(-1, 3)
+    field = np.full((14, 15, 16), OUTSIDE, np.int8)
+    coat(field, points, faces, 0.87)
+    grid = np.argwhere(field < 127).astype(float)
+    nearest = [
+        trimesh.triangles.closest_point(np.tile(points[face], (len(grid), 1, 1)), grid)
+        for face in faces
+    ]
+    distances = np.linalg.norm(nearest - grid, axis=2).min(axis=0)
+    assert np.array_equal(field.ravel(), np.minimum(np.floor((distances - 0.87) * UNIT), OUTSIDE))
+
+
+@pytest.mark.parametrize("limit", [3, 20])
+def test_depths_are_exact_up_to_their_limit(limit):
+    field = blobs(0, 4, level=-0.5)
+    exact = np.rint(ndimage.distance_transform_edt(field < 0) ** 2)
+    assert exact.max() > 3**2
+    assert np.array_equal(depths_of(field, limit), np.minimum(exact, limit**2))
+
+
+def test_regions_are_scipys():
+    field = blobs(1, 0.7, level=0.8)[2:-2, 2:-2, 2:-2].copy()
+    (labels, count), bodies = ndimage.label(field < 0), bodies_of(field)
+    assert len(bodies.volumes) == count > 50
+    assert np.array_equal(bodies.label_at(np.flatnonzero(field < 0)) + 1, labels[field < 0])
+
+
+@pytest.mark.parametrize("shared", [0, 1])
+def test_triangles_cross_when_the_oracle_says_so(shared):
+    rng, found = np.random.default_rng(shared), []
+    faces, owners = np.array([[0, 1, 2], [0 if shared else 5, 3, 4]], np.int32), np.int32([-1, 3])
+    for _ in range(300):
+        points = rng.uniform(0, 50, (6 - shared, 3))
+        found.append(crossing_owners(points, faces, owners, 1)[3])
+        assert found[-1] == crosses(points, faces)
+    assert 20 < sum(found) < 280
+
+
+@pytest.mark.parametrize(("blur", "level"), [(0.1, 0.8), (0.8, 0.5), (1.5, 0.0)])
+def test_even_noise_is_meshed_without_a_fault(blur, level):
+    field = blobs(2, blur, (16, 16, 110), level)  # longer than a block
+    settle(field)
+    points, faces = mesh_of(Voxels(field, np.zeros(3, bool), np.zeros(3), 1.0), 1)
+    mesh = trimesh.Trimesh(points, faces, process=False)
+    assert mesh.is_watertight and mesh.is_winding_consistent and mesh.volume > 0
+    assert mesh.body_count == ndimage.label(field < 0)[1]
+    assert not crosses(points, faces)

@@ -7,8 +7,8 @@ from numba import njit
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-# Infinities and NaN keep their meaning, so that a form that overflows can be detected.
-_FAST = {"nsz", "arcp", "contract", "afn", "reassoc"}
+# All of fastmath but "ninf": the rasteriser starts from infinite depths.
+_FAST = {"nnan", "nsz", "arcp", "contract", "afn", "reassoc"}
 
 
 def kernel(function: F) -> F:

@@ -51,7 +51,7 @@ def _front_to_back(nearest: NDArray[np.float32]) -> NDArray[np.int32]:
     front, back = f32(-np.inf), f32(np.inf)
     for z in nearest:
         front, back = max(front, z), min(back, z)
-    rate = (_DEPTH_BUCKETS - 1) / max(front - back, 1e-6)
+    rate = (_DEPTH_BUCKETS - 1) / (front - back + 1e-6)
     for z in nearest:
         starts[int((front - z) * rate) + 1] += 1
     for bucket in range(_DEPTH_BUCKETS):

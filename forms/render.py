@@ -1,5 +1,7 @@
 """From a recipe to its picture, its maps and the judge's input, on either visibility engine."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,8 +13,9 @@ from .errors import VenustasError
 from .memory import require_memory
 from .recipe import Recipe
 from .samples import Planes, depth_and_normals, maps_of, vertex_normals
+from .scratch import scratch
 from .shading import shade
-from .shot import Shot, shot_of
+from .shot import Shot, coarser, shot_of
 from .surface import surface_of
 from .view import REDUCTION, Renderer, View
 
@@ -21,6 +24,7 @@ Pixels = NDArray[np.uint8]
 MAX_PICTURE_SIDE = 8192
 _SAMPLES = 2  # along one pixel of a picture
 _DRAFT_SAMPLES = 4  # along one pixel of the judge's input
+_UNSEEN_WEIGHT = 0.05
 _BYTES_PER_SAMPLE = 44
 _ENGINES = {"numba": rasteriser.visible_triangles, "pyrender": opengl.visible_triangles}
 
@@ -45,14 +49,11 @@ def render(
     rows, columns = view.height * _SAMPLES, view.width * _SAMPLES
     require_memory(rows * columns * _BYTES_PER_SAMPLE, "so large a picture", "use a smaller size")
     shot = shot_of(surface_of(recipe), view, rows, columns, turn)
-    triangles, normals, planes = _resolve(shot, renderer)
-    # A tent filter: smoother than a box on slanted edges, and it cannot ring.
-    picture = Image.fromarray(shade(planes)).resize(
-        (view.width, view.height), Image.Resampling.BILINEAR
-    )
-    return Rendering(
-        np.asarray(picture), maps_of(shot, normals, triangles, planes, _SAMPLES * REDUCTION)
-    )
+    with _resolved(shot, renderer) as (normals, triangles, planes):
+        # A tent filter: smoother than a box on slanted edges, and it cannot ring.
+        size, tent = (view.width, view.height), Image.Resampling.BILINEAR
+        picture = np.asarray(Image.fromarray(shade(planes)).resize(size, tent))
+        return Rendering(picture, maps_of(shot, normals, triangles, planes, _SAMPLES * REDUCTION))
 
 
 def draft(
@@ -61,16 +62,23 @@ def draft(
     """The judge's input, or the maps, from a sixteenth of the samples that `render` takes."""
     rows, columns = (side * _DRAFT_SAMPLES for side in view.input_shape)
     shot = shot_of(surface_of(recipe), view, rows, columns)
-    triangles, normals, planes = _resolve(shot, renderer)
-    if maps:
-        return maps_of(shot, normals, triangles, planes, _DRAFT_SAMPLES)
-    return down_sampled(shade(planes), _DRAFT_SAMPLES)
+    # Quads far smaller than a sample do not show in the picture, unless the last level roughens them.
+    is_finer = recipe.cage.quads_after(recipe.levels) >= 4 * rows * columns and recipe.levels > 1
+    if is_finer and not maps and np.abs(recipe.weights[:, -1]).max() < _UNSEEN_WEIGHT:
+        shot = coarser(shot)
+    with _resolved(shot, renderer) as (normals, triangles, planes):
+        if maps:
+            return maps_of(shot, normals, triangles, planes, _DRAFT_SAMPLES)
+        return down_sampled(shade(planes), _DRAFT_SAMPLES)
 
 
 def down_sampled(picture: Pixels, factor: int = REDUCTION) -> Pixels:
     return np.asarray(Image.fromarray(picture).reduce(factor))
 
 
-def _resolve(shot: Shot, renderer: Renderer) -> tuple[NDArray[np.int32], Planes, Planes]:
-    triangles, normals = _ENGINES[renderer](shot), vertex_normals(shot.grids)
-    return triangles, normals, depth_and_normals(shot, normals, triangles)
+@contextmanager
+def _resolved(shot: Shot, renderer: Renderer) -> Iterator[tuple[Planes, NDArray[np.int32], Planes]]:
+    normals, triangles = vertex_normals(shot.grids), _ENGINES[renderer](shot)
+    with scratch(4, shot.rows, shot.frame_columns) as planes:
+        depth_and_normals(shot, normals, triangles, planes)
+        yield normals, triangles, planes

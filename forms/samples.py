@@ -91,12 +91,15 @@ def vertex_normals(grids: Planes) -> Planes:
 
 
 @kernel
-def depth_and_normals(shot: Shot, normals: Planes, triangles: NDArray[np.int32]) -> Planes:
-    """(4, rows, frame columns): z, and the smooth normal turned to the camera; zero where empty."""
+def depth_and_normals(
+    shot: Shot, normals: Planes, triangles: NDArray[np.int32], out: Planes
+) -> None:
+    """Fill (4, rows, frame columns) with z and the smooth normal turned to the camera, or zeros."""
     side, m = shot.grids.shape[2] - 3, shot.transforms
     points, bits = shot.grids.reshape(normals.shape), int(np.log2(side) + 0.5)
-    out = np.zeros((4, shot.rows, shot.frame_columns), f32)
     for row in range(shot.rows):
+        for plane in range(4):
+            out[plane, row][: shot.columns] = 0
         for column in range(shot.columns):
             triangle = triangles[row, column]
             if triangle < 0:
@@ -128,7 +131,6 @@ def depth_and_normals(shot: Shot, normals: Planes, triangles: NDArray[np.int32])
             line, sign = out[plane, row], f32(-1 if plane == 1 else 1)
             for column in range(shot.frame_columns - shot.columns):
                 line[u64(shot.frame_columns - 1 - column)] = sign * line[column]
-    return out
 
 
 @kernel

@@ -11,6 +11,7 @@ from numpy import float32 as f32
 from numpy.typing import NDArray
 
 from .jit import inlined, kernel
+from .scratch import scratch
 
 Planes = NDArray[np.float32]
 
@@ -70,9 +71,9 @@ def _occlude(
                 rise = max(nx[k] * f32(dx) + ny[k] * f32(dy) + nz[k] * dz - bias, f32(0))
                 # What floats far in front counts for little, or it would cast a dark halo.
                 out[k] += rise * reach / (reach * reach + f32(0.45) * dz * dz)
-        line = light[row]
+        line, dimming = light[row, spans[row, 0] : spans[row, 1]], covered[spans[row, 0] :]
         for k in range(len(line)):
-            line[k] *= f32(1) - min(covered[k] * f32(1.0 / _DIRECTIONS), f32(0.7))
+            line[k] *= f32(1) - min(dimming[k] * f32(1.0 / _DIRECTIONS), f32(0.7))
 
 
 @kernel
@@ -104,13 +105,19 @@ def _brightness(nx: Any, ny: Any, nz: Any, ambient: Any, shadow: Any) -> Any:
     return f32(255) * np.sqrt(direct + room * ambient + f32(0.01))
 
 
-@kernel
 def shade(planes: Planes) -> NDArray[np.uint8]:
-    """Each sample's grey level, from its depth and normal."""
+    """Each sample's grey level, from (4, rows, columns) depth and normal."""
+    with scratch(*planes.shape) as work:
+        return _shade(planes, *work)
+
+
+@kernel
+def _shade(
+    planes: Planes, blurred: Planes, spare: Planes, ambient: Planes, shadow: Planes
+) -> NDArray[np.uint8]:
     _, rows, columns = planes.shape
     frame = np.sqrt(rows * columns)
-    blurred, spare = np.empty((rows, columns), f32), np.empty((rows, columns), f32)
-    ambient, shadow = np.ones((rows, columns), f32), np.zeros((rows, columns), f32)
+    ambient[:], shadow[:] = 1, 0
     spans = np.zeros((rows, 2), np.int64)
     for row in range(rows):
         z, nz, out, start, end = planes[0, row], planes[3, row], blurred[row], columns, 0

@@ -57,6 +57,14 @@ def shot_of(
     return Shot(surface.grids, patches.source, transforms, tiles, rows, drawn, columns)
 
 
+def coarser(shot: Shot) -> Shot:
+    """The same shot through every other point of its grids."""
+    width = shot.grids.shape[-1]
+    kept = np.r_[0, 1 : width - 1 : 2, width - 1]
+    grids = shot.grids.take(kept, axis=2).take(kept, axis=3)
+    return shot._replace(grids=grids, tiles=_tile_boxes(grids, min(TILE, len(kept) - 3)))
+
+
 @kernel
 def _tile_boxes(grids: NDArray[np.float32], tile: int) -> NDArray[np.float32]:
     side = grids.shape[2] - 3

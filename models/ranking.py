@@ -23,7 +23,7 @@ class Ranking:
 
 
 def rank(pairs: Pairs, count: int, *, prior_spread: float = PRIOR_SPREAD) -> Ranking:
-    """Rank `count` forms. The prior keeps unbeaten forms finite, and joins groups that never met."""
+    """Rank `count` forms. The prior keeps unbeaten forms finite, and links separate groups."""
     stiffness = prior_spread**-2
 
     def log_posterior(scores: Floats) -> float:

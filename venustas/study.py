@@ -3,6 +3,7 @@
 Each method imports what it needs, so that opening a study loads no heavy library.
 """
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Unpack
 
@@ -115,6 +116,20 @@ class Study:
     def star(self, form: str, starred: bool = True) -> None:
         """Mark a form as a favourite, or unmark it."""
         self._folder.star(form, starred)
+
+    def serve(
+        self,
+        *,
+        port: int | None = None,
+        share: bool = False,
+        judge: int | None = None,
+        seed: int | None = None,
+        ready: Callable[[Record], object] | None = None,
+    ) -> None:
+        """Serve the web pages until interrupted. The addresses are printed, or go to `ready`."""
+        from .web.server import print_addresses, serve
+
+        serve(self._folder, port, share, judge, self._seed(seed), ready or print_addresses)
 
     def import_votes(self, path: PathName, **options: Any) -> Record:
         """Add a CSV file's votes: all of them, or none."""

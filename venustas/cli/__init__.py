@@ -14,6 +14,8 @@ from .arguments import build_parser
 def main(argv: Sequence[str] | None = None) -> int:
     options = vars(build_parser().parse_args(argv))
     command, as_json = options.pop("command"), options.pop("json")
+    if command == "serve_command":  # which prints before it blocks
+        options["as_json"] = as_json
     # Our workers fill the cores, and TensorFlow's own threads would only fight them.
     os.environ.setdefault("TF_NUM_INTRAOP_THREADS", "1")
     before = signal.signal(signal.SIGTERM, signal.default_int_handler)

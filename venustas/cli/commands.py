@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 from collections.abc import Callable
 from typing import Any
 
@@ -41,6 +42,14 @@ def generate_command(study: str, **options: Any) -> Result:
         grown,
         lambda: f"The library has {grown['forms']:,} forms, {grown['added']:,} of them new.",
     )
+
+
+def serve_command(study: str, as_json: bool, **options: Any) -> Result:
+    def announce(addresses: dict[str, Any]) -> None:
+        print(json.dumps(addresses), flush=True)
+
+    Study(study).serve(ready=announce if as_json else None, **options)
+    return None, str
 
 
 def votes_import_command(study: str, **options: Any) -> Result:

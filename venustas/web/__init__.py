@@ -1,0 +1,1 @@
+"""The web pages: vote, browse and edit. See docs/voting.md."""

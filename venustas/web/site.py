@@ -1,0 +1,89 @@
+"""What all pages share: the study, its follower, and the templates."""
+
+from base64 import b64encode
+from concurrent.futures import ThreadPoolExecutor
+from secrets import token_hex
+from typing import Annotated, Any
+from urllib.parse import urlencode
+
+import numpy as np
+from fastapi import Depends, Request
+from fastapi.responses import HTMLResponse
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from .. import phrases
+from ..folder import Folder
+from ..forms.picturefile import Pixels, png_bytes
+from ..listing import Record, judge_summary
+from ..settings import FILE_NAME
+from ..votes import vote_mark
+from .ballots import BallotBox
+from .follower import Follower
+
+
+class Site:
+    def __init__(self, folder: Folder, judge: int | None, seed: int) -> None:
+        self.folder, self.judge_number = folder, judge
+        self.rng = np.random.default_rng([seed, *vote_mark(folder)])
+        self.follower, self.ballots = Follower(folder, judge, self.rng), BallotBox(folder)
+        # Saved forms are drawn by the study's own renderer, and OpenGL must stay on one thread.
+        self.saving = ThreadPoolExecutor(1, "saving")
+        # Another study, served later at this address, may use the same ids for other pictures.
+        self._stamp = token_hex(4)
+        self._settings_changed = 0
+        self._templates = Environment(
+            loader=PackageLoader("venustas.web"), autoescape=True, undefined=StrictUndefined
+        )
+        self._templates.globals |= {"link": link, "picture": self.picture_link, "phrases": phrases}
+
+    def judge(self) -> Record | None:
+        return judge_summary(self.folder, self.judge_number)
+
+    def picture_link(self, form: str) -> str:
+        return link("/picture", id=form, stamp=self._stamp)
+
+    def worded(self, sentence: str) -> str:
+        """With the study's own name in any command."""
+        name = self.folder.path.name
+        return sentence.replace("STUDY", f'"{name}"' if " " in name else name)
+
+    def reload_settings(self) -> None:
+        """Take up any edit to study.toml."""
+        changed = (self.folder.path / FILE_NAME).stat().st_mtime_ns
+        if changed != self._settings_changed:
+            self.folder.settings = Folder(self.folder.path).settings
+            self._settings_changed = changed
+
+    def page(self, request: Request, name: str, status: int = 200, **values: Any) -> HTMLResponse:
+        settings = self.folder.settings
+        ratio = settings.view.height / settings.view.width
+        shared = {
+            "study": self.folder.path.name,
+            "path": request.url.path,
+            "is_guest": request.state.is_guest,
+            "has_recipes": settings.space is not None,
+            "has_winners": self.folder.db.value("SELECT 1 FROM winners LIMIT 1"),
+            "view": settings.view,
+            "frame": "tall" if ratio > 2 else "wide" if ratio < 0.5 else "even",
+            "worded": self.worded,
+        }
+        text = self._templates.get_template(f"{name}.html").render(shared | values)
+        return HTMLResponse(text, status)
+
+
+def link(path: str, **values: object) -> str:
+    """Ids go in the query, since those of the user's own pictures may hold any character."""
+    query = urlencode({name: value for name, value in values.items() if value is not None})
+    return f"{path}?{query}" if query else path
+
+
+def embedded(pixels: Pixels) -> str:
+    return "data:image/png;base64," + b64encode(png_bytes(pixels)).decode()
+
+
+async def _site(request: Request) -> Site:
+    site: Site = request.app.state.site
+    return site
+
+
+TheSite = Annotated[Site, Depends(_site)]

@@ -1,0 +1,58 @@
+// What every page's script needs: requests, and telling the user when one fails.
+
+const PATIENCE_MS = 20000;
+
+export const byId = (id) => document.getElementById(id);
+export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+
+export async function request(address, body) {
+  const post = { method: "POST", headers: { "content-type": "application/json" } };
+  const options = body === undefined ? {} : { ...post, body: JSON.stringify(body) };
+  const response = await fetch(address, { ...options, signal: AbortSignal.timeout(PATIENCE_MS) })
+    .catch(() => { throw new Error("The server does not answer."); });
+  if (!response.ok) throw new Error(await response.text());
+  return response;
+}
+
+export const json = async (address, body) => (await request(address, body)).json();
+
+// Shows a message, and resolves when the user has pressed its button.
+export function complain(message, button = "Close") {
+  const box = byId("trouble");
+  box.firstElementChild.textContent = message;
+  box.lastElementChild.textContent = button;
+  box.hidden = false;
+  return new Promise((resolve) => {
+    box.lastElementChild.onclick = () => { box.hidden = true; resolve(); };
+  });
+}
+
+export const reporting = (action) => (...values) =>
+  action(...values).catch((error) => { complain(error.message); });
+
+// Runs one at a time, and once more if it was called meanwhile: a drag never builds up a queue.
+export function keepingUp(action) {
+  let isRunning = false, isDue = false;
+  return async () => {
+    isDue = true;
+    if (isRunning) return;
+    for (isRunning = true; isDue; ) {
+      isDue = false;
+      await reporting(action)();
+    }
+    isRunning = false;
+  };
+}
+
+export async function loaded(source) {
+  const image = new Image();
+  Object.assign(image, { src: source, alt: "", draggable: false });
+  await image.decode().catch(() => { throw new Error("A picture could not be loaded."); });
+  return image;
+}
+
+// Text in `backticks` is shown as code. Nothing is ever read as HTML.
+export function setProse(element, text) {
+  element.replaceChildren(...(text ?? "").split("`").map((part, k) =>
+    k % 2 ? Object.assign(document.createElement("code"), { textContent: part }) : part));
+}

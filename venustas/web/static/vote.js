@@ -1,0 +1,152 @@
+// The voting page and the blind test. The page moves on only once the server has stored the vote.
+
+import { byId, complain, json, loaded, pause, setProse } from "./page.js";
+
+const AHEAD = 3; // pairs that stand loaded
+const SETTLE_MS = 250; // in which a press belongs to the pair before: nobody judges that fast
+const PROGRESS_MS = 3000;
+const KEYS = { ArrowLeft: "left", ArrowRight: "right", ArrowDown: "tie", z: "undo", Z: "undo", Backspace: "undo" };
+
+const round = Number(byId("booth").dataset.round); // 0 unless this is the blind test
+const choices = ["left", "right", "tie"].map(byId);
+const waiting = [], cast = [];
+let shown, shownAt, refilling, isOpen = false, isSaving = false, count = null, changes = 0;
+let voter = localStorage.getItem("voter") ?? "";
+
+function setOpen(open) {
+  isOpen = open;
+  for (const button of choices) button.setAttribute("aria-disabled", !open);
+  byId("undo").disabled = !(open && cast.length);
+}
+
+// Repeats until it works. The voter decides when, and the page stays where it is.
+async function insisting(failure, action) {
+  for (;;) {
+    try {
+      return await action();
+    } catch (error) {
+      await complain(`${failure} ${error.message}`, "Try again");
+    }
+  }
+}
+
+function refill() {
+  refilling ??= (async () => {
+    const pairs = await json(round ? "/api/blind/questions" : "/api/questions");
+    const load = async (pair) => { waiting.push({ ...pair, images: await Promise.all(pair.pictures.map(loaded)) }); };
+    const results = await Promise.allSettled(pairs.map(load));
+    if (results.length && results.every((one) => one.reason)) throw results[0].reason;
+    if (!pairs.length) await pause(1000);
+  })().finally(() => { refilling = null; });
+  return refilling;
+}
+
+async function showNext() {
+  while (!waiting.length) await insisting("The next pair did not arrive.", refill);
+  shown = waiting.shift();
+  byId("left").replaceChildren(shown.images[0]);
+  byId("right").replaceChildren(shown.images[1]);
+  for (const button of choices) button.classList.remove("chosen");
+  shownAt = performance.now();
+  if (round) setProse(byId("advice"), "One of each pair was found by search, and one is a favourite from the library.");
+  showCount();
+  // A failure here is met again, and shown, when the pairs run out.
+  if (waiting.length < (round ? 1 : AHEAD)) refill().catch(() => {});
+  await pause(SETTLE_MS);
+  setOpen(true);
+}
+
+async function save(failure, address, body, change) {
+  setOpen(false);
+  isSaving = true;
+  changes++;
+  await insisting(failure, () => json(address, body));
+  isSaving = false;
+  if (count !== null) count += change;
+}
+
+async function choose(winner) {
+  if (!isOpen) return;
+  // A retry sends the same id, so a vote whose answer was lost counts once.
+  const id = "v" + [...crypto.getRandomValues(new Uint8Array(10))].map((n) => n.toString(16).padStart(2, "0")).join("");
+  const { left, right, source } = shown, response_ms = Math.round(performance.now() - shownAt);
+  const vote = { id, left, right, winner, voter, source, response_ms };
+  byId(winner).classList.add("chosen");
+  await save("Your vote is not saved yet.", "/api/votes", vote, 1);
+  cast.push({ vote, pair: shown });
+  await (cast.length === round ? showResult() : showNext());
+}
+
+async function undo() {
+  if (!isOpen || !cast.length) return;
+  const { vote, pair } = cast.pop();
+  await save("Your vote is not taken back yet.", "/api/undo", { id: vote.id, voter: vote.voter }, -1);
+  waiting.unshift(pair, shown);
+  await showNext();
+}
+
+async function showResult() {
+  const { phrase, note } = await insisting("The result did not arrive.", () => json("/api/blind/result"));
+  setProse(byId("phrase"), phrase);
+  setProse(byId("note"), note);
+  byId("note").hidden = !note;
+  byId("booth").hidden = true;
+  byId("result").hidden = false;
+}
+
+function showCount() {
+  if (round) byId("count").textContent = `Pair ${cast.length + 1} of ${round}`;
+  else if (count !== null) byId("count").textContent = `${count.toLocaleString("en")} vote${count === 1 ? "" : "s"}`;
+}
+
+async function showProgress() {
+  if (round || isSaving || document.hidden) return;
+  const before = changes;
+  const progress = await json("/api/progress?" + new URLSearchParams({ voter })).catch(() => null);
+  if (!progress) return;
+  if (changes === before) count = progress.count; // otherwise it may lack the newest vote
+  showCount();
+  setProse(byId("prediction"), progress.prediction);
+  setProse(byId("advice"), progress.advice);
+}
+
+function setVoter(name) {
+  voter = byId("voter").value = name.trim() || (byId("welcome") ? voter : "");
+  localStorage.setItem("voter", voter);
+  changes++;
+}
+
+async function begin() {
+  byId("voter").value = voter;
+  byId("booth").hidden = false;
+  if (round) setProse(byId("advice"), "Loading the judge, to pick the favourites…");
+  await showProgress();
+  setInterval(showProgress, PROGRESS_MS);
+  await showNext();
+}
+
+for (const button of choices) {
+  button.onclick = (event) => { if (event.detail < 2) choose(button.id); };
+}
+byId("undo").onclick = undo;
+byId("voter").onchange = (event) => { setVoter(event.target.value); event.target.blur(); showProgress(); };
+addEventListener("keydown", (event) => {
+  const action = KEYS[event.key];
+  if (!action || event.target.matches("input") || event.altKey || event.metaKey || event.ctrlKey) return;
+  event.preventDefault();
+  if (!event.repeat) action === "undo" ? undo() : choose(action);
+});
+addEventListener("beforeunload", (event) => { if (isSaving) event.preventDefault(); });
+
+const welcome = byId("welcome");
+if (welcome && !voter) {
+  welcome.hidden = false;
+  welcome.onsubmit = (event) => {
+    event.preventDefault();
+    setVoter(welcome.voter.value);
+    welcome.hidden = true;
+    begin();
+  };
+} else {
+  begin();
+}

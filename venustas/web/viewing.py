@@ -1,0 +1,114 @@
+"""One form: its page, its pictures, its star and its downloads."""
+
+from dataclasses import replace
+from pathlib import Path
+from shutil import rmtree
+from tempfile import mkdtemp
+from typing import Annotated, Literal
+
+import numpy as np
+from fastapi import APIRouter, HTTPException, Query, Request
+from fastapi.responses import FileResponse, HTMLResponse, Response
+from starlette.background import BackgroundTask
+
+from ..exporting import export
+from ..forms.measures import MEASURES, measure
+from ..forms.picturefile import png_bytes
+from ..forms.render import render
+from ..forms.samples import MAP_NAMES
+from ..forms.schema import Schema
+from ..listing import Record, form_records
+from .site import Site, TheSite, embedded
+
+_SIMILAR = 6
+_KEPT = {"cache-control": "private, max-age=86400"}
+_DOWNLOADS = {
+    "json": "Recipe",
+    "png": "Picture",
+    "obj": "OBJ",
+    "ply": "PLY",
+    "stl": "STL",
+    "glb": "GLB",
+    "npz": "Maps",
+}
+_DOWNLOAD_PIXELS = 2048
+
+Form = Annotated[str, Query(alias="id")]
+Degrees = Annotated[float, Query(ge=-1e6, le=1e6)]
+
+router = APIRouter()
+
+
+class _Star(Schema):
+    id: str
+    starred: bool
+
+
+def known(site: Site, form: str) -> str:
+    if not site.folder.has(form):
+        raise HTTPException(404, f"this study has no form {form!r:.80}")
+    return form
+
+
+@router.get("/picture")
+def picture(site: TheSite, form: Form) -> Response:
+    path = site.folder.picture(known(site, form))
+    # A study may come from someone else, and its ids must not lead out of its folder.
+    if path.parent != site.folder.picture("").parent or not path.is_file():
+        raise HTTPException(404, f"the picture of {form!r} is missing")
+    return Response(path.read_bytes(), headers=_KEPT, media_type="image/png")
+
+
+@router.get("/turned")
+def turned(site: TheSite, form: Form, azimuth: Degrees, elevation: Degrees) -> Response:
+    view, recipe = site.folder.settings.view, site.folder.recipe(known(site, form))
+    rendering = render(recipe, view, turn=replace(view, azimuth=azimuth, elevation=elevation))
+    return Response(png_bytes(rendering.picture), media_type="image/png")
+
+
+@router.get("/form")
+def form_page(request: Request, site: TheSite, form: Form) -> HTMLResponse:
+    folder, maps = site.folder, {}
+    (record,) = form_records(folder, site.judge_number, [known(site, form)])
+    if folder.settings.space is not None:
+        planes = np.moveaxis(folder.inputs([form], "maps")[0], -1, 0)
+        maps = dict(zip(MAP_NAMES, map(embedded, planes), strict=True))
+    return site.page(
+        request,
+        "form",
+        form=record,
+        judge=site.judge(),
+        maps=maps,
+        measures=measure(folder.inputs([form])[0]),
+        meanings={name: function.__doc__ for name, function in MEASURES.items()},
+        downloads=_DOWNLOADS,
+    )
+
+
+@router.get("/parts/similar")
+def similar_part(request: Request, site: TheSite, form: Form) -> HTMLResponse:
+    """With status 202 while the judge has yet to see the form, so that the page asks again."""
+    interview = site.follower.interview
+    ids = interview.similar(known(site, form), _SIMILAR) if interview else []
+    forms = form_records(site.folder, site.judge_number, ids)
+    return site.page(request, "similar", 200 if ids else 202, forms=forms)
+
+
+@router.post("/api/star")
+def star(site: TheSite, change: _Star) -> Record:
+    site.folder.star(known(site, change.id), change.starred)
+    return change.model_dump()
+
+
+@router.get("/download")
+def download(
+    site: TheSite, form: Form, kind: Literal["json", "png", "obj", "ply", "stl", "glb", "npz"]
+) -> FileResponse:
+    recipe, scratch = site.folder.recipe(known(site, form)), mkdtemp(prefix="venustas-")
+    path, size = Path(scratch) / f"{recipe.id}.{kind}", _DOWNLOAD_PIXELS if kind == "png" else None
+    try:
+        site.saving.submit(export, recipe, path, study=site.folder.path, size=size).result()
+    except BaseException:
+        rmtree(scratch)
+        raise
+    return FileResponse(path, filename=path.name, background=BackgroundTask(rmtree, scratch))

@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy import uint64 as u64
 from numpy.typing import NDArray
 
 from .jit import kernel
@@ -124,9 +125,13 @@ def _place(
         for k, (i, j, down, right) in enumerate(
             ((1, 1, 0, 1), (1, far, 1, 0), (far, far, 0, -1), (far, 1, -1, 0))
         ):
-            for vertex in rims[patch, k]:
-                x, y, z = grid[0, i, j], grid[1, i, j], grid[2, i, j]
+            for step in range(side):
+                vertex, row, column = (
+                    u64(rims[patch, k, step]),
+                    u64(i + step * down),
+                    u64(j + step * right),
+                )
+                x, y, z = grid[0, row, column], grid[1, row, column], grid[2, row, column]
                 vertices[vertex, 0] = xx * x + xy * y + xz * z + cx
                 vertices[vertex, 1] = yx * x + yy * y + yz * z + cy
                 vertices[vertex, 2] = zx * x + zy * y + zz * z + cz
-                i, j = i + down, j + right

@@ -10,7 +10,7 @@ so that it subdivides alone. After the first level:
         3   .   r   r   .      .: unused
 
 Any number of quads may meet at a patch's corners, so the fans of quads around the corners are
-subdivided apart, through index tables, and written into the grid at each level.
+subdivided apart, and written into the grid at each level.
 One patch of each orbit of the cage's symmetry is computed; the others are its copies.
 """
 
@@ -38,6 +38,17 @@ class Limits(NamedTuple):
     squeeze: NDArray[np.float64]  # (3, 3)
 
 
+class Fans(NamedTuple):
+    """Separate fans of quads. Points are numbered: centres, quads' far corners, spokes' far ends."""
+
+    centres: int
+    quads: Indices  # (n, 4) centre, spoke, far corner, spoke
+    leads: Indices  # (n,) which corner of each quad is V after the first level
+    hub: Indices  # each point's centre
+    faces: Indices  # how many of its fan's quads touch each point
+    is_open: NDArray[np.bool_]  # (centres,)
+
+
 @dataclass(frozen=True, eq=False)
 class Patches:
     """Sides and corners are numbered V, A, C, B; side k leaves corner k."""
@@ -54,10 +65,8 @@ class Patches:
     open_sides: NDArray[np.bool_]  # (4,)
     fan_points: Indices  # (4, 3) each corner, and its ring points across the sides after and before
 
-    fans: Topology
+    fans: Fans
     fan_seeds: Indices  # the first-level point that each fan point starts as
-    fan_leads: Indices  # which corner of each fan quad is V after the first level
-    fan_next: Indices  # the new point that takes each fan point's place at the next level
 
     # For each first-level quad:
     source: Indices  # the computed patch that it copies
@@ -77,7 +86,7 @@ def patches_of(cage: Cage, boundary: Boundary, axis: Axis | None) -> Patches:
 
     quads = quad_topology(refined_quads(mesh))
     corners = 4 * computed[:, None] + np.arange(4)
-    fans, fan_seeds, fan_leads, fan_next, fan_points = _fans(quads, corners)
+    fans, fan_seeds, fan_points = _fans(quads, corners)
     planes = boundary_planes(xyz, mesh) if boundary is Boundary.FIXED else np.empty((0, 3))
     return Patches(
         cage=cage,
@@ -96,8 +105,6 @@ def patches_of(cage: Cage, boundary: Boundary, axis: Axis | None) -> Patches:
         fan_points=fan_points,
         fans=fans,
         fan_seeds=fan_seeds,
-        fan_leads=fan_leads,
-        fan_next=fan_next,
         source=source,
         matrices=group[symmetry],
         mirrored=np.linalg.det(group)[symmetry] < 0,
@@ -125,8 +132,8 @@ def _orbits(images: list[Indices]) -> tuple[Indices, Indices, Indices]:
     return computed, source, symmetry
 
 
-def _fans(quads: Topology, corners: Indices) -> tuple[Topology, Indices, Indices, Indices, Indices]:
-    """A mesh of separate fans, one around each vertex that the given corners touch."""
+def _fans(quads: Topology, corners: Indices) -> tuple[Fans, Indices, Indices]:
+    """A fan around each vertex that the corners touch, its points' seeds, and `fan_points`."""
     vertex = quads.corner_vertex
     hub = np.flatnonzero(np.isin(vertex, vertex[corners]))
     after, before = quads.following[hub], quads.preceding[hub]
@@ -140,9 +147,15 @@ def _fans(quads: Topology, corners: Indices) -> tuple[Topology, Indices, Indices
         _spoke_label(quads, before, vertex[hub]),
     ]
     label, first, numbered = np.unique(np.stack(labels, 1), return_index=True, return_inverse=True)
-    fans = quad_topology(numbered.reshape(-1, 4))
+    numbered = numbered.reshape(-1, 4)
+    centres, hubs, faces = (
+        int((label < size).sum()),
+        numbered[first // 4, 0],
+        np.bincount(numbered.ravel()),
+    )
+    is_open = np.bincount(hubs[(faces == 1) & (label >= 4 * size)], minlength=centres) > 0
+    fans = Fans(centres, numbered, -hub % 4, hubs, faces, is_open)
     seeds = vertex[np.stack([hub, after, quads.following[after], before], 1)].ravel()[first]
-    successor = refined_quads(fans)[::4].ravel()[first]
 
     centre = vertex[corners]
     twin_after, twin_before = quads.twin[corners], quads.twin[quads.preceding[corners]]
@@ -153,7 +166,7 @@ def _fans(quads: Topology, corners: Indices) -> tuple[Topology, Indices, Indices
         np.where(twin_after < 0, centre, across_after),
         np.where(twin_before < 0, centre, across_before),
     ]
-    return fans, seeds, -hub % 4, successor, np.searchsorted(label, np.stack(wanted, axis=-1))
+    return fans, seeds, np.searchsorted(label, np.stack(wanted, axis=-1))
 
 
 def _spoke_label(quads: Topology, half_edge: Indices, centre: Indices) -> Indices:

@@ -1,4 +1,4 @@
-"""The weighted Catmull-Clark rule, and the two loops that apply it. See docs/method.md.
+"""The weighted Catmull-Clark rule, and the loops that apply it. See docs/method.md.
 
 The loops share this file with the rule because Numba's cache does not notice a change to a
 function in another file.
@@ -11,10 +11,11 @@ from typing import Any
 
 import numpy as np
 from numpy import float32 as f32
+from numpy import uint64 as u64
 from numpy.typing import NDArray
 
 from .jit import inlined, kernel
-from .patches import Limits
+from .patches import Fans, Limits
 from .topology import Indices, Topology
 
 Floats = NDArray[Any]
@@ -103,7 +104,7 @@ def confine(x: Floats, y: Floats, z: Floats, limits: Limits) -> None:
             z[k] -= excess * (squeeze[2, 0] * px + squeeze[2, 1] * py + squeeze[2, 2] * pz)
 
 
-# Any polygon mesh, through index tables: the first level, and the fans at the patches' corners.
+# Any polygon mesh, through index tables: the first level.
 
 
 @inlined
@@ -128,11 +129,11 @@ def _polygon_normal(points: Floats, corners: Indices) -> Vector:
 
 @kernel
 def refine_mesh(
-    points: Floats, mesh: Topology, leads: Indices, sets: Floats, stops: Floats, limits: Limits
+    points: Floats, mesh: Topology, is_first: bool, sets: Floats, stops: Floats, limits: Limits
 ) -> Floats:
     """One level on (4, n) points. Returns the vertex, edge and face points, in that order.
 
-    `leads` gives the corner of each quad that was made as a vertex point; empty on the first level.
+    After the first level, each quad starts at the corner that was made as a vertex point.
     """
     vertex, following, twin = mesh.corner_vertex, mesh.following, mesh.twin
     vertices, edges, faces = points.shape[1], len(mesh.edge_corner), len(mesh.face_start) - 1
@@ -158,8 +159,8 @@ def refine_mesh(
         normals[0, f], normals[1, f], normals[2, f] = _polygon_normal(points, corners)
         for c in range(3):
             mean = made_v = made_c = new[c, k]
-            if len(leads):
-                made_v, made_c = points[c, corners[leads[f]]], points[c, corners[leads[f] ^ 2]]
+            if not is_first:
+                made_v, made_c = points[c, corners[0]], points[c, corners[2]]
             new[c, k] = face_point(
                 mean, made_v, made_c, normals[c, f], w[WF, k], w[W3, k], w[W4, k]
             )
@@ -195,9 +196,70 @@ def refine_mesh(
     return new
 
 
-# A patch's grid. Each pass runs over the flattened grid, rows end to end, so that it is one long
-# loop that vectorises; what it computes where one row wraps into the next is never used.
+# The fans at the patches' corners. A fan refines into a smaller fan with the same numbering.
+
+
+@kernel
+def refine_fans(
+    points: Floats, fans: Fans, weights: Floats, stops: Floats, limits: Limits
+) -> Floats:
+    """(levels, 4, n) fan points after each level that follows the first."""
+    count, centres, first_spoke = points.shape[1], fans.centres, fans.centres + len(fans.quads)
+    result, w = np.empty((len(weights), 4, count), f32), np.empty((7, count))
+    old, new, normals = points.copy(), np.empty_like(points), np.empty((3, len(fans.quads)))
+    sums = np.empty((count, 4))  # of the face points, normals, spokes and boundary spokes around
+    for level in range(len(weights)):
+        for k in range(count):
+            new[3, k] = (old[3, k] + old[3, fans.hub[k]]) / 2
+        for f in range(len(fans.quads)):
+            v, a, c, b = fans.quads[f, 0], fans.quads[f, 1], fans.quads[f, 2], fans.quads[f, 3]
+            new[3, c] = (old[3, v] + old[3, a] + old[3, c] + old[3, b]) / 4
+            normal = quad_normal(_between(old, v, c), _between(old, a, b))
+            normals[0, f], normals[1, f], normals[2, f] = normal
+        for column in range(7):
+            blend_sets(weights[level], column, stops, new[3], w[column])
+
+        for channel in range(3):
+            p, out = old[channel], new[channel]
+            sums.fill(0)
+            for f in range(len(fans.quads)):
+                v, a, c, b = fans.quads[f, 0], fans.quads[f, 1], fans.quads[f, 2], fans.quads[f, 3]
+                lead = fans.leads[f] if level == 0 else 0
+                made_v, made_c = p[fans.quads[f, lead]], p[fans.quads[f, lead ^ 2]]
+                mean, n = (p[v] + p[a] + p[c] + p[b]) / 4, normals[channel, f]
+                out[c] = face = face_point(mean, made_v, made_c, n, w[WF, c], w[W3, c], w[W4, c])
+                for k in (v, a, b):
+                    sums[k, 0] += face
+                    sums[k, 1] += n
+            for k in range(first_spoke, count):
+                v, is_inside = fans.hub[k], fans.faces[k] == 2
+                out[k] = midpoint = (p[k] + p[v]) / 2
+                sums[v, 2 if is_inside else 3] += p[k]
+                if is_inside:
+                    out[k] = edge_point(
+                        sums[k, 0] / 2, midpoint, sums[k, 1] / 2, w[WE, k], w[W1, k]
+                    )
+            for v in range(centres):
+                n = fans.faces[v]
+                if fans.is_open[v]:
+                    pull = limits.corner_pull if n == 1 else limits.edge_pull
+                    out[v] = boundary_point(p[v], sums[v, 3], pull)
+                else:
+                    face, edge = sums[v, 0] / n, (sums[v, 2] / n + p[v]) / 2
+                    out[v] = vertex_point(face, edge, p[v], sums[v, 1] / n, n, w[WP, v], w[W2, v])
+        confine(new[0], new[1], new[2], limits)
+        for channel in range(4):
+            for k in range(count):
+                result[level, channel, k] = new[channel, k]
+        old, new = new, old
+    return result
+
+
+# The patches' grids. Each pass runs over several flattened grids, end to end, so that it is one long
+# loop that vectorises; what it computes where one row or grid wraps into the next is never used.
 # Cell k has the corners k, k + 1, k + width and k + width + 1.
+
+_STACKED_POINTS = 12_000  # about what stays in a core's own cache
 
 
 @kernel
@@ -252,16 +314,20 @@ def _grid_vertices(
 
 
 @kernel
-def _interleave(made: Floats, width: int, out: Floats) -> None:
-    """Weave the face points, the two kinds of edge point and the vertex points into one grid."""
-    new_width = 2 * width - 3
-    for i in range(new_width):
-        first, second = made[2 * (i % 2)], made[2 * (i % 2) + 1]
-        start, target = np.uint64(i // 2 * width), np.uint64(i * new_width)
-        for j in range(np.uint64(width - 2)):
-            out[target + j + j] = first[start + j]
-            out[target + j + j + np.uint64(1)] = second[start + j]
-        out[target + np.uint64(new_width - 1)] = first[start + np.uint64(width - 2)]
+def _interleave(made: Floats, width: int, count: int, out: Floats, spacing: int) -> None:
+    """Weave face, edge and vertex points into `count` new grids that start `spacing` apart."""
+    new_width, pairs, one = 2 * width - 3, u64(width - 2), u64(1)
+    for patch in range(count):
+        for i in range(new_width):
+            first, second = u64(2 * (i & 1)), u64(2 * (i & 1) + 1)
+            start, target = (
+                u64((patch * width + (i >> 1)) * width),
+                u64(patch * spacing + i * new_width),
+            )
+            for j in range(pairs):
+                out[target + j + j] = made[first, start + j]
+                out[target + j + j + one] = made[second, start + j]
+            out[target + pairs + pairs] = made[first, start + pairs]
 
 
 @inlined
@@ -274,34 +340,39 @@ def _side(width: int, side: int) -> tuple[int, int, int]:
 
 @kernel
 def _mend_sides(
-    old: Floats, width: int, open_sides: Floats, pull: float, fan: Floats, new: Floats
+    old: Floats, width: int, open_sides: Floats, pull: float, new: Floats, spacing: int
 ) -> None:
-    """Overwrite what the regular passes cannot know: boundaries, and the corners from their fans."""
+    """Overwrite boundaries by the curve rule, and the ring beyond them by copies."""
+    for patch in range(len(open_sides)):
+        for side in range(4):
+            if open_sides[patch, side]:
+                start, step, outward = _side(2 * width - 3, side)
+                source, stride, _ = _side(width, side)
+                for k in range(width - 3):
+                    at = patch * width * width + source + k * stride
+                    to = patch * spacing + start + 2 * k * step
+                    new[to] = boundary_point(old[at], old[at - stride] + old[at + stride], pull)
+                    new[to + step] = (old[at] + old[at + stride]) / 2
+                    new[to + outward], new[to + step + outward] = new[to], new[to + step]
+
+
+@kernel
+def _mend_corners(fan: Floats, fan_points: Indices, width: int, new: Floats, spacing: int) -> None:
+    """Overwrite each corner, and the ring beside it, from its fan."""
     for side in range(4):
-        start, step, outward = _side(2 * width - 3, side)
-        if open_sides[side]:
-            source, stride, _ = _side(width, side)
-            for k in range(width - 3):
-                at, to = source + k * stride, start + 2 * k * step
-                new[to] = boundary_point(old[at], old[at - stride] + old[at + stride], pull)
-                new[to + step] = (old[at] + old[at + stride]) / 2
-                new[to + outward], new[to + step + outward] = new[to], new[to + step]
-    for side in range(4):
-        start, step, outward = _side(2 * width - 3, side)
-        new[start], new[start + outward], new[start - step] = (
-            fan[side, 0],
-            fan[side, 1],
-            fan[side, 2],
-        )
-        new[start + outward - step] = fan[side, 0]
+        start, step, outward = _side(width, side)
+        for patch in range(len(fan_points)):
+            at = patch * spacing + start
+            new[u64(at)] = new[u64(at + outward - step)] = fan[u64(fan_points[patch, side, 0])]
+            new[u64(at + outward)] = fan[u64(fan_points[patch, side, 1])]
+            new[u64(at - step)] = fan[u64(fan_points[patch, side, 2])]
 
 
 @kernel
 def _grid_weights(
-    position: Floats, width: int, sets: Floats, stops: Floats, made: Floats, w: Floats
+    position: Floats, width: int, count: int, sets: Floats, stops: Floats, made: Floats, w: Floats
 ) -> None:
     """The axis position of each kind of new point, and the weights that apply there."""
-    count = width * width - width - 1
     if len(stops) > 1:
         t, below = position, position[width:]
         face, down, right, vertex = made[0], made[1], made[2], made[3]
@@ -326,51 +397,56 @@ def refine_grids(
     stops: Floats,
     limits: Limits,
 ) -> Floats:
-    """Every level after the first, patch by patch. Returns (patches, 3, width²) grids.
+    """Every level after the first, a few patches at a time. Returns (patches, 3, width²) grids.
 
-    `seeds` is (patches, 4, 16), `fans` is (levels, 4, fan points) and `weights` (levels, sets, 7).
+    `seeds` is (4, patches × 16), `fans` is (levels, 4, fan points) and `weights` (levels, sets, 7).
     """
-    levels = len(weights)
-    size, previous = ((1 << levels) + 3) ** 2, ((1 << levels) // 2 + 3) ** 2
-    grids = np.empty((len(seeds), 3, size), f32)
-    spare, position = np.zeros((2, 3, previous), f32), np.zeros((2, size), f32)
-    normals, made = np.zeros((3, previous), f32), np.zeros((4, previous), f32)
-    w, fan = np.zeros((levels, 4, 3, previous), f32), np.empty((4, 3), f32)
-    roles = np.zeros((levels, previous), np.uint8)
+    levels, patches, graded = len(weights), len(fan_points), len(stops) > 1
+    size = ((1 << levels) + 3) ** 2
+    stack = min(max(_STACKED_POINTS // size, 1), patches)
+    room = stack * ((1 << levels) // 2 + 3) ** 2
+    grids, spare = np.empty((patches, 3, size), f32), np.empty((2, 4, room), f32)
+    normals, made = np.empty((3, room), f32), np.zeros((4, room), f32)
+    w, roles = np.empty((levels, 4, 3, room), f32), np.empty((levels, room), np.uint8)
     for level in range(levels):
         width = (1 << level) + 3
-        for i in range(width):
+        for row in range(stack * width):
+            line, is_odd = roles[level, row * width :], row % width & 1
             for j in range(width):
-                roles[level, i * width + j] = 2 * (i & 1) + (j & 1)
+                line[j] = 2 * is_odd + (j & 1)
 
-    graded = len(stops) > 1
-    for patch in range(len(seeds)):
-        old = spare[0] if levels else grids[patch]
-        for k in range(16):
-            old[0, k], old[1, k], old[2, k], position[0, k] = seeds[patch, :, k]
+    for first in range(0, patches, stack):
+        count, old = min(stack, patches - first), spare[0]
+        corners, sides = fan_points[first : first + count], open_sides[first : first + count]
+        for c in range(4):
+            for k in range(16 * count):
+                old[c, k] = seeds[c, 16 * first + k]
         for level in range(levels):
-            width = (1 << level) + 3
-            cells, inner = width * width - width - 1, width * width - 2 * width - 2
-            new = grids[patch] if level == levels - 1 else spare[1 - level % 2]
-            old_t, new_t, wl = position[level % 2], position[1 - level % 2], w[level]
-            if graded or patch == 0:
-                _grid_weights(old_t, width, weights[level], stops, made, wl)
+            width, is_last = (1 << level) + 3, level == levels - 1
+            cells, new_size = count * width * width - width - 1, (2 * width - 3) ** 2
+            new, wl, spacing = spare[1 - level % 2], w[level], 3 * size if is_last else new_size
+            if graded or first == 0:
+                _grid_weights(old[3], width, cells, weights[level], stops, made, wl)
             _grid_normals(old, width, cells, normals)
             for c in (3, 0, 1, 2):
-                if c == 3 and not graded:
-                    continue
-                p, out = (old_t, new_t) if c == 3 else (old[c], new[c])
                 if c < 3:
                     faces, normal = made[0], normals[c]
-                    _grid_faces(p, normal, width, wl[0], roles[level], faces[:cells])
-                    _grid_edges(p, faces, normal, width, 1, wl[1], made[1, : cells - 1])
-                    _grid_edges(p, faces, normal, 1, width, wl[2], made[2, : cells - width])
-                    _grid_vertices(p, faces, normal, width, wl[3], made[3, :inner])
-                _interleave(made, width, out)
-                for k in range(12):
-                    fan[k // 3, k % 3] = fans[level, c, fan_points[patch, k // 3, k % 3]]
-                _mend_sides(p, width, open_sides[patch], limits.edge_pull * (c < 3), fan, out)
-            end = (2 * width - 3) ** 2
-            confine(new[0, :end], new[1, :end], new[2, :end], limits)
+                    _grid_faces(old[c], normal, width, wl[0], roles[level], faces[:cells])
+                    _grid_edges(old[c], faces, normal, width, 1, wl[1], made[1, : cells - 1])
+                    _grid_edges(old[c], faces, normal, 1, width, wl[2], made[2, : cells - width])
+                    _grid_vertices(
+                        old[c], faces, normal, width, wl[3], made[3, : cells - width - 1]
+                    )
+                elif is_last or not graded:
+                    continue
+                out = grids.reshape(-1)[(3 * first + c) * size :] if is_last else new[c]
+                _interleave(made, width, count, out, spacing)
+                _mend_sides(old[c], width, sides, limits.edge_pull * (c < 3), out, spacing)
+                _mend_corners(fans[level, c], corners, 2 * width - 3, out, spacing)
+            if not is_last:
+                end = count * new_size
+                confine(new[0, :end], new[1, :end], new[2, :end], limits)
             old = new
+    for grid in grids[: patches * (len(limits.planes) > 0)]:
+        confine(grid[0], grid[1], grid[2], limits)
     return grids

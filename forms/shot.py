@@ -44,7 +44,7 @@ def shot_of(
     for camera in (view,) if turn is None else (view, turn):
         axes = camera.axes(patches.cage.up)
         matrices = (axes @ patches.matrices).astype(np.float32)
-        low, high = _bounds(tiles, patches.source, matrices)
+        low, high = _bounds(surface.grids, tiles, patches.source, matrices)
         size = np.maximum(high - low, 1e-6)
         scale = min(scale, FILL * columns / size[0], FILL * rows / size[1])
 
@@ -90,18 +90,29 @@ def _tile_boxes(grids: NDArray[np.float32], tile: int) -> NDArray[np.float32]:
 
 @kernel
 def _bounds(
-    tiles: NDArray[np.float32], source: NDArray[np.int64], matrices: NDArray[np.float32]
+    grids: NDArray[np.float32],
+    tiles: NDArray[np.float32],
+    source: NDArray[np.int64],
+    matrices: NDArray[np.float32],
 ) -> tuple[NDArray[Any], NDArray[Any]]:
-    """The box around every copy of every tile."""
+    """The box around every copy's points. Only tiles that might widen it are looked into."""
     low, high = np.full(3, np.inf), np.full(3, -np.inf)
+    side = grids.shape[2] - 3
+    tile = min(TILE, side)
     for patch in range(len(source)):
-        box = tiles[source[patch]]
+        grid, box = grids[source[patch]], tiles[source[patch]]
         for c in range(3):
             x, y, z = matrices[patch, c]
             least, most = np.float32(low[c]), np.float32(high[c])
             for k in range(box.shape[1]):
                 middle = x * box[0, k] + y * box[1, k] + z * box[2, k]
                 reach = abs(x) * box[3, k] + abs(y) * box[4, k] + abs(z) * box[5, k]
-                least, most = min(least, middle - reach), max(most, middle + reach)
+                if least <= middle - reach and middle + reach <= most:
+                    continue
+                top, left = divmod(k * tile, side)
+                for i in range(top * tile + 1, top * tile + tile + 2):
+                    for j in range(left + 1, left + tile + 2):
+                        along = x * grid[0, i, j] + y * grid[1, i, j] + z * grid[2, i, j]
+                        least, most = min(least, along), max(most, along)
             low[c], high[c] = least, most
     return low, high

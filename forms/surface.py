@@ -10,7 +10,7 @@ from .errors import VenustasError
 from .memory import require_memory
 from .patches import Patches, patches_of
 from .recipe import Recipe
-from .rule import refine_grids, refine_mesh
+from .rule import refine_fans, refine_grids, refine_mesh
 
 # What the hungriest use of a form, writing a mesh file, takes.
 BYTES_PER_QUAD = 250
@@ -42,24 +42,17 @@ def surface_of(recipe: Recipe) -> Surface:
     weights = np.ascontiguousarray(recipe.weights.swapaxes(0, 1), np.float64)
     stops, limits = np.array(recipe.stops, np.float64), patches.limits
 
-    no_leads = np.empty(0, np.int64)
-    first = refine_mesh(patches.points, patches.mesh, no_leads, weights[0], stops, limits)
-    fan, leads = first.take(patches.fan_seeds, axis=1), patches.fan_leads
-    fans = np.empty((recipe.levels - 1, *fan.shape), np.float32)
-    for level, sets in enumerate(weights[1:]):
-        fan = refine_mesh(fan, patches.fans, leads, sets, stops, limits).take(patches.fan_next, 1)
-        fans[level], leads = fan, np.zeros_like(leads)
-
-    seeds = first.take(patches.seeds.reshape(-1, 16), axis=1).swapaxes(0, 1)
-    grids = refine_grids(
-        np.ascontiguousarray(seeds, np.float32),
-        fans,
-        patches.fan_points,
-        patches.open_sides,
-        weights[1:].astype(np.float32),
-        stops.astype(np.float32),
-        limits,
-    )
+    first = refine_mesh(patches.points, patches.mesh, True, weights[0], stops, limits)
+    grids = first.take(patches.seeds.ravel(), axis=1).astype(np.float32)
+    if recipe.levels == 1:
+        grids = np.ascontiguousarray(grids[:3].reshape(3, -1, 16).swapaxes(0, 1))
+    else:
+        later = weights[1:]
+        fans = refine_fans(
+            first.take(patches.fan_seeds, axis=1), patches.fans, later, stops, limits
+        )
+        narrow = later.astype(np.float32), stops.astype(np.float32)
+        grids = refine_grids(grids, fans, patches.fan_points, patches.open_sides, *narrow, limits)
     # No level moves a point by more than a few times its weights, so modest ones need no scan.
     if np.prod(1 + np.abs(weights).max(axis=1).sum(axis=1)) > 1e6 and not np.abs(grids).max() < 1e6:
         raise VenustasError(

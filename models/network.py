@@ -4,9 +4,11 @@ It is small (3×3 kernels, ELU), and pretrained on unlabelled forms by scripts/p
 """
 
 import os
+import sys
 import threading
 from collections.abc import Mapping
 from functools import cache
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -23,9 +25,17 @@ BATCH = 8
 def load_keras() -> Any:
     """Import Keras, which takes seconds, with TensorFlow's start-up chatter turned off."""
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
-    import keras
-
-    return keras
+    if "keras" in sys.modules:
+        return import_module("keras")
+    # Some of it is written from C++, before any log level applies.
+    kept = os.dup(2)
+    try:
+        with Path(os.devnull).open("wb") as nowhere:
+            os.dup2(nowhere.fileno(), 2)
+            return import_module("keras")
+    finally:
+        os.dup2(kept, 2)
+        os.close(kept)
 
 
 def build_networks(outputs: int) -> dict[str, Any]:

@@ -92,7 +92,15 @@ class Rules:
             if self.size is not None and names & set(PHYSICAL):
                 from ..forms.solid import physical_measures
 
-                values |= physical_measures(recipe, self.size)
+                made = physical_measures(recipe, self.size)
+                values["width"], values["height"] = (
+                    max(made["width_mm"], made["depth_mm"]),
+                    made["height_mm"],
+                )
+                values["volume"], values["neck"] = (
+                    made["volume_mm3"] / 1e6,
+                    made["thinnest_neck_mm"],
+                )
             rows.append([values[rule.name] for rule in self.rules])
         return np.array(rows)
 

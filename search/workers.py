@@ -115,9 +115,9 @@ class Workers(Generic[Spec, Result]):
         if self._crew.scheduler is not None:
             client = self._open.enter_context(_connect(self._crew.scheduler))
             self.count = max(sum(client.nthreads().values()), 1)
-            executor = client.get_executor(pure=False)
-            self._open.callback(executor.shutdown, wait=False)
-            return executor
+            remote: Executor = client.get_executor(pure=False)
+            self._open.callback(remote.shutdown, wait=False)
+            return remote
         if self._processes:
             executor = ProcessPoolExecutor(self.count, get_context("spawn"), _serve_parent)
         else:

@@ -1,6 +1,9 @@
+import os
 from pathlib import Path
 
 import pytest
+
+from venustas import VenustasError
 
 
 @pytest.fixture(scope="session")
@@ -10,3 +13,16 @@ def shared():
     if not (folder / "meshes").is_dir():
         pytest.skip("there is no ../shared folder of public data")
     return folder
+
+
+@pytest.fixture(scope="session")
+def opengl():
+    """Skips the test where OpenGL is missing, except in CI, which installs it."""
+    from venustas.forms.opengl import require_opengl
+
+    try:
+        require_opengl()
+    except VenustasError as error:
+        if os.environ.get("CI"):
+            raise
+        pytest.skip(str(error))

@@ -9,7 +9,7 @@ from .forms.errors import VenustasError
 from .models.accuracy import Accuracy
 from .models.kernel import Scaling
 from .models.network import Network
-from .models.pairs import Pairs
+from .models.pairs import Floats, Pairs
 from .models.questions import Questioner, random_pair
 from .votes import as_pairs, standing_votes, vote_mark
 
@@ -46,6 +46,9 @@ class Interview:
 
     It is a snapshot and never changes, so any thread may use it while another makes the next.
     """
+
+    _features: Floats
+    _places: Floats
 
     def __init__(self, folder: Folder, previous: "Interview | None" = None) -> None:
         self._folder, self._mark = folder, _mark(folder)

@@ -32,8 +32,8 @@ class Budget:
         budget = cls(
             None if duration is None else _seconds(duration),
             evaluations,
-            deadline and deadline.timestamp(),
-            deadline and f"{deadline:%H:%M}",
+            deadline.timestamp() if deadline else None,
+            f"{deadline:%H:%M}" if deadline else None,
         )
         return None if budget == cls() else budget
 

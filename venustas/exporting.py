@@ -10,7 +10,7 @@ from .formfiles import checked_suffix, write_form, write_sheet
 from .forms.boundary import Boundary
 from .forms.errors import VenustasError
 from .forms.recipe import Recipe
-from .forms.view import default_view
+from .forms.view import Renderer, default_view
 from .listing import Record, winner_records
 from .naming import recipe_named
 from .options import choice
@@ -52,16 +52,20 @@ def export(
         )
 
     recipes = _moved(recipes, cage, boundary)
-    view, renderer = default_view(recipes[0].cage), "numba"
+    view = default_view(recipes[0].cage)
+    renderer: Renderer = "numba"
     if folder is not None and folder.settings.space and folder.space.cage == recipes[0].cage:
         view, renderer = folder.settings.view, folder.settings.renderer
     making = {name: value for name, value in making.items() if value not in (None, False)}
 
     def write(recipe: Recipe, path: Path) -> Record:
         if solid or making or path.suffix.lower() in (".3mf", ".svg"):
-            from .making import write_solid
+            from .making import making_of, write_solid
 
-            return {"id": recipe.id, **write_solid(recipe, path, view, size_text, making)}
+            return {
+                "id": recipe.id,
+                **write_solid(recipe, path, view, making_of(making | {"size": size})),
+            }
         write_form(recipe, path, view, renderer, size_text, maps=maps)
         return {"id": recipe.id, "files": [str(path.resolve())]}
 

@@ -10,7 +10,7 @@ from contextlib import contextmanager, nullcontext
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -118,7 +118,7 @@ class Folder:
             Recipe.from_json(json.loads(text), cage) for text in self._contents("recipe", forms)
         ]
 
-    def inputs(self, forms: Sequence[str], kind: str = "picture") -> NDArray[np.generic]:
+    def inputs(self, forms: Sequence[str], kind: str = "picture") -> NDArray[Any]:
         """What a judge of that kind sees of each form: picture, maps or weights."""
         if kind != "picture" and self.settings.space is None:
             raise VenustasError(

@@ -4,6 +4,7 @@ import itertools
 import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -95,7 +96,7 @@ def generate(folder: Folder, count: int, seed: int | None, crew: Crew) -> int:
 class _Sieve:
     """Keeps blank pictures and near-duplicates out."""
 
-    def __init__(self, studio: Studio, inputs: NDArray[np.generic], room: int) -> None:
+    def __init__(self, studio: Studio, inputs: NDArray[Any], room: int) -> None:
         # On a fine cage all forms share an outline, so "alike" is relative to how much they vary.
         sample = [studio.space.recipe(point) for point in itertools.islice(draws(studio, 0), 8)]
         drafts = np.array([draft(recipe, studio.view).ravel() for recipe in sample], float)
@@ -127,7 +128,7 @@ class _Sieve:
         self._inputs.append(pixels)
 
     @staticmethod
-    def _thumbnail(pixels: NDArray[np.generic]) -> NDArray[np.float32]:
+    def _thumbnail(pixels: NDArray[Any]) -> NDArray[np.float32]:
         strips = pixels.ravel()[: pixels.size // 16 * 16].reshape(-1, 16)
         return np.asarray(strips.mean(axis=1) - 100, np.float32)
 

@@ -79,7 +79,7 @@ def form_records(
 ) -> list[Record]:
     """The given forms in that order, or all forms, best first."""
     summary = judge_summary(folder, judge)
-    judge = summary and summary["judge"]
+    judge = summary["judge"] if summary else None
     chosen = "forms" if ids is None else "json_each(?2) AS chosen JOIN forms ON forms.id = value"
     query = f"""SELECT forms.id, score, uncertainty, outside, origin, starred FROM {chosen}
         LEFT JOIN scores ON form = forms.id AND judge = ?1

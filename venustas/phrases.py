@@ -1,4 +1,4 @@
-"""Sentences about judges that the command line, the report and the pages share."""
+"""Sentences that the command line, the report and the pages share."""
 
 from .listing import Record
 
@@ -33,3 +33,12 @@ def blind_phrase(result: Record | None) -> str:
     return (
         f"In the blind test, winners beat library favourites in {share_phrase(result, 'win_rate')}."
     )
+
+
+def solid_phrases(report: Record) -> list[str]:
+    size = " × ".join(f"{side:.1f}" for side in report["size_mm"])
+    summary = (
+        f"{size} mm, {report['volume_mm3'] / 1e6:.3g} litres, {report['triangles']:,} triangles; "
+        f"the thinnest neck is {report['thinnest_neck_mm']:.1f} mm."
+    )
+    return [summary, *report["warnings"]]

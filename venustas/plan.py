@@ -56,7 +56,9 @@ class Plan:
     @classmethod
     def from_text(cls, text: str) -> "Plan":
         data = json.loads(text)
-        chosen = {k: tuple(v) if isinstance(v, list) else v for k, v in data["steering"].items()}
+        chosen: Any = {
+            k: tuple(v) if isinstance(v, list) else v for k, v in data["steering"].items()
+        }
         parts = {"steering": Steering(**chosen), "budget": Budget(**data["budget"])}
         return cls(**data | parts | {"seed": tuple(data["seed"])})
 

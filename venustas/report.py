@@ -23,7 +23,7 @@ def write_report(folder: Folder, number: int | None = None) -> Path:
     if number is not None and number not in jobs:
         raise VenustasError(f"this study has no job {number}")
     job = jobs.get(number or max(jobs, default=0))
-    judge = listing.required_judge(folder, job and job["judge"])
+    judge = listing.required_judge(folder, job["judge"] if job else None)
     forms = {form["id"]: form for form in listing.form_records(folder, judge["judge"])}
     library = [form for form in forms.values() if form["origin"] in ("generated", "picture")]
     shown = listing.winner_records(folder, job["job"]) if job else library[:24]

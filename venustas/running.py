@@ -49,11 +49,14 @@ def run(folder: Folder, count: int | None, options: SearchOptions) -> Record:
         generate(folder, count, request.seed, request.crew)
         judge = judge_summary(folder, request.judge)
         if request.judge is None and _needs_training(folder, judge):
-            kind, voter = (judge["input"], judge["voter"]) if judge else ("picture", None)
-            judge = train(
+            last = judge or {}
+            kind, voter = last.get("input", "picture"), last.get("voter")
+            train(
                 folder, kind, voter, folder.settings.seed if request.seed is None else request.seed
             )
-        return _search(folder, replace(request, judge=judge and judge["judge"]))
+        return _search(
+            folder, replace(request, judge=required_judge(folder, request.judge)["judge"])
+        )
 
 
 def check_before_creating(count: int | None, options: SearchOptions) -> None:
@@ -115,7 +118,10 @@ def _checked(folder: Folder, options: SearchOptions) -> _Request:
 
         size = parse_length(str(length))
     steering = Steering(
-        start and start.id, _texts(options.get("hold")), _texts(options.get("require")), size
+        start.id if start else None,
+        _texts(options.get("hold")),
+        _texts(options.get("require")),
+        size,
     )
     held_weights(space, steering.hold)
     parse_rules(steering.require, size)

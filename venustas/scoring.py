@@ -63,7 +63,7 @@ class Scorer:
         inputs = judge.choose_input(
             lambda: [seen.input], lambda: [seen.maps], lambda: [recipe.weights]
         )
-        record = self._record(inputs) | {"id": recipe.id, "picture": None}
+        record: Record = self._record(inputs) | {"id": recipe.id, "picture": None}
         if space is not None and fits:
             beyond = np.maximum(space.low - recipe.weights, recipe.weights - space.high)
             record["outside"] |= bool((beyond > 0.25 * (space.high - space.low) + 0.1).any())

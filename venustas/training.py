@@ -123,7 +123,7 @@ class _Learner:
         self.network: Network | None = carried.network if carried else network_for(kind)
         self.features = features_of(self.network, folder.inputs(lesson.forms, kind))
         self.scaling = Scaling.of(self.features[lesson.is_reference])
-        self.carried = carried and carried.head.moved_to(self.scaling)
+        self.carried = carried.head.moved_to(self.scaling) if carried else None
 
     def fit(self, usable: NDArray[np.bool_]) -> Head:
         """Each head adapts the one before: a carried taste, then the group's, then one voter's."""

@@ -135,6 +135,13 @@ def _export_command(commands: Any) -> None:
     add("--cage", metavar="NAME|FILE", help="apply the weights to another cage")
     _boundary(add)
     add("--solid", action="store_true", help="one watertight body, for printing")
+    add("--detail", metavar="L", help="a solid's resolution (default: 0.3mm at 200mm)")
+    add("--min-wall", metavar="L", help="thicken thinner parts to this (default: 1mm at 200mm)")
+    add("--foot", metavar="L", help="flatten this much of the bottom")
+    add("--hollow", metavar="L", help="leave a wall this thick, with drain holes")
+    add("--bed", metavar="WxDxH", help="split into pieces that fit, as in 250x210x220mm")
+    add("--core", metavar="L", help="drill an upright hole of this diameter")
+    add("--sheet", metavar="L", help="the thickness of stacked slices, for an SVG")
 
 
 def _study_options(add: Any) -> None:

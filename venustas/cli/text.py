@@ -3,7 +3,7 @@
 from typing import Any
 
 from ..listing import Record
-from ..phrases import accuracy_phrase, blind_phrase, judge_phrase, share_phrase
+from ..phrases import accuracy_phrase, blind_phrase, judge_phrase, share_phrase, solid_phrases
 
 _SHOWN_WINNERS = 5
 
@@ -104,4 +104,5 @@ def status(value: Record, study: str) -> str:
 
 
 def exported(records: list[Record]) -> str:
-    return lines(*dict.fromkeys(path for record in records for path in record["files"]))
+    solids = (line for record in records if "size_mm" in record for line in solid_phrases(record))
+    return lines(*solids, *dict.fromkeys(path for record in records for path in record["files"]))

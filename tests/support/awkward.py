@@ -1,0 +1,54 @@
+"""Cages that every operation should get right, and random recipes on them."""
+
+import numpy as np
+from scipy.spatial import cKDTree
+
+from venustas.forms.boundary import Boundary
+from venustas.forms.builtin import CAGE_NAMES, builtin_cage
+from venustas.forms.cage import Cage
+from venustas.forms.defaults import default_space
+from venustas.forms.recipe import Recipe
+
+
+def _bent(cage):
+    noise = np.random.default_rng(0).normal(0, 0.1, cage.vertices.shape)
+    return Cage.checked(cage.vertices + noise, cage.faces)
+
+
+def _cone(sides):
+    angles = np.arange(sides) * 2 * np.pi / sides
+    rim = np.column_stack([np.cos(angles), np.sin(angles), np.zeros(sides)])
+    faces = [[k, (k + 1) % sides, sides] for k in range(sides)] + [list(range(sides))[::-1]]
+    return Cage.checked([*rim, (0, 0, 1)], faces)
+
+
+_SHEET = [(x, y, 0.3 * x * y) for y in range(3) for x in range(3)]
+CAGES = {name: builtin_cage(name) for name in CAGE_NAMES} | {
+    "bent cube": _bent(builtin_cage("cube")),
+    "bent dodecahedron": _bent(builtin_cage("dodecahedron")),
+    "one triangle": Cage.checked([(0, 0, 0), (1, 0, 0), (0, 1, 0)], [[0, 1, 2]]),
+    "an L of quads": Cage.checked(_SHEET[:8], [[0, 1, 4, 3], [1, 2, 5, 4], [3, 4, 7, 6]]),
+    "mixed sheet": Cage.checked(_SHEET, [[0, 1, 2, 5, 4, 3], [3, 4, 6], [4, 7, 6], [4, 5, 8, 7]]),
+    "two edges at a vertex": Cage.checked(_SHEET, [[0, 1, 2, 5, 4, 3], [3, 4, 5, 8, 7, 6]]),
+    "cone of 17": _cone(17),
+    "two bodies": Cage.checked(
+        np.vstack([_cone(3).vertices, _cone(3).vertices + np.array([3, 0, 0])]),
+        [*_cone(3).faces, *(np.add(face, 4) for face in _cone(3).faces)],
+    ),
+}
+
+
+def random_recipe(cage, levels, seed=0, boundary="free", sets=1):
+    weights = np.random.default_rng(seed).uniform(-0.6, 0.6, (sets, levels, 7))
+    along = ("z", (0.1, 0.45, 0.8)[:sets]) if sets > 1 else (None, (0.0,))
+    return Recipe(cage, weights, Boundary(boundary), *along)
+
+
+def library_recipes(name, count, levels=None, seed=0):
+    space = default_space(builtin_cage(name), levels)
+    return [space.recipe(point) for point in space.draw(np.random.default_rng(seed), count)]
+
+
+def gap(a, b):
+    """The furthest that a point of either set lies from the other set."""
+    return max(cKDTree(a).query(b)[0].max(), cKDTree(b).query(a)[0].max())

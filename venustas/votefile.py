@@ -73,11 +73,9 @@ def import_votes(
         with folder.db.writing():
             query = f"SELECT {', '.join(Vote._fields)} FROM votes"
             stored = {_folded(row[0]): Vote(*row) for row in folder.db.rows(query)}
-            without_id = [vote for vote in votes.values() if not vote.id]
             new = _new_by_id({row: vote for row, vote in votes.items() if vote.id}, stored)
-            listed = {_folded(vote.id) for vote in votes.values()}
-            others = {vote.id: vote for key, vote in stored.items() if key not in listed}
-            imported = add_votes(folder, new + _new_by_content(folder, without_id, others, repeats))
+            new += _new_by_content(folder, list(votes.values()), stored, repeats)
+            imported = add_votes(folder, new)
     return {"imported": imported, "skipped": len(votes) - imported, "unanswered": unanswered}
 
 
@@ -269,15 +267,17 @@ def _new_by_id(votes: dict[int, Vote], stored: dict[str, Vote]) -> list[Vote]:
 
 
 def _new_by_content(
-    folder: Folder, rows: list[Vote], stored: dict[str, Vote], repeats: Repeats | None
+    folder: Folder, votes: list[Vote], stored: dict[str, Vote], repeats: Repeats | None
 ) -> list[Vote]:
-    """The rows that are not stored yet, with ids. The study notes which votes the file held."""
-    if not rows:
+    """The new votes among those without an id. The study notes which votes the file held."""
+    if not (rows := [vote for vote in votes if not vote.id]):
         return []
+    listed = {_folded(vote.id) for vote in votes if vote.id}
+    others = {vote.id: vote for key, vote in stored.items() if key not in listed}
     if repeats is None:
-        here = _earlier_files(folder, rows, stored)
+        here = _earlier_files(folder, rows, others, has_ids=bool(listed))
     else:
-        here = list(stored.values()) if repeats == "skip" else []
+        here = list(others.values()) if repeats == "skip" else []
     waiting = defaultdict(list)
     for vote in reversed(here):
         waiting[_content(vote)].append(vote.id)
@@ -293,10 +293,13 @@ def _new_by_content(
     return new
 
 
-def _earlier_files(folder: Folder, rows: list[Vote], stored: dict[str, Vote]) -> list[Vote]:
+def _earlier_files(
+    folder: Folder, rows: list[Vote], stored: dict[str, Vote], *, has_ids: bool
+) -> list[Vote]:
     """The votes of each earlier file that these rows hold whole. Sharing some rows is chance."""
     imports = [json.loads(ids) for ids in folder.db.column("SELECT votes FROM imports")]
-    exported = folder.db.column("SELECT id FROM standing_votes")  # whose id column may be gone
+    # The file may also be an export that has lost its id column.
+    exported = [] if has_ids else folder.db.column("SELECT id FROM standing_votes")
     rest, days, unmatched = Counter(map(_content, rows)), _days(rows), dict(stored)
     found: list[Vote] = []
 

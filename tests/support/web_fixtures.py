@@ -61,7 +61,7 @@ def named_study(factory, names) -> Folder:
     return folder
 
 
-def eventually(condition, seconds=120):
+def eventually(condition, seconds=60):
     deadline = time.monotonic() + seconds
     while not (value := condition()):
         assert time.monotonic() < deadline, "it never happened"

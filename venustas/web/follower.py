@@ -34,6 +34,7 @@ class Follower:
         self._lock, self._stop = threading.Lock(), threading.Event()
         self._accuracies: dict[str, tuple[int, Accuracy]] = {}  # with the voter's count of votes
         self._wanted: dict[str, int] = {}
+        self._due: list[tuple[str, int]] = []
         self._thread = threading.Thread(target=self._follow, name="follower", daemon=True)
 
     def start(self) -> None:
@@ -63,6 +64,8 @@ class Follower:
         rest, complaints = 0.0, set()
         while not self._stop.wait(rest):
             began, is_loading = time.monotonic(), self.interview is None
+            # Whoever has waited longest, picked now so that this round's interview has their votes.
+            self._due = list(self._wanted.items())[:1]
             for step in (self._renew_questions, self._renew_scorer, self._measure_a_voter):
                 try:
                     if not self._stop.is_set():
@@ -101,8 +104,7 @@ class Follower:
             self.scorer = scorer
 
     def _measure_a_voter(self) -> None:
-        if self.interview is None:
-            return
-        for voter, count in list(self._wanted.items())[:1]:  # whoever has waited longest
-            self._accuracies[voter] = count, self.interview.accuracy(voter)
-            del self._wanted[voter]
+        for voter, count in self._due:
+            if self.interview is not None:
+                del self._wanted[voter]
+                self._accuracies[voter] = count, self.interview.accuracy(voter)

@@ -120,7 +120,7 @@ def running(*words: str) -> Iterator["subprocess.Popen[bytes]"]:
             yield process
         finally:
             process.terminate()
-            process.communicate()
+            process.wait()
 
 
 def main() -> None:
@@ -150,7 +150,7 @@ def main() -> None:
                 if search.poll() is not None:
                     sys.exit("the search ended during the voting")
                 search.terminate()
-                search.communicate()
+                search.wait()
                 pages(folder, port)
 
 

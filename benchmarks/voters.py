@@ -1,8 +1,9 @@
 """Simulated voters with hidden tastes, and the cube library that they vote on.
 
-The tastes rest on the whole 3D mesh, its back and inside included. Neither the judge nor its
-pretraining is given any of these quantities. TUNING is for choosing the judge's and the search's
-settings; figures are reported on REPORTING.
+The tastes rest on the 3D mesh. Neither the judge nor its pretraining is given any of these
+quantities. TUNING is for choosing the judge's and the search's settings; figures are reported on
+REPORTING, whose voters weigh the surface as someone does who turns the object in their hand.
+The X_RAY voters have the same tastes but weigh the surface buried inside too, which no picture shows.
 """
 
 from concurrent.futures import ThreadPoolExecutor
@@ -17,9 +18,11 @@ from scipy.special import expit
 
 from venustas.forms.builtin import builtin_cage
 from venustas.forms.defaults import default_space
+from venustas.forms.rasteriser import visible_triangles
 from venustas.forms.render import draft, render
+from venustas.forms.shot import coarser, shot_of
 from venustas.forms.surface import surface_of
-from venustas.forms.view import default_view
+from venustas.forms.view import View, default_view
 
 CEILING = 0.77
 POOL = 4000  # forms, from which each seed draws a library of 1,000 and 1,000 unseen forms
@@ -29,15 +32,27 @@ CACHE = Path(__file__).parent / "cache"
 
 TUNING = ("spiky", "like_outlines", "middling_folds")
 REPORTING = ("massive", "creased", "like_reliefs", "middling_hollows", "cornered_and_smooth")
+X_RAY = tuple(f"x-ray {name}" for name in REPORTING)
 
 # The cube's symmetry maps every direction into the wedge x ≥ y ≥ z ≥ 0.
 _WEDGE = np.array([(4, y, z) for y in range(5) for z in range(y + 1)], float)
 _WEDGE /= np.linalg.norm(_WEDGE, axis=1, keepdims=True)
 
 
+def exposure(surface):
+    """How much of each 2 × 2 block of the patch's quads shows, over its copies and two cameras."""
+    shots = [coarser(shot_of(surface, View(*angles), 192, 192)) for angles in ((11, 7), (29, 52))]
+    shown = np.concatenate([visible_triangles(shot).ravel() for shot in shots])
+    side = surface.side // 2
+    return (
+        np.bincount(shown[shown >= 0] // 2 % side**2, minlength=side**2).reshape(side, side) + 1e-9
+    )
+
+
 def geometry(recipe):
     """Quantities of the mesh, scaled to a radius of 1. One patch stands for all 24."""
-    grid = np.moveaxis(surface_of(recipe).grids[0, :, 1:-1:2, 1:-1:2], 0, -1).astype(float)
+    surface = surface_of(recipe)
+    grid = np.moveaxis(surface.grids[0, :, 1:-1:2, 1:-1:2], 0, -1).astype(float)
     grid /= np.linalg.norm(grid, axis=-1).max()
     crossed = np.cross(grid[1:, 1:] - grid[:-1, :-1], grid[1:, :-1] - grid[:-1, 1:])
     areas = np.linalg.norm(crossed, axis=-1) / 2 + 1e-12
@@ -49,30 +64,29 @@ def geometry(recipe):
     cell = cKDTree(_WEDGE).query(folded / radii.reshape(-1, 1))[1]
     outline = np.zeros(len(_WEDGE))
     np.maximum.at(outline, cell, radii.ravel())
-    patches = surface_of(recipe).patches
     corners = folded[ConvexHull(folded, qhull_options="QJ").vertices]
-    hull = ConvexHull((corners @ patches.symmetries).reshape(-1, 3))
+    hull = ConvexHull((corners @ surface.patches.symmetries).reshape(-1, 3))
 
     bends = np.arccos(np.clip((normals[1:] * normals[:-1]).sum(axis=-1), -1, 1))
-    outwardness = np.abs((normals * centres).sum(axis=-1)) / radii
-    relief = np.histogram2d(
-        radii.ravel(), outwardness.ravel(), (6, 3), [[0, 1]] * 2, weights=areas.ravel()
-    )[0]
-    depth_below_hull = -(centres[::4, ::4] @ hull.equations[:, :3].T + hull.equations[:, 3]).max(
-        axis=-1
-    )
-    mean_radius = np.average(radii, weights=areas)
-    return {
-        "radial_spread": np.sqrt(np.average((radii - mean_radius) ** 2, weights=areas))
-        / mean_radius,
-        "folds": np.log(24 * areas.sum() / hull.area),
-        "hull_volume": hull.volume,
-        "bend": np.average(bends, weights=areas[1:]),
-        "hollow": np.average(depth_below_hull, weights=areas[::4, ::4]),
-        "cornered": (folded.sum(axis=1).max() / 3**0.5) - folded[:, 0].max(),
-        "outline": outline,
-        "relief": np.sqrt(relief.ravel() / relief.sum()),
-    }
+    bearings = radii.ravel(), (np.abs((normals * centres).sum(axis=-1)) / radii).ravel()
+    below_hull = -(centres[::4, ::4] @ hull.equations[:, :3].T + hull.equations[:, 3]).max(axis=-1)
+
+    def quantities(weights):
+        mean_radius = np.average(radii, weights=weights)
+        relief = np.histogram2d(*bearings, (6, 3), [[0, 1]] * 2, weights=weights.ravel())[0]
+        return {
+            "radial_spread": np.sqrt(np.average((radii / mean_radius - 1) ** 2, weights=weights)),
+            "folds": np.log(24 * areas[(weights >= 1) | (weights is areas)].sum() / hull.area),
+            "hull_volume": hull.volume,
+            "bend": np.average(bends, weights=weights[1:]),
+            "hollow": np.average(below_hull, weights=weights[::4, ::4]),
+            "cornered": (folded.sum(axis=1).max() / 3**0.5) - folded[:, 0].max(),
+            "outline": outline,
+            "relief": np.sqrt(relief.ravel() / relief.sum()),
+        }
+
+    buried_too = {f"x-ray {key}": value for key, value in quantities(areas).items()}
+    return quantities(exposure(surface)) | buried_too
 
 
 def geometries(recipes):
@@ -81,6 +95,12 @@ def geometries(recipes):
 
 
 def raw_taste(name, g, pool):
+    if name.startswith("x-ray "):
+        g, pool = (
+            {k[6:]: v for k, v in table.items() if k.startswith("x-ray ")} for table in (g, pool)
+        )
+        return raw_taste(name[6:], g, pool)
+
     def z(key):
         return (g[key] - pool[key].mean()) / pool[key].std()
 

@@ -24,6 +24,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import psutil
 
 from venustas import Study
 from venustas.folder import Folder, is_study
@@ -147,6 +148,8 @@ def main() -> None:
                 assert server.stdout is not None
                 port = json.loads(server.stdout.readline())["port"]
                 crowd(folder, port, options.voters, options.votes)
+                used = sum(psutil.Process(server.pid).cpu_times()[:2])
+                print(f"The server used {used:.0f} s of processor time, its start included.")
                 if search.poll() is not None:
                     sys.exit("the search ended during the voting")
                 search.terminate()

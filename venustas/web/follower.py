@@ -15,10 +15,10 @@ from ..models.accuracy import Accuracy
 from ..progress import say
 from ..scoring import Scorer
 
-_STOCK = 40  # chosen pairs that stand ready
+_LEAST_STOCK, _MOST_STOCK = 20, 400  # chosen pairs that stand ready, by the demand for them
 _RANDOM_STOCK = 1000
-_LEAST_REST = 0.5  # seconds between rounds
-_REST_PER_WORK = 4  # so that this thread takes a fifth of the time at most
+_TICK = 0.25  # seconds
+_REST_PER_WORK = 12  # so that the four steps take under a third of the time
 _ACCURACY_STEP = 10  # votes between two measurements of one voter
 
 
@@ -30,11 +30,13 @@ class Follower:
         self.scorer: Scorer | None = None
         self._folder, self._judge, self._rng = folder, judge, rng
         self._chosen: deque[Question] = deque()
+        self._stocked_by: Interview | None = None
+        self._demand = 0  # pairs asked for since then
         self._random: list[Question] = []
         self._lock, self._stop = threading.Lock(), threading.Event()
         self._accuracies: dict[str, tuple[int, Accuracy]] = {}  # with the voter's count of votes
-        self._wanted: dict[str, int] = {}
-        self._due: list[tuple[str, int]] = []
+        self._wanted: dict[str, tuple[int, float]] = {}  # the count of votes, and when it was so
+        self._renewed = 0.0
         self._thread = threading.Thread(target=self._follow, name="follower", daemon=True)
 
     def start(self) -> None:
@@ -48,6 +50,7 @@ class Follower:
     def questions(self, count: int) -> list[Question]:
         """Chosen pairs, each handed out once, and random ones when those run out."""
         with self._lock:
+            self._demand += count
             asked = [self._chosen.popleft() for _ in range(min(count, len(self._chosen)))]
             if len(self._random) < count:
                 self._random = random_questions(self._folder, _RANDOM_STOCK, self._rng)
@@ -57,37 +60,46 @@ class Follower:
         """The last measurement on a voter who now has `count` votes. A stale one gets renewed."""
         counted, accuracy = self._accuracies.get(voter, (0, None))
         if abs(count - counted) >= max(_ACCURACY_STEP, counted / 20):
-            self._wanted[voter] = count
+            self._wanted.setdefault(voter, (count, time.monotonic()))
         return accuracy
 
     def _follow(self) -> None:
-        rest, complaints = 0.0, set()
-        while not self._stop.wait(rest):
-            began, is_loading = time.monotonic(), self.interview is None
-            # Whoever has waited longest, picked now so that this round's interview has their votes.
-            self._due = list(self._wanted.items())[:1]
-            for step in (self._renew_questions, self._renew_scorer, self._measure_a_voter):
+        """Each step rests in proportion to its own work, so that a slow one delays no other."""
+        steps = self._renew_interview, self._restock, self._renew_scorer, self._measure_a_voter
+        due, complaints = dict.fromkeys(steps, 0.0), set()
+        while not self._stop.wait(_TICK):
+            for step in steps:
+                began, was_loaded = time.monotonic(), (self.interview, self.scorer)
+                if began < due[step] or self._stop.is_set():
+                    continue
                 try:
-                    if not self._stop.is_set():
-                        step()
+                    step()
                 except Exception as error:  # voting goes on with random pairs, whatever this is
                     if str(error) not in complaints:
                         say(f"venustas: the judge cannot follow the votes for now: {error}")
                     complaints.add(str(error))
-            work = 0 if is_loading and not complaints else time.monotonic() - began
-            rest = max(_LEAST_REST, _REST_PER_WORK * work)
+                # Loading happens once, and says nothing of how long the step takes after that.
+                has_loaded = (self.interview, self.scorer).count(None) < was_loaded.count(None)
+                now = time.monotonic()
+                due[step] = now + (0 if has_loaded else _REST_PER_WORK * (now - began))
 
-    def _renew_questions(self) -> None:
-        before, forms = self.interview, f"SELECT count(*) FROM forms WHERE {IS_REFERENCE}"
-        if before is None and self._folder.db.value(forms) < 2:
+    def _renew_interview(self) -> None:
+        before, began = self.interview, time.monotonic()
+        if before is None and len(self._folder.ids(IS_REFERENCE)) < 2:
             return
-        interview = Interview(self._folder) if before is None else before.refreshed()
-        if interview is not before or len(self._chosen) < _STOCK / 2:
-            chosen = deque(interview.ask(_STOCK, self._rng))
+        self.interview = Interview(self._folder) if before is None else before.refreshed()
+        self._renewed = began
+        if before is None or len(before.forms) != len(self.interview.forms):
             with self._lock:
-                self.interview, self._chosen = interview, chosen
-                if before is None or len(before.forms) != len(interview.forms):
-                    self._random = []
+                self._random = []
+
+    def _restock(self) -> None:
+        is_stale = self.interview is not self._stocked_by
+        if self.interview is not None and (is_stale or len(self._chosen) < _LEAST_STOCK / 2):
+            count, self._demand = min(max(2 * self._demand, _LEAST_STOCK), _MOST_STOCK), 0
+            chosen = deque(self.interview.ask(count, self._rng))
+            with self._lock:
+                self._stocked_by, self._chosen = self.interview, chosen
 
     def _renew_scorer(self) -> None:
         if (summary := judge_summary(self._folder, self._judge)) is None:
@@ -104,7 +116,8 @@ class Follower:
             self.scorer = scorer
 
     def _measure_a_voter(self) -> None:
-        for voter, count in self._due:
-            if self.interview is not None:
+        """Whoever has waited longest, once the interview holds the votes that they had then."""
+        for voter, (count, asked) in list(self._wanted.items())[:1]:
+            if self.interview is not None and asked < self._renewed:
                 del self._wanted[voter]
                 self._accuracies[voter] = count, self.interview.accuracy(voter)

@@ -9,6 +9,7 @@ from ipaddress import ip_address
 
 import psutil
 import uvicorn
+from threadpoolctl import threadpool_limits
 
 from ..folder import Folder
 from ..forms.errors import VenustasError
@@ -48,7 +49,8 @@ def serve(
     before = sys.getswitchinterval()
     with _listening("0.0.0.0" if share else "127.0.0.1", port) as listener:
         sys.setswitchinterval(_SWITCH_SECONDS)
-        with suppress(KeyboardInterrupt):
+        # The judge's linear algebra would otherwise take every core from the votes.
+        with suppress(KeyboardInterrupt), threadpool_limits(1):
             ready(_addresses(listener.getsockname()[1], keys))
             uvicorn.Server(config).run([listener])
         sys.setswitchinterval(before)

@@ -1,5 +1,6 @@
 """One form: its page, its pictures, its star and its downloads."""
 
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from shutil import rmtree
@@ -51,12 +52,13 @@ def known(site: Site, form: str) -> str:
 
 
 @router.get("/picture")
-def picture(site: TheSite, form: Form) -> Response:
-    path = site.folder.picture(known(site, form))
-    # A study may come from someone else, and its ids must not lead out of its folder.
-    if path.parent != site.folder.picture("").parent or not path.is_file():
-        raise HTTPException(404, f"the picture of {form!r} is missing")
-    return Response(path.read_bytes(), headers=_KEPT, media_type="image/png")
+async def picture(site: TheSite, form: Form) -> Response:
+    """Needs neither a thread nor the database, since each vote asks for two."""
+    path = site.folder.picture(form)
+    if path.stem == form:  # so that no id leads out of the folder
+        with suppress(OSError, ValueError):
+            return Response(path.read_bytes(), headers=_KEPT, media_type="image/png")
+    raise HTTPException(404, f"this study has no picture of {form!r:.80}")
 
 
 @router.get("/turned")

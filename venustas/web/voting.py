@@ -123,7 +123,9 @@ def progress(request: Request, site: TheSite, voter: Voter = "") -> Record:
 
 def _advice(site: Site) -> str:
     folder = site.folder
-    decided, judge = listing.decided_votes(folder), listing.judge_summary(folder)
+    # Counting further would change no advice, and a long read holds up votes.
+    enough = "SELECT count(*) FROM (SELECT 1 FROM standing_votes WHERE winner != 'tie' LIMIT ?)"
+    decided, judge = folder.db.value(enough, GOOD_VOTES), listing.judge_summary(folder)
     command = f"`venustas {'run' if folder.settings.space else 'train'} STUDY`"
     if decided < MIN_VOTES:
         return (

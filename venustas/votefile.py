@@ -239,8 +239,10 @@ class _RowReader:
 
 def _milliseconds(text: str) -> int | None:
     """A whole number, so three digits after a separator are thousands, and fewer are decimals."""
-    if not text:
+    if text.lower() in ("", "na", "n/a", "nan"):
         return None
+    if re.fullmatch(r"\d([.,]\d+)?e\+?0?\d", text.lower()):
+        return round(float(text.replace(",", ".")))
     match = re.fullmatch(r"(\d{1,3}(?:[,.'’\s]\d{3}){1,3}|\d{1,12})(?:[,.]\d*)?", text)
     if match is None:
         raise VenustasError(f"response_ms is {text!r:.60}; give whole milliseconds, or nothing")

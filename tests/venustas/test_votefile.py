@@ -89,6 +89,12 @@ def test_a_bad_file_or_option_is_explained(load, text, options, message):
         load(text, **options)
 
 
+def test_response_times_read_as_spreadsheets_write_them(folder, load):
+    cells = ["1520", "1,520", "1.520", "1 520", "1520.0", "1.520E+03", "NA", ""]
+    load("left;right;winner;response_ms\n" + "".join(f"f0;f1;left;{cell}\n" for cell in cells))
+    assert [vote.response_ms for vote in standing_votes(folder)] == [1520] * 6 + [None] * 2
+
+
 def test_identical_rows_are_real_but_the_same_file_counts_once(folder, load):
     rows = ["f0,f1,left\n", "f0,f1,left\n", "f1,f2,tie\n"]
     assert load(HEADER + "".join(rows)) == (3, 0)

@@ -39,15 +39,15 @@ def make_solid(recipe: Recipe, making: Making, threads: int) -> Solid:
             warnings.append(f"nothing is thick enough to hollow behind {making.hollow:g} mm walls")
     if making.core:
         drill_core(voxels, making.core)
-    if making.hollow or making.core:
+    if is_drilled := bool(making.hollow or making.core):
         more, lost = rejoin(voxels, mould.wall, making.core)
         struts |= more
 
     points, faces = mesh_of(voxels, threads)
     # Marching cubes blunts the tips by a fraction of a voxel, which a last stretch makes good.
-    # Where a core hole takes them off, the rest keeps its size.
+    # Where a hole takes them off, the rest keeps its size.
     longest = float(np.ptp(points, axis=0).max())
-    stretch = 1.0 if making.core and longest < mould.size - mould.detail else mould.size / longest
+    stretch = 1.0 if is_drilled and longest < mould.size - mould.detail else mould.size / longest
     floor = np.array([0, 0, points[:, 2].min()])
     vertices = ((points - floor) * stretch).astype(np.float32)
 

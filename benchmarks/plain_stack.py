@@ -12,7 +12,7 @@ from PIL import Image
 
 from venustas.forms.mesh import triangles_of
 from venustas.forms.patches import patches_of
-from venustas.forms.rule import refine_mesh
+from venustas.forms.refine_polygons import refine_mesh
 from venustas.forms.topology import quad_topology, refined_quads
 from venustas.models.network import load_keras
 

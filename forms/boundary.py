@@ -26,7 +26,7 @@ def boundary_planes(points: NDArray[np.float64], mesh: Topology) -> NDArray[np.f
     here = points[mesh.corner_vertex]
     face_centre = np.add.reduceat(here, mesh.face_start[:-1]) / np.diff(mesh.face_start)[:, None]
     planes: list[NDArray[np.float64]] = []
-    for loop in _loops(mesh):
+    for loop in boundary_loops(mesh):
         start, end = here[loop], here[mesh.following[loop]]
         normal = _unit(np.cross(start, end).sum(axis=0))
         along = _unit(end - start)
@@ -59,7 +59,7 @@ def _unit(vectors: NDArray[np.float64]) -> NDArray[np.float64]:
     return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-300))
 
 
-def _loops(mesh: Topology) -> list[Indices]:
+def boundary_loops(mesh: Topology) -> list[Indices]:
     leaving = {int(mesh.corner_vertex[c]): int(c) for c in np.flatnonzero(mesh.twin < 0)}
     loops = []
     while leaving:

@@ -23,12 +23,12 @@ def write_mesh(file: BinaryIO, suffix: str, vertices: Vertices, faces: Faces, up
 
 
 def _is_inside_out(vertices: Vertices, faces: Faces) -> bool:
-    volume, area, opening = _volume_and_opening(vertices, faces)
+    volume, area, opening = volume_and_opening(vertices, faces)
     return bool(volume < 0 and opening < 1e-3 * area)  # a panel has a front, but no inside
 
 
 @kernel
-def _volume_and_opening(vertices: Vertices, faces: Faces) -> tuple[float, float, float]:
+def volume_and_opening(vertices: Vertices, faces: Faces) -> tuple[float, float, float]:
     """Six times the signed volume, twice the area, and the length of twice the area vector."""
     centre = np.array([vertices[:, c].astype(np.float64).mean() for c in range(3)])
     volume = area = sum_x = sum_y = sum_z = 0.0
@@ -46,7 +46,7 @@ def _volume_and_opening(vertices: Vertices, faces: Faces) -> tuple[float, float,
     return volume, area, np.sqrt(sum_x**2 + sum_y**2 + sum_z**2)
 
 
-def _write_lines(file: BinaryIO, line: str, rows: NDArray[Any]) -> None:
+def write_lines(file: BinaryIO, line: str, rows: NDArray[Any]) -> None:
     for start in range(0, len(rows), _CHUNK):
         chunk = rows[start : start + _CHUNK]
         file.write((line * len(chunk) % tuple(chunk.ravel().tolist())).encode())
@@ -58,8 +58,8 @@ def _position_format(vertices: Vertices) -> str:
 
 def _write_obj(file: BinaryIO, vertices: Vertices, faces: Faces, up: Up) -> None:
     file.write(f"# Venustas, {up} up\n".encode())
-    _write_lines(file, f"v{_position_format(vertices)}\n", vertices)
-    _write_lines(file, "f" + " %d" * faces.shape[1] + "\n", faces + 1)
+    write_lines(file, f"v{_position_format(vertices)}\n", vertices)
+    write_lines(file, "f" + " %d" * faces.shape[1] + "\n", faces + 1)
 
 
 def _write_ply(file: BinaryIO, vertices: Vertices, faces: Faces, up: Up) -> None:
@@ -100,9 +100,7 @@ def _write_stl(file: BinaryIO, vertices: Vertices, faces: Faces, up: Up) -> None
             file.write(records.tobytes())
         else:
             loop = f"vertex{_position_format(vertices)}\n" * 3
-            _write_lines(
-                file, f"facet normal %g %g %g\nouter loop\n{loop}endloop\nendfacet\n", rows
-            )
+            write_lines(file, f"facet normal %g %g %g\nouter loop\n{loop}endloop\nendfacet\n", rows)
     if not is_binary:
         file.write(b"endsolid " + title + b"\n")
 

@@ -73,6 +73,11 @@ class Patches:
     matrices: NDArray[np.float64]  # (3, 3)
     mirrored: NDArray[np.bool_]  # the copy's A and B are swapped
 
+    def has_mirror(self, normal: NDArray[np.float64]) -> bool:
+        """Whether the plane through the centre with that unit normal is a symmetry."""
+        mirror = np.eye(3) - 2 * np.outer(normal, normal)
+        return bool(np.abs(self.symmetries - mirror).max(axis=(1, 2)).min() < 1e-5)
+
 
 @lru_cache(maxsize=8)
 def patches_of(cage: Cage, boundary: Boundary, axis: Axis | None) -> Patches:

@@ -30,8 +30,8 @@ def _tiles_in_frame(shot: Shot) -> tuple[NDArray[np.int32], NDArray[np.float32]]
                 reach = abs(x) * box[3, k] + abs(y) * box[4, k] + abs(z) * box[5, k]
                 low[c, k], high[c, k] = middle - reach, middle + reach
         for k in range(per_patch):
-            left, right = _samples_between(low[0, k], high[0, k], shot.columns)
-            top, bottom = _samples_between(low[1, k], high[1, k], shot.rows)
+            left, right = samples_between(low[0, k], high[0, k], shot.columns)
+            top, bottom = samples_between(low[1, k], high[1, k], shot.rows)
             found[count, 0], found[count, 1], nearest[count] = patch, k, high[2, k]
             found[count, 2], found[count, 3] = left, right
             found[count, 4], found[count, 5] = top, bottom
@@ -40,7 +40,7 @@ def _tiles_in_frame(shot: Shot) -> tuple[NDArray[np.int32], NDArray[np.float32]]
 
 
 @inlined
-def _samples_between(low: Any, high: Any, count: int) -> tuple[Any, Any]:
+def samples_between(low: Any, high: Any, count: int) -> tuple[Any, Any]:
     return max(np.int32(np.ceil(low)), 0), max(min(np.int32(np.floor(high)) + 1, count), 0)
 
 
@@ -104,8 +104,8 @@ def visible_triangles(shot: Shot) -> NDArray[np.int32]:
                 ys = p[1, i, j], p[1, i, j + 1], p[1, i + 1, j + 1], p[1, i + 1, j]
                 zs = p[2, i, j], p[2, i, j + 1], p[2, i + 1, j + 1], p[2, i + 1, j]
                 quad = (patch * side + top + i) * side + left + j
-                first_column, end_column = _samples_between(min(xs), max(xs), shot.columns)
-                first_row, end_row = _samples_between(min(ys), max(ys), shot.rows)
+                first_column, end_column = samples_between(min(xs), max(xs), shot.columns)
+                first_row, end_row = samples_between(min(ys), max(ys), shot.rows)
                 if (first_column >= end_column) | (first_row >= end_row):
                     continue
                 for row in range(u64(first_row), u64(end_row)):
@@ -123,13 +123,13 @@ def _quad_depth(xs: Any, ys: Any, zs: Any, x: Any, y: Any) -> tuple[Any, bool]:
     x0, x1, x2, x3 = xs[0] - x, xs[1] - x, xs[2] - x, xs[3] - x
     y0, y1, y2, y3 = ys[0] - y, ys[1] - y, ys[2] - y, ys[3] - y
     diagonal = x2 * y0 - x0 * y2
-    upper = _depth(x1 * y2 - x2 * y1, diagonal, x0 * y1 - x1 * y0, zs[0], zs[1], zs[2])
-    lower = _depth(x3 * y2 - x2 * y3, diagonal, x0 * y3 - x3 * y0, zs[0], zs[3], zs[2])
+    upper = triangle_depth(x1 * y2 - x2 * y1, diagonal, x0 * y1 - x1 * y0, zs[0], zs[1], zs[2])
+    lower = triangle_depth(x3 * y2 - x2 * y3, diagonal, x0 * y3 - x3 * y0, zs[0], zs[3], zs[2])
     return max(upper, lower), lower > upper
 
 
 @inlined
-def _depth(a: Any, b: Any, c: Any, za: Any, zb: Any, zc: Any) -> Any:
+def triangle_depth(a: Any, b: Any, c: Any, za: Any, zb: Any, zc: Any) -> Any:
     """From the signed areas opposite each corner; minus infinity outside the triangle."""
     area = a + b + c
     is_inside = ((min(a, b, c) >= 0) | (max(a, b, c) <= 0)) & (area != 0)

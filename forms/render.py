@@ -22,7 +22,7 @@ from .view import REDUCTION, Renderer, View
 Pixels = NDArray[np.uint8]
 
 MAX_PICTURE_SIDE = 8192
-_SAMPLES = 2  # along one pixel of a picture
+SAMPLES = 2  # along one pixel of a picture
 _DRAFT_SAMPLES = 4  # along one pixel of the judge's input
 _UNSEEN_WEIGHT = 0.05
 _BYTES_PER_SAMPLE = 44
@@ -46,30 +46,38 @@ def render(
     """Photograph a form. With `turn`, from that camera, and no larger than `view` shows it."""
     if not 1 <= max(view.width, view.height) <= MAX_PICTURE_SIDE:
         raise VenustasError(f"a picture's longer side must be 1 to {MAX_PICTURE_SIDE} pixels")
-    rows, columns = view.height * _SAMPLES, view.width * _SAMPLES
+    rows, columns = view.height * SAMPLES, view.width * SAMPLES
     require_memory(rows * columns * _BYTES_PER_SAMPLE, "so large a picture", "use a smaller size")
     shot = shot_of(surface_of(recipe), view, rows, columns, turn)
     with _resolved(shot, renderer) as (normals, triangles, planes):
         # A tent filter: smoother than a box on slanted edges, and it cannot ring.
         size, tent = (view.width, view.height), Image.Resampling.BILINEAR
         picture = np.asarray(Image.fromarray(shade(planes)).resize(size, tent))
-        return Rendering(picture, maps_of(shot, normals, triangles, planes, _SAMPLES * REDUCTION))
+        return Rendering(picture, maps_of(shot, normals, triangles, planes, SAMPLES * REDUCTION))
 
 
-def draft(
-    recipe: Recipe, view: View, renderer: Renderer = "numba", *, maps: bool = False
-) -> Pixels:
-    """The judge's input, or the maps, from a sixteenth of the samples that `render` takes."""
+def draft(recipe: Recipe, view: View, renderer: Renderer = "numba") -> Pixels:
+    """The judge's input, from a sixteenth of the samples that `render` takes."""
+    with _resolved(_draft_shot(recipe, view), renderer) as (_, _, planes):
+        return down_sampled(shade(planes), _DRAFT_SAMPLES)
+
+
+def draft_with_maps(
+    recipe: Recipe, view: View, renderer: Renderer = "numba"
+) -> tuple[Pixels, Pixels]:
+    shot = _draft_shot(recipe, view)
+    with _resolved(shot, renderer) as (normals, triangles, planes):
+        maps = maps_of(shot, normals, triangles, planes, _DRAFT_SAMPLES)
+        return down_sampled(shade(planes), _DRAFT_SAMPLES), maps
+
+
+def _draft_shot(recipe: Recipe, view: View) -> Shot:
     rows, columns = (side * _DRAFT_SAMPLES for side in view.input_shape)
     shot = shot_of(surface_of(recipe), view, rows, columns)
-    # Quads far smaller than a sample do not show in the picture, unless the last level roughens them.
+    # Quads far smaller than a sample do not show, unless the last level roughens them.
     is_finer = recipe.cage.quads_after(recipe.levels) >= 4 * rows * columns and recipe.levels > 1
-    if is_finer and not maps and np.abs(recipe.weights[:, -1]).max() < _UNSEEN_WEIGHT:
-        shot = coarser(shot)
-    with _resolved(shot, renderer) as (normals, triangles, planes):
-        if maps:
-            return maps_of(shot, normals, triangles, planes, _DRAFT_SAMPLES)
-        return down_sampled(shade(planes), _DRAFT_SAMPLES)
+    is_smooth = np.abs(recipe.weights[:, -1]).max() < _UNSEEN_WEIGHT
+    return coarser(shot) if is_finer and is_smooth else shot
 
 
 def down_sampled(picture: Pixels, factor: int = REDUCTION) -> Pixels:

@@ -9,45 +9,11 @@ from numpy.typing import NDArray
 
 from .jit import inlined, kernel
 from .shot import Shot
+from .vectors import Vector, cross, dot, minus, mix, scaled, unit
 
 MAP_NAMES = ("curvature", "orientation", "area", "edge_length", "depth")
 
 Planes = NDArray[np.float32]
-Vector = tuple[Any, Any, Any]
-
-
-@inlined
-def _dot(p: Vector, q: Vector) -> Any:
-    return p[0] * q[0] + p[1] * q[1] + p[2] * q[2]
-
-
-@inlined
-def _minus(p: Vector, q: Vector) -> Vector:
-    return p[0] - q[0], p[1] - q[1], p[2] - q[2]
-
-
-@inlined
-def _cross(p: Vector, q: Vector) -> Vector:
-    return p[1] * q[2] - p[2] * q[1], p[2] * q[0] - p[0] * q[2], p[0] * q[1] - p[1] * q[0]
-
-
-@inlined
-def _scaled(p: Vector, factor: Any) -> Vector:
-    return p[0] * factor, p[1] * factor, p[2] * factor
-
-
-@inlined
-def _unit(p: Vector) -> Vector:
-    return _scaled(p, f32(1) / np.sqrt(_dot(p, p) + f32(1e-36)))
-
-
-@inlined
-def _mix(a: Any, p: Vector, b: Any, q: Vector, c: Any, r: Vector) -> Vector:
-    return (
-        a * p[0] + b * q[0] + c * r[0],
-        a * p[1] + b * q[1] + c * r[1],
-        a * p[2] + b * q[2] + c * r[2],
-    )
 
 
 @inlined
@@ -58,9 +24,9 @@ def _at(grids: Planes, source: Any, k: Any) -> Vector:
 @inlined
 def _turned(m: Planes, patch: Any, p: Vector) -> Vector:
     return (
-        _dot((m[patch, 0, 0], m[patch, 0, 1], m[patch, 0, 2]), p),
-        _dot((m[patch, 1, 0], m[patch, 1, 1], m[patch, 1, 2]), p),
-        _dot((m[patch, 2, 0], m[patch, 2, 1], m[patch, 2, 2]), p),
+        dot((m[patch, 0, 0], m[patch, 0, 1], m[patch, 0, 2]), p),
+        dot((m[patch, 1, 0], m[patch, 1, 1], m[patch, 1, 2]), p),
+        dot((m[patch, 2, 0], m[patch, 2, 1], m[patch, 2, 2]), p),
     )
 
 
@@ -86,7 +52,7 @@ def vertex_normals(grids: Planes) -> Planes:
         for k in range(len(x_below)):
             along = x_row[k + 2] - x_row[k], y_row[k + 2] - y_row[k], z_row[k + 2] - z_row[k]
             down = x_below[k] - x[k], y_below[k] - y[k], z_below[k] - z[k]
-            nx[k], ny[k], nz[k] = _unit(_cross(along, down))
+            nx[k], ny[k], nz[k] = unit(cross(along, down))
     return normals
 
 
@@ -108,7 +74,7 @@ def depth_and_normals(
             source = u64(shot.source[patch])
             kb, kc = ka + (side + 3 if triangle & 1 else 1), ka + side + 4
             a, b, c = _at(points, source, ka), _at(points, source, kb), _at(points, source, kc)
-            ab, ac = _minus(b, a), _minus(c, a)
+            ab, ac = minus(b, a), minus(c, a)
             corner, u, v = _turned(m, patch, a), _turned(m, patch, ab), _turned(m, patch, ac)
             x, y = f32(column) - m[patch, 0, 3] - corner[0], f32(row) - m[patch, 1, 3] - corner[1]
             area = u[0] * v[1] - u[1] * v[0]
@@ -122,10 +88,10 @@ def depth_and_normals(
                 _at(normals, source, kb),
                 _at(normals, source, kc),
             )
-            normal = _turned(m, patch, _mix(f32(1) - to_b - to_c, na, to_b, nb, to_c, nc))
+            normal = _turned(m, patch, mix(f32(1) - to_b - to_c, na, to_b, nb, to_c, nc))
             # Which side shows is the flat triangle's to say: smooth normals tip over at outlines.
-            flip = f32(1) if _dot(normal, _cross(u, v)) * area > 0 else f32(-1)
-            normal = _unit((normal[0] * flip, normal[1] * flip, max(normal[2] * flip, f32(1e-3))))
+            flip = f32(1) if dot(normal, cross(u, v)) * area > 0 else f32(-1)
+            normal = unit((normal[0] * flip, normal[1] * flip, max(normal[2] * flip, f32(1e-3))))
             out[1, row, column], out[2, row, column], out[3, row, column] = normal
         for plane in range(4):
             line, sign = out[plane, row], f32(-1 if plane == 1 else 1)
@@ -152,19 +118,19 @@ def maps_of(
                 continue
             patch, k = _locate(triangle, side, bits)
             source, below = u64(shot.source[patch]), k + side + 3
-            p = _minus(_at(points, source, below + 1), _at(points, source, k))
-            q = _minus(_at(points, source, below), _at(points, source, k + 1))
-            dp = _minus(_at(normals, source, below + 1), _at(normals, source, k))
-            dq = _minus(_at(normals, source, below), _at(normals, source, k + 1))
-            facing = _turned(m, patch, _cross(p, q))[2]
+            p = minus(_at(points, source, below + 1), _at(points, source, k))
+            q = minus(_at(points, source, below), _at(points, source, k + 1))
+            dp = minus(_at(normals, source, below + 1), _at(normals, source, k))
+            dq = minus(_at(normals, source, below), _at(normals, source, k + 1))
+            facing = _turned(m, patch, cross(p, q))[2]
             p, q = _turned(m, patch, p), _turned(m, patch, q)
             dp, dq = _unit_turned(m, patch, dp), _unit_turned(m, patch, dq)
-            squares, across = _dot(p, p) + _dot(q, q) + 1e-12, _cross(p, q)
-            curvature = np.sign(facing) * (_dot(p, dp) + _dot(q, dq)) / squares * frame
+            squares, across = dot(p, p) + dot(q, q) + 1e-12, cross(p, q)
+            curvature = np.sign(facing) * (dot(p, dp) + dot(q, dq)) / squares * frame
             values = (
                 0.5 + curvature / (abs(curvature) + 40) / 2,
                 np.float64(planes[3, row, column]),
-                0.5 + np.log2(np.sqrt(_dot(across, across)) / 2 / even_edge**2 + 1e-12) / 12,
+                0.5 + np.log2(np.sqrt(dot(across, across)) / 2 / even_edge**2 + 1e-12) / 12,
                 0.5 + np.log2(np.sqrt(squares) / 2 / even_edge) / 6,
                 0.5 + planes[0, row, column] / frame,
             )
@@ -177,4 +143,4 @@ def maps_of(
 def _unit_turned(m: Planes, patch: Any, p: Vector) -> Vector:
     """Turned to the camera's axes, but not scaled to samples."""
     scale = np.sqrt(m[patch, 0, 0] ** 2 + m[patch, 0, 1] ** 2 + m[patch, 0, 2] ** 2)
-    return _scaled(_turned(m, patch, p), f32(1) / f32(scale))
+    return scaled(_turned(m, patch, p), f32(1) / f32(scale))

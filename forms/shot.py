@@ -48,12 +48,10 @@ def shot_of(
         size = np.maximum(high - low, 1e-6)
         scale = min(scale, FILL * columns / size[0], FILL * rows / size[1])
 
-    mirror = np.eye(3) - 2 * np.outer(axes[0], axes[0])
-    is_mirrored = np.abs(patches.symmetries - mirror).max(axis=(1, 2)).min() < 1e-5
     transforms = np.empty((len(matrices), 3, 4), np.float32)
     transforms[:, :, :3] = matrices * scale
     transforms[:, :, 3] = [(columns - 1) / 2, (rows - 1) / 2, 0] - (low + high) / 2 * scale
-    drawn = (columns + 1) // 2 if is_mirrored else columns
+    drawn = (columns + 1) // 2 if patches.has_mirror(axes[0]) else columns
     return Shot(surface.grids, patches.source, transforms, tiles, rows, drawn, columns)
 
 
@@ -61,7 +59,7 @@ def coarser(shot: Shot) -> Shot:
     """The same shot through every other point of its grids."""
     width = shot.grids.shape[-1]
     kept = np.r_[0, 1 : width - 1 : 2, width - 1]
-    grids = shot.grids.take(kept, axis=2).take(kept, axis=3)
+    grids: Any = shot.grids.take(kept, axis=2).take(kept, axis=3)
     return shot._replace(grids=grids, tiles=_tile_boxes(grids, min(TILE, len(kept) - 3)))
 
 

@@ -10,7 +10,8 @@ from .errors import VenustasError
 from .memory import require_memory
 from .patches import Patches, patches_of
 from .recipe import Recipe
-from .rule import refine_fans, refine_grids, refine_mesh
+from .refine_grids import refine_grids
+from .refine_polygons import refine_fans, refine_mesh
 
 # What the hungriest use of a form, writing a mesh file, takes.
 BYTES_PER_QUAD = 250

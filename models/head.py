@@ -12,6 +12,10 @@ from .laplace import posterior
 from .pairs import Floats, Pairs, expit
 
 MAX_LANDMARKS = 1200
+# Each setting is tried in turn, and kept if the votes are that many nats likelier under it.
+_CHOICES = {"strength": (0.3, 0.75, 3.0), "whim": (0.06, 0.45), "length": (0.7, 2.2)}
+_SHARES = (0.75, 1.0, 0.35, 0.0)  # of the base's score
+_CONVINCING = 1.0
 _CHUNK = 2048  # forms assessed at a time
 
 
@@ -56,7 +60,7 @@ class Head:
     def _assess(self, places: Floats) -> Floats:
         k = self.kernel(places, self.landmarks)
         mean = k.mean(axis=1)
-        k += self.means.mean() - self.means - mean[:, None]
+        k = _centred(k, self.means)
         narrow = k.astype(np.float32)
         variance = (
             self.kernel.own(places)
@@ -78,12 +82,13 @@ class Head:
         return np.array([score, variance, strangeness])
 
     def moved_to(self, scaling: Scaling) -> "Head":
+        """The same taste, relative to another library's mean and spread."""
         return replace(self, scaling=scaling, base=self.base and self.base.moved_to(scaling))
 
     def to_arrays(self, prefix: str) -> dict[str, NDArray[Any]]:
         arrays = {
             "centre": self.scaling.centre,
-            "scale": self.scaling.scale,
+            "scale": np.array(self.scaling.scale),
             "kernel": np.array(astuple(self.kernel)),
             "landmarks": self.landmarks,
             "means": self.means,
@@ -99,7 +104,7 @@ class Head:
         a = {name.removeprefix(prefix): array for name, array in arrays.items()}
         base = cls.from_arrays(arrays, prefix + "base.") if prefix + "base.pull" in arrays else None
         return cls(
-            Scaling(a["centre"], a["scale"]),
+            Scaling(a["centre"], float(a["scale"])),
             Kernel(*a["kernel"]),
             a["landmarks"],
             a["means"],
@@ -112,26 +117,72 @@ class Head:
 
 
 def fit_head(features: Floats, scaling: Scaling, pairs: Pairs, base: Head | None = None) -> Head:
+    """Fit votes on the forms that have these features. With `base`, learn how they depart from it."""
     voted, pairs = pairs.compacted()
     places = scaling.places(features[voted])
-    landmarks, kernel = places[:MAX_LANDMARKS], Kernel()
-    k = kernel(places, landmarks)
-    means = k[: len(landmarks)].mean(axis=1)
-    k += means.mean() - means - k.mean(axis=1, keepdims=True)
-    root = cholesky(k[: len(landmarks)] + 1e-4 * np.eye(len(landmarks)), lower=True)
-    unmix = solve_triangular(root, np.eye(len(root)), lower=True)
-    offset = 0.0 if base is None else 0.7 * base.assess(features[voted]).score
-    fit = posterior(k @ unmix.T, pairs, offset)
-    shrink = unmix.T @ (np.eye(len(root)) - fit.covariance) @ unmix
-    gaps = np.sort(distances(scaling.places(features[:2000]), landmarks), axis=1)[:, 1]
+    # The most voted forms are the landmarks, which bounds the cost of a large library.
+    order = np.argsort(-np.bincount(np.append(pairs.left, pairs.right)), kind="stable")
+    landmarks = order[:MAX_LANDMARKS]
+    base_scores = np.zeros(len(voted)) if base is None else base.assess(features[voted]).score
+
+    best = _Fit(places, landmarks, pairs, base_scores, Kernel(), _SHARES[0] if base else 0.0, None)
+    for name, values in _CHOICES.items():
+        kernel = best.kernel
+        for value in values:
+            best = best.or_better(replace(kernel, **{name: value}), best.share)
+    for share in _SHARES[1:] if base else ():
+        best = best.or_better(best.kernel, share)
+
+    unmix = solve_triangular(best.root, np.eye(len(landmarks)), lower=True)
+    shrink = unmix.T @ (np.eye(len(landmarks)) - best.posterior.covariance) @ unmix
+    # The nearest landmark of a form that is one itself would be itself.
+    sample = scaling.places(features[:: -(-len(features) // _CHUNK)])
+    gaps = np.partition(distances(sample, places[landmarks]), 1, axis=1)
+    usual_gap = float(np.quantile(np.where(gaps[:, 0] < 1e-3, gaps[:, 1], gaps[:, 0]), 0.99)) + 1e-9
+    pull = unmix.T @ best.posterior.weights
     return Head(
         scaling,
-        kernel,
-        landmarks,
-        means,
-        unmix.T @ fit.weights,
+        best.kernel,
+        places[landmarks],
+        best.means,
+        pull,
         shrink.astype(np.float32),
-        float(np.quantile(gaps, 0.99)) + 1e-9,
+        usual_gap,
         base,
-        0.7,
+        best.share,
     )
+
+
+class _Fit:
+    """The posterior under one kernel, in coordinates where the prior is a standard normal."""
+
+    def __init__(
+        self,
+        places: Floats,
+        landmarks: NDArray[np.int64],
+        pairs: Pairs,
+        base_scores: Floats,
+        kernel: Kernel,
+        share: float,
+        near: Floats | None,
+    ) -> None:
+        self._given = places, landmarks, pairs, base_scores
+        self.kernel, self.share = kernel, share
+        k = kernel(places, places[landmarks])
+        self.means: Floats = k[landmarks].mean(axis=1)
+        k = _centred(k, self.means)
+        k[landmarks, np.arange(len(landmarks))] += (kernel.strength * kernel.whim) ** 2
+        self.root: Floats = cholesky(k[landmarks], lower=True, check_finite=False)
+        basis = solve_triangular(self.root, k.T, lower=True, check_finite=False).T
+        start = None if near is None else solve_triangular(self.root, near[landmarks], lower=True)
+        self.posterior = posterior(np.ascontiguousarray(basis), pairs, share * base_scores, start)
+        self._scores = basis @ self.posterior.weights
+
+    def or_better(self, kernel: Kernel, share: float) -> "_Fit":
+        other = _Fit(*self._given, kernel, share, self._scores)
+        return other if other.posterior.evidence > self.posterior.evidence + _CONVINCING else self
+
+
+def _centred(k: Floats, means: Floats) -> Floats:
+    """Votes cannot tell a shift of all scores, so the landmarks' mean score is held at zero."""
+    return np.asarray(k + (means.mean() - means) - k.mean(axis=1, keepdims=True))

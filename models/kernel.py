@@ -6,20 +6,19 @@ import numpy as np
 
 from .pairs import Floats
 
+_LINEAR = 0.35  # the linear part's standard deviation, beside the smooth part's 1
+
 
 @dataclass(frozen=True)
 class Scaling:
     """From features to places: centred on the library, with a total variance of 1."""
 
     centre: Floats
-    scale: Floats
+    scale: float
 
     @classmethod
     def of(cls, library: Floats) -> "Scaling":
-        spread = library.std(axis=0)
-        return cls(
-            library.mean(axis=0), np.full_like(spread, 1 / max(np.linalg.norm(spread), 1e-9))
-        )
+        return cls(library.mean(axis=0), 1 / (float(np.linalg.norm(library.std(axis=0))) + 1e-9))
 
     def places(self, features: Floats) -> Floats:
         return np.asarray((features - self.centre) * self.scale, np.float64)
@@ -32,16 +31,17 @@ def distances(a: Floats, b: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class Kernel:
-    """A linear part, for "more of this is better", and a smooth part, for favourites and amounts."""
+    """A smooth part for favourites and amounts, and a linear one for "more of this is better"."""
 
-    linear: float = 0.8  # standard deviations in log odds
-    smooth: float = 1.5
-    length: float = 1.5
+    strength: float = 1.5  # log odds
+    length: float = 1.2
+    whim: float = 0.2  # each form's own appeal, which features cannot tell, as a share of strength
 
     def __call__(self, a: Floats, b: Floats) -> Floats:
         near = np.sqrt(3) / self.length * distances(a, b)  # Matérn 3/2
-        return np.asarray(self.linear**2 * (a @ b.T) + self.smooth**2 * (1 + near) * np.exp(-near))
+        return np.asarray(self.strength**2 * ((1 + near) * np.exp(-near) + _LINEAR**2 * (a @ b.T)))
 
     def own(self, places: Floats) -> Floats:
-        """Each place's value with itself."""
-        return np.asarray(self.linear**2 * (places**2).sum(axis=1) + self.smooth**2)
+        """The prior variance at each place."""
+        linear = _LINEAR**2 * (places**2).sum(axis=1)
+        return np.asarray(self.strength**2 * (1 + linear + self.whim**2))

@@ -41,7 +41,9 @@ class Pairs:
 
         count, chance = len(scores), expit(scores[self.left] - scores[self.right])
         surprise, weight = self.won - chance, chance * (1 - chance)
-        slope = np.bincount(self.left, surprise, count) - np.bincount(self.right, surprise, count)
+        slope: Any = np.bincount(self.left, surprise, count) - np.bincount(
+            self.right, surprise, count
+        )
         links = sparse.csr_array((weight, (self.left, self.right)), shape=(count, count))
         links = links + links.T
         return slope, sparse.diags_array(links.sum(axis=1)) - links

@@ -36,7 +36,8 @@ class Questioner:
         variances, axes = (part[..., -_RANK:] for part in np.linalg.eigh(among))
         basis = kernel(places, landmarks) @ (axes / np.sqrt(np.maximum(variances, 1e-6)))
         self._basis = basis - basis.mean(axis=0)
-        self._weights, self._covariance = np.zeros(basis.shape[1]), np.eye(basis.shape[1])
+        self._weights: Floats = np.zeros(basis.shape[1])
+        self._covariance: Floats = np.eye(basis.shape[1])
         self._counts = np.zeros(len(places), np.int64)
 
     @property

@@ -1,16 +1,13 @@
 """Pretrain the judge's network on unlabelled forms.
 
-    KERAS_BACKEND=jax python scripts/pretrain.py models/pretrained.npz
+    uv run python scripts/pretrain.py models/pretrained.npz
 
-From the 64×64 picture (or the maps) the network learns to predict four groups of numbers: what
-DINOv2-small (Meta AI, Apache 2.0) sees in the large picture, summaries of the maps, the measures,
-and the first levels' weights. It also learns to answer alike for a draft and for the real picture.
-No vote, real or simulated, takes part. It needs torch and transformers, and is meant for a GPU.
+From the 64×64 picture (or the maps) the network learns to predict summaries of the maps, the
+picture's texture, the measures, and the first levels' weights. It also learns to answer alike for
+a draft and for the real picture. No vote, real or simulated, takes part.
 """
 
 import argparse
-import os
-import time
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
@@ -18,28 +15,30 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 from scipy import ndimage
+from tqdm import tqdm
 
 from venustas.forms.builtin import builtin_cage
 from venustas.forms.cage import Cage
 from venustas.forms.defaults import default_space
 from venustas.forms.measures import measure
 from venustas.forms.mesh import subdivide
-from venustas.forms.render import down_sampled, draft, render
+from venustas.forms.render import down_sampled, draft_with_maps, render
 from venustas.forms.view import View, default_view
-from venustas.models.network import build_networks, load_keras, named_weights
+from venustas.models.network import Network, build_networks, load_keras, named_weights
 
 # What each run of 25 chunks holds. A blob stands in for users' cages, a texture for their pictures.
-MIX = ["cube"] * 13 + ["column", "panel", "texture"] * 2 + ["texture", "blob", "torus"]
+MIX = ["cube"] * 14 + ["column", "texture"] * 2 + ["texture", "panel", "blob", "torus"]
 MIX += ["tetrahedron", "dodecahedron", "icosahedron"]
 CHUNK = 64
-GROUPS = {"teacher": 96, "maps": 96, "measures": 13, "weights": 21}  # features in each
-BATCHES = {"square": 448, "tall": 48, "maps": 96}
+# Each group's features: principal components, or the values themselves where they are as few.
+GROUPS = {"layout": 64, "spread": 32, "texture": 24, "measures": 13, "weights": 21}
+BATCHES = {"square": 48, "tall": 4, "maps": 6, "twins": 4}
 
 
 def blob(rng):
     space = default_space(builtin_cage("cube"), levels=int(rng.integers(2, 4)))
     mesh = subdivide(space.recipe_with(space.recipe(space.draw(rng, 1)[0]).weights * 0.2))
-    bent = mesh.vertices + 0.3 * np.sin(mesh.vertices @ rng.normal(0, 1.5, (3, 3)) + rng.random(3))
+    bent = mesh.vertices + 0.5 * np.sin(mesh.vertices @ rng.normal(0, 2, (3, 3)) + rng.random(3))
     return Cage.checked(bent * rng.uniform(0.7, 1.3, 3), mesh.faces.tolist())
 
 
@@ -62,21 +61,31 @@ def texture(rng):
     low, high = rng.uniform(0, 0.2), rng.uniform(0.7, 1)
     greys = low + (high - low) * (0.5 + np.tanh(noise * np.exp(rng.uniform(-1, 5))) / 2)
     image = Image.fromarray((greys * 255).astype(np.uint8))
-    return np.asarray(image.resize((256, 256), rng.choice([0, 0, 3])))
+    return down_sampled(np.asarray(image.resize((256, 256), rng.choice([0, 0, 3]))), 4)
 
 
-def map_summary(maps):
-    """Each map's histogram, and its coarse layout."""
-    inside = maps[maps[..., 2:].min(axis=-1) > 20].reshape(-1, 5)
-    shares = [np.bincount(values // 16, minlength=16) / max(len(inside), 1) for values in inside.T]
-    coarse = [
-        Image.fromarray(maps[..., k]).resize((12, 12), Image.Resampling.BOX) for k in range(5)
-    ]
-    return np.concatenate([np.sqrt(shares).ravel() * 2, np.ravel(coarse) / 255])
+def layout(planes):
+    """A coarse copy of each of the (rows, columns, k) planes."""
+    images = (Image.fromarray(plane) for plane in np.moveaxis(planes, -1, 0))
+    return np.ravel([image.resize((12, 12), Image.Resampling.BOX) for image in images]) / 255
+
+
+def spread(planes, inside):
+    """Each plane's histogram, and how much it changes across and down at four scales."""
+    shares = [np.bincount(values // 16, minlength=16) for values in planes[inside].T]
+    parts, planes = [np.sqrt(np.ravel(shares) / max(inside.sum(), 1))], planes / np.float32(255)
+    for _ in range(4):
+        for axis in (0, 1):
+            both = np.delete(inside, 0, axis) & np.delete(inside, -1, axis)
+            changes = np.abs(np.diff(planes, axis=axis))[both]
+            parts.append(0.25 * np.log(changes.sum(axis=0) / max(both.sum(), 1) + 0.01))
+        planes = (planes[::2, ::2] + planes[1::2, ::2] + planes[::2, 1::2] + planes[1::2, 1::2]) / 4
+        inside = inside[::2, ::2] & inside[1::2, 1::2]
+    return np.concatenate(parts)
 
 
 def examples(number):
-    """One chunk of pictures and the targets that need no teacher."""
+    """One chunk of inputs, each with its targets. A target that does not apply is left out."""
     rng, kind = np.random.default_rng([2027, number]), MIX[number % len(MIX)]
     if kind != "texture":
         cage = blob(rng) if kind == "blob" else builtin_cage(kind)
@@ -84,98 +93,67 @@ def examples(number):
         view = View(30, 20) if kind == "blob" else default_view(cage)
     rows = []
     for k in range(CHUNK):
-        row = {"maps": np.full(800, np.nan), "weights": np.full(21, np.nan)}
         if kind == "texture":
-            large = texture(rng)
-            row["draft"] = down_sampled(large, 4)
+            row = {"picture": texture(rng)}
         else:
             # Past the default ranges too, where search and edited ranges lead.
             centre, drawn = (space.low + space.high) / 2, space.recipe(space.draw(rng, 1)[0])
-            recipe = space.recipe_with(centre + (drawn.weights - centre) * rng.uniform(0.75, 1.4))
-            rendering = render(recipe, view.resized(max(view.width, view.height) // 2))
-            large, row["draft"] = rendering.picture, draft(recipe, view)
-            row["maps"] = map_summary(rendering.maps)
+            recipe = space.recipe_with(centre + (drawn.weights - centre) * rng.uniform(0.8, 1.3))
+            picture, maps = draft_with_maps(recipe, view)
+            inside = maps[..., 2:].min(axis=-1) > 20
+            row = {"picture": picture, "layout": layout(maps), "spread": spread(maps, inside)}
             if kind == "cube":
                 row["weights"] = recipe.weights[0, :3].ravel()
             if k % 4 == 0 and kind != "column":
-                row["map_input"] = draft(recipe, view, maps=True)
-        row["input"] = down_sampled(large, 4)
-        row["measures"] = np.array(list(measure(row["input"]).values()))
-        rows.append(row | {"large": large})
-    return rows
-
-
-def gather(seconds, teacher_name):
-    """As many examples as all cores make in that time, with the teacher's features."""
-    import torch
-    from transformers import AutoModel
-
-    device = "cuda" if torch.cuda.is_available() else "cpu"
-    dtype = torch.float16 if device == "cuda" else torch.float32
-    teacher = AutoModel.from_pretrained(teacher_name).to(device, dtype).eval()
-    examples(0)  # compile once, before the workers start
-    rows, end = [], time.time() + seconds
-    with ProcessPoolExecutor(os.cpu_count(), get_context("spawn")) as pool, torch.no_grad():
-        for chunk in pool.map(examples, range(10_000)):
-            large = torch.tensor(np.stack([row.pop("large") for row in chunk]), device=device)
-            greys = torch.nn.functional.interpolate(
-                large[:, None] / 255, scale_factor=7 / 8, mode="bilinear", antialias=True
-            )
-            tokens = teacher(((greys - 0.45) / 0.226).expand(-1, 3, -1, -1).to(dtype))[0]
-            seen = torch.cat([tokens[:, 0], tokens[:, 1:].mean(1)], 1).float().cpu().numpy()
-            rows += [row | {"teacher": one} for row, one in zip(chunk, seen, strict=True)]
-            if time.time() > end and len(rows) >= CHUNK * len(MIX):
-                pool.shutdown(cancel_futures=True)
-                return rows
+                row["maps"] = maps
+            if k % 32 == 0 and kind != "column":
+                row["twins"] = np.stack([picture, render(recipe, view).input], axis=-1)
+        greys = row["picture"].astype(np.float32)
+        mirrors = [np.abs(greys - flipped).mean() / 64 for flipped in (greys[::-1], greys[:, ::-1])]
+        row["texture"] = np.append(spread(row["picture"][..., None], greys >= 0), mirrors)
+        row["measures"] = np.array(list(measure(row["picture"]).values()))
+        rows.append(row)
     return rows
 
 
 def targets_of(rows):
-    """Each group as principal components of mean variance 1. NaN where an example has none."""
+    """Each group with a mean variance of 1, and NaN where an example has none."""
     columns = []
     for name, size in GROUPS.items():
-        values = np.array([row[name] for row in rows], np.float32)
-        known = values[~np.isnan(values[:, 0])]
-        values -= known.mean(axis=0)
-        if values.shape[1] == size:
-            columns.append(np.clip(values / np.maximum(known.std(axis=0), 1e-6), -5, 5))
-            continue
-        variances, axes = np.linalg.eigh(np.cov(known.T))
-        # Partly whitened, so that the fine components are learnt too.
-        components = values @ (axes[:, ::-1][:, :size] * variances[::-1][:size] ** -0.3)
-        columns.append(components / np.sqrt(np.nanmean(components**2)))
-    return np.hstack(columns).astype(np.float32)
+        known = np.array([row[name] for row in rows if name in row], np.float32)
+        known -= known.mean(axis=0)
+        if known.shape[1] == size:
+            known = np.clip(known / np.maximum(known.std(axis=0), 1e-6), -5, 5)
+        else:
+            variances, axes = np.linalg.eigh(np.cov(known.T))
+            # Partly whitened, so that the fine components are learnt too.
+            known = known @ (axes[:, ::-1][:, :size] * variances[::-1][:size] ** -0.3)
+            known /= known.std()
+        columns.append(np.full((len(rows), size), np.nan, np.float32))
+        columns[-1][[name in row for row in rows]] = known
+    return np.hstack(columns)
 
 
-def train(rows, targets, steps):
+def train(rows, steps):
     keras = load_keras()
-    ops, rng = keras.ops, np.random.default_rng(0)
+    ops, rng, targets = keras.ops, np.random.default_rng(0), targets_of(rows)
     keras.utils.set_random_seed(0)
     networks = build_networks(targets.shape[1])
-    chosen = {
-        "square": [k for k, row in enumerate(rows) if row["input"].shape == (64, 64)],
-        "tall": [k for k, row in enumerate(rows) if row["input"].shape != (64, 64)],
-        "maps": [k for k, row in enumerate(rows) if "map_input" in row],
-    }
+    for row in rows:
+        row["square" if row["picture"].shape == (64, 64) else "tall"] = row["picture"][..., None]
     data, inputs, outputs = {}, {}, {}
-    for name, members in chosen.items():
-        if name == "maps":
-            greys = np.array([rows[k]["map_input"] for k in members])
-        else:
-            greys = np.array([np.stack([rows[k]["input"], rows[k]["draft"]], -1) for k in members])
-        data[name], inputs[name] = (
-            (greys, targets[members]),
-            keras.Input(greys.shape[1:], dtype="uint8"),
+    for name in BATCHES:
+        greys = np.array([row[name] for row in rows if name in row])
+        data[name] = greys, targets[[name in row for row in rows]]
+        inputs[name] = keras.Input(greys.shape[1:], dtype="uint8", name=name)
+        x, network = (
+            ops.cast(inputs[name], "float32"),
+            networks["maps" if name == "maps" else "picture"],
         )
-        x = ops.cast(inputs[name], "float32")
-        sides = [x] if name == "maps" else [x[..., :1], x[..., 1:]]
-        network = networks["maps" if name == "maps" else "picture"]
-        outputs[name] = ops.stack([network(side) for side in sides], axis=1)
+        outputs[name] = network(x[..., :1]) - network(x[..., 1:]) if name == "twins" else network(x)
 
-    def loss(wanted, got):
-        mean = ops.mean(got, axis=1)
-        error = ops.where(ops.isnan(wanted), 0.0, mean - ops.nan_to_num(wanted))
-        return ops.mean(error**2) + 20 * ops.mean((got - mean[:, None]) ** 2)
+    def error(wanted, got):
+        return ops.mean(ops.where(ops.isnan(wanted), 0.0, got - ops.nan_to_num(wanted)) ** 2)
 
     def batches(held_out):
         while True:
@@ -189,38 +167,51 @@ def train(rows, targets, steps):
 
     model = keras.Model(inputs, outputs)
     rate = keras.optimizers.schedules.CosineDecay(
-        0.0, steps - 300, warmup_target=2e-3, warmup_steps=300
+        0.0, steps - 300, warmup_target=1.5e-3, warmup_steps=300
     )
     model.compile(
-        keras.optimizers.AdamW(rate, weight_decay=0.1, global_clipnorm=1.0),
-        dict.fromkeys(outputs, loss),
-        loss_weights={"square": 1.0, "tall": 0.15, "maps": 0.15},
+        keras.optimizers.AdamW(rate, weight_decay=0.05, global_clipnorm=1.0),
+        dict.fromkeys(outputs, error) | {"twins": lambda _, gap: ops.mean(gap**2)},
+        loss_weights={"square": 1.0, "tall": 0.08, "maps": 0.1, "twins": 3.0},
     )
     model.fit(
         batches(False),
         steps_per_epoch=steps // 10,
         epochs=10,
         validation_data=batches(True),
-        validation_steps=5,
+        validation_steps=20,
+        shuffle=False,
         verbose=2,
     )
-    return networks
+    return {name: variable.numpy() for name, variable in named_weights(networks).items()}
+
+
+def balanced(weights, rows):
+    """Scale the outputs so that among cubes the groups vary alike, the weights' less."""
+    cubes = np.array([row["picture"] for row in rows if "weights" in row][:2000])
+    variances = Network(weights, "picture").features(cubes).var(axis=0)
+    groups = np.split(variances, np.cumsum(list(GROUPS.values()))[:-1])
+    shares = [
+        (0.3 if name == "weights" else 1) / one.sum()
+        for name, one in zip(GROUPS, groups, strict=True)
+    ]
+    scale = np.sqrt(np.repeat(shares, list(GROUPS.values())))
+    return {
+        name: (array * scale if name.startswith("features.") else array).astype(np.float16)
+        for name, array in weights.items()
+    }
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("out", type=Path)
-    parser.add_argument("--seconds", type=float, default=240, help="time spent making examples")
-    parser.add_argument("--steps", type=int, default=20_000)
-    parser.add_argument("--teacher", default="facebook/dinov2-small")
+    parser.add_argument("--chunks", type=int, default=498, help=f"of {CHUNK} examples")
+    parser.add_argument("--steps", type=int, default=12_000)
     args = parser.parse_args()
-    rows = gather(args.seconds, args.teacher)
-    print(f"{len(rows):,} examples", flush=True)
-    networks = train(rows, targets_of(rows), args.steps)
-    weights = {
-        name: np.asarray(w.numpy(), np.float16) for name, w in named_weights(networks).items()
-    }
-    np.savez_compressed(args.out, **weights)
+    with ProcessPoolExecutor(mp_context=get_context("spawn")) as pool:
+        chunks = tqdm(pool.map(examples, range(args.chunks)), total=args.chunks, disable=None)
+        rows = [row for chunk in chunks for row in chunk]
+    np.savez_compressed(args.out, **balanced(train(rows, args.steps), rows))
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..forms.recipe import Recipe
-from ..forms.render import draft
+from ..forms.render import draft, draft_with_maps
 from ..forms.space import Bytes
 from ..models.head import Assessment
 from ..models.judge import Judge
@@ -90,8 +90,9 @@ def evaluate(objective: Objective, points: Bytes) -> Outcome:
     """From (n, size) bytes to the objective, through drafts of their pictures."""
     studio = objective.studio
     recipes = [studio.space.recipe(point) for point in points]
-
-    def drafts(maps: bool = False) -> NDArray[np.uint8]:
-        return np.array([draft(one, studio.view, studio.renderer, maps=maps) for one in recipes])
-
-    return objective.of(recipes, drafts(), lambda: drafts(maps=True))
+    if objective.judge.input == "maps":
+        both = [draft_with_maps(one, studio.view, studio.renderer) for one in recipes]
+        pictures, maps = zip(*both, strict=True)
+    else:
+        pictures, maps = tuple(draft(one, studio.view, studio.renderer) for one in recipes), ()
+    return objective.of(recipes, np.array(pictures), lambda: np.array(maps))

@@ -11,12 +11,13 @@ from numpy.typing import NDArray
 from ..forms.errors import VenustasError
 from ..forms.measures import MEASURES, measure
 from ..forms.recipe import Recipe
+from ..forms.solid import physical_measures
+from ..forms.solid.making import MILLIMETRES
 from .moves import Floats
 from .objective import Candidates
 
-_LENGTHS = {"": 1.0, "mm": 1.0, "cm": 10.0, "m": 1000.0, "in": 25.4}
 _VOLUMES = {"": 1.0, "l": 1.0, "ml": 0.001}
-PHYSICAL = {"width": _LENGTHS, "height": _LENGTHS, "volume": _VOLUMES, "neck": _LENGTHS}
+PHYSICAL = {"width": MILLIMETRES, "height": MILLIMETRES, "volume": _VOLUMES, "neck": MILLIMETRES}
 _SHARES = ("white_space", "global_symmetry", "largest_segment", "convexity")
 _SIGNED = ("local_symmetry", "gradient_symmetry", "order_over_complexity")
 _RULE = re.compile(r"([a-z_ -]+?)\s*([<>])=?\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)\s*([a-z]*)")
@@ -90,8 +91,6 @@ class Rules:
         for recipe, pixels in zip(recipes, pictures, strict=True):
             values = measure(pixels, names - set(PHYSICAL))
             if self.size is not None and names & set(PHYSICAL):
-                from ..forms.solid import physical_measures
-
                 made = physical_measures(recipe, self.size)
                 values["width"], values["height"] = (
                     max(made["width_mm"], made["depth_mm"]),

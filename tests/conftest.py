@@ -1,9 +1,10 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
 
-from venustas import VenustasError
+from venustas import Study, VenustasError
 
 
 @pytest.fixture(scope="session")
@@ -26,3 +27,17 @@ def opengl():
         if os.environ.get("CI"):
             raise
         pytest.skip(str(error))
+
+
+@pytest.fixture(scope="session")
+def master_study(tmp_path_factory):
+    """80 cubes of 5 levels, with the starter judge. Tests that change anything use `study`."""
+    made = Study.create(tmp_path_factory.mktemp("master") / "study", levels=5)
+    made.generate(80)
+    made.train()
+    return made
+
+
+@pytest.fixture
+def study(master_study, tmp_path):
+    return Study(shutil.copytree(master_study.path, tmp_path / "étude one"))

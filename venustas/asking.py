@@ -58,7 +58,8 @@ class Interview:
         self._reference = self._numbers(_library(folder))
         self._winners = self._numbers(
             folder.db.column(
-                "SELECT form FROM winners WHERE job = (SELECT max(job) FROM winners) ORDER BY place"
+                f"""SELECT form FROM winners JOIN forms ON id = form
+                WHERE job = (SELECT max(job) FROM winners) AND NOT {IS_REFERENCE} ORDER BY place"""
             )
         )
         self._starred = self._numbers(folder.ids(f"starred AND {IS_REFERENCE}"))
@@ -120,7 +121,7 @@ class Interview:
             judged = dict(self._folder.db.rows(query))
             scores = np.array([judged.get(form, 0.0) for form in self.forms])
         scores[self._starred] = np.inf
-        library = np.setdiff1d(self._reference, self._winners)
+        library = self._reference
         return np.asarray(
             library[np.argsort(-scores[library])[: max(_FAVOURITES, len(self._starred))]]
         )

@@ -141,7 +141,8 @@ def blind_test(folder: Folder, job: int | None = None) -> Record | None:
     query = (
         """SELECT winner, left IN won, right IN won FROM standing_votes WHERE source = 'blind'"""
     )
-    won = "WITH won AS (SELECT form FROM winners WHERE ?1 IS NULL OR job = ?1) "
+    won = f"""WITH won AS (SELECT id FROM forms WHERE NOT {IS_REFERENCE}
+        AND (?1 IS NULL OR id IN (SELECT form FROM winners WHERE job = ?1))) """
     votes = [row for row in folder.db.rows(won + query, job) if row[1] != row[2]]
     if not votes:
         return None

@@ -1,5 +1,6 @@
 """The report: one HTML file on a job, which needs nothing beside it."""
 
+import threading
 from base64 import b64encode
 from io import BytesIO
 from pathlib import Path
@@ -9,6 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from PIL import Image
 
 from . import listing, phrases
+from .explaining import explanation
 from .files import write_file
 from .folder import Folder
 from .forms.errors import VenustasError
@@ -17,8 +19,13 @@ REPORT = "report.html"
 _PLOT = {"width": 720, "height": 240, "left": 44, "bottom": 28}
 
 
-def write_report(folder: Folder, number: int | None = None) -> Path:
-    """Report on that job, or the last. Before any job, the report shows the library's best."""
+def write_report(
+    folder: Folder, number: int | None = None, stop: threading.Event | None = None
+) -> Path:
+    """Report on that job, or the last. Before any job, the report shows the library's best.
+
+    Once `stop` is set it does not wait for an explanation that has yet to be worked out.
+    """
     jobs = {job["job"]: job for job in listing.job_records(folder)}
     if number is not None and number not in jobs:
         raise VenustasError(f"this study has no job {number}")
@@ -27,6 +34,10 @@ def write_report(folder: Folder, number: int | None = None) -> Path:
     forms = {form["id"]: form for form in listing.form_records(folder, judge["judge"])}
     library = [form for form in forms.values() if form["origin"] in ("generated", "picture")]
     shown = listing.winner_records(folder, job["job"]) if job else library[:24]
+    try:
+        explained = explanation(folder, judge["judge"], stop)
+    except InterruptedError:
+        explained = None
     environment = Environment(
         loader=PackageLoader("venustas"), autoescape=True, undefined=StrictUndefined
     )
@@ -40,8 +51,10 @@ def write_report(folder: Folder, number: int | None = None) -> Path:
         view=folder.settings.view,
         blind=job and listing.blind_test(folder, job["job"]),
         plot=job and job["history"] and _plot(job["history"], library[0]["score"]),
+        explained=explained,
         embedded=_embedded,
         phrases=phrases,
+        worded=lambda sentence: phrases.naming(sentence, folder.path.name),
     )
     write_file(folder.path / REPORT, page)
     return folder.path / REPORT

@@ -100,7 +100,7 @@ def _search(folder: Folder, request: _Request) -> Record:
             **{key: job[key] for key in ("job", "judge", "finished", "evaluations", "seconds")},
             **{key: judge[key] for key in ("taste", "accuracy", "note")},
             "winners": winner_records(folder, number),
-            "report": str(write_report(folder, number)),
+            "report": str(write_report(folder, number, stop)),
         }
 
 

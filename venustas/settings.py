@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import AfterValidator, BeforeValidator, Field, create_model
 
+from .files import write_file
 from .forms.boundary import Boundary
 from .forms.errors import VenustasError, blaming
 from .forms.patches import Axis
@@ -21,6 +22,7 @@ from .forms.weights import AFTER_FIRST_LEVEL, MAX_LEVELS, MAX_SETS, NAMES
 FORMAT = 1
 FILE_NAME = "study.toml"
 CAGE_FILE = "cage.json"
+_MAX_BYTES = 10**6
 
 
 def _rising(bounds: list[float]) -> list[float]:
@@ -53,9 +55,11 @@ class _SettingsFile(Schema):
     cage: str | None = None
     boundary: Annotated[Boundary, Field(strict=False)] = Boundary.FREE
     axis: Axis | None = None
-    sets: Annotated[list[Annotated[float, Field(ge=0, le=1)]], Field(max_length=MAX_SETS)] = [0.0]
+    sets: Annotated[list[Annotated[float, Field(ge=0, le=1)]], Field(max_length=MAX_SETS)] = Field(
+        default=[0.0]
+    )
     view: _View
-    level: Annotated[list[_Level], Field(max_length=MAX_LEVELS)] = []
+    level: Annotated[list[_Level], Field(max_length=MAX_LEVELS)] = Field(default=[])
 
 
 @dataclass(frozen=True)
@@ -70,7 +74,7 @@ class Settings:
     @classmethod
     def load(cls, folder: Path) -> "Settings":
         path = folder / FILE_NAME
-        text = read_text(path, 10**6)
+        text = read_text(path, _MAX_BYTES)
         with blaming(path):
             try:
                 data = tomllib.loads(text)
@@ -96,7 +100,7 @@ class Settings:
         lines = [f"format = {FORMAT}", f"seed = {self.seed}"]
         if space is not None:
             lines += [
-                f'renderer = "{self.renderer}"  # or "{"numba" if self.renderer != "numba" else "pyrender"}"',
+                f'renderer = "{self.renderer}"  # "numba" or "pyrender"',
                 "",
                 "# These, the view and the number of levels can change until the study has a form.",
                 f'cage = "{space.cage.name or CAGE_FILE}"',
@@ -120,6 +124,16 @@ class Settings:
                     if any(pair)
                 ]
         return "\n".join(lines) + "\n"
+
+
+def narrow_ranges(folder: Path, changes: list[dict[str, Any]]) -> None:
+    """Write `explain`'s narrower ranges, keeping the user's comments and layout."""
+    import tomlkit
+
+    document: Any = tomlkit.parse(read_text(folder / FILE_NAME, _MAX_BYTES))
+    for change in changes:
+        document["level"][change["level"] - 1][change["weight"]] = change["narrower"]
+    write_file(folder / FILE_NAME, tomlkit.dumps(document))
 
 
 def _space(file: _SettingsFile, folder: Path) -> Space:

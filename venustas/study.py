@@ -209,6 +209,22 @@ class Study:
 
         return write_report(self._folder, job)
 
+    def explain(self, *, judge: int | None = None, accept: bool = False) -> Record:
+        """Which measures and weights matter. `accept` writes the narrower ranges into study.toml."""
+        from .explaining import explanation
+        from .settings import narrow_ranges
+
+        found = explanation(self._folder, judge)
+        if accept and found["ranges"]:
+            narrow_ranges(self.path, found["ranges"])
+        return found | {"accepted": accept}
+
+    def explain_form(self, form: str, *, judge: int | None = None) -> Record:
+        """A form's measures, and a heat map of what raises and lowers its score."""
+        from .heatmap import explain_form
+
+        return explain_form(self._folder, form, judge)
+
     def export(self, form: "PathName | Recipe", out: PathName, **options: Any) -> list[Record]:
         """`venustas.export` with this study."""
         from .exporting import export

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..boundary import _loops
+from ..boundary import boundary_loops
 from ..cage import Cage
 from ..mesh import subdivide, triangles_of
 from ..patches import patches_of
@@ -38,7 +38,7 @@ def shell_of(recipe: Recipe) -> Shell:
     if (patches.mesh.twin < 0).any():
         quads, form = quad_topology(mesh.faces.astype(np.int64)), points
         area = sum(np.linalg.norm(_area(cage.vertices[list(face)])) for face in cage.faces)
-        for loop in _loops(quads):
+        for loop in boundary_loops(quads):
             rim = quads.corner_vertex[loop]
             opening = -_area(points[rim])
             if np.linalg.norm(opening) > _PANEL_OPENING * area:
@@ -51,8 +51,7 @@ def shell_of(recipe: Recipe) -> Shell:
                 rim = new
             cap = np.stack([rim, np.full_like(rim, len(points)), np.roll(rim, -1)], axis=1)
             points, faces = np.vstack([points, points[rim].mean(axis=0)]), np.vstack([faces, cap])
-    flips = [np.eye(3) - 2 * np.outer(axis, axis) for axis in turn]
-    mirrors = [np.abs(patches.symmetries - flip).max(axis=(1, 2)).min() < 1e-5 for flip in flips]
+    mirrors = [patches.has_mirror(axis) for axis in turn]
     return Shell(points, faces.astype(np.int32), np.array(mirrors))
 
 

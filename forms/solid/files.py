@@ -9,7 +9,7 @@ from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 import numpy as np
 from numpy.typing import NDArray
 
-from ..meshfile import _write_lines, write_mesh
+from ..meshfile import write_lines, write_mesh
 from .solid import Solid
 from .vectors import Faces
 
@@ -72,9 +72,9 @@ def _write_3mf(file: BinaryIO, vertices: NDArray[np.float32], faces: Faces) -> N
                 'xmlns="http://schemas.microsoft.com/3dmanufacturing/core/2015/02">\n'
                 '<resources><object id="1" type="model"><mesh><vertices>\n'.encode()
             )
-            _write_lines(cast(BinaryIO, model), '<vertex x="%.9g" y="%.9g" z="%.9g"/>\n', vertices)
+            write_lines(cast(BinaryIO, model), '<vertex x="%.9g" y="%.9g" z="%.9g"/>\n', vertices)
             model.write(b"</vertices><triangles>\n")
-            _write_lines(cast(BinaryIO, model), '<triangle v1="%d" v2="%d" v3="%d"/>\n', faces)
+            write_lines(cast(BinaryIO, model), '<triangle v1="%d" v2="%d" v3="%d"/>\n', faces)
             model.write(
                 "</triangles></mesh></object></resources>\n<build>"
                 f'<item objectid="1" transform="1 0 0 0 1 0 0 0 1 {x:.9g} {y:.9g} {z:.9g}"/>'

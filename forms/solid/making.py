@@ -6,16 +6,16 @@ from dataclasses import dataclass, fields
 
 from ..errors import VenustasError
 
-_MILLIMETRES = {"": 1.0, "mm": 1.0, "cm": 10.0, "m": 1000.0, "in": 25.4, "ft": 304.8}
+MILLIMETRES = {"": 1.0, "mm": 1.0, "cm": 10.0, "m": 1000.0, "in": 25.4, "ft": 304.8}
 _SHORTEST, _LONGEST = 1e-3, 1e6
 
 
 def parse_length(text: str) -> float:
     """The millimetres in "200mm", "20cm", "3m", "8in" or "200"."""
     match = re.fullmatch(r"\s*(\d+\.?\d*|\.\d+)\s*([a-z]*)\s*", text.lower())
-    if match is None or match[2] not in _MILLIMETRES:
+    if match is None or match[2] not in MILLIMETRES:
         raise VenustasError(f"{text!r} is not a length; write it like 200mm, 20cm, 3m or 8in")
-    return float(match[1]) * _MILLIMETRES[match[2]]
+    return float(match[1]) * MILLIMETRES[match[2]]
 
 
 @dataclass(frozen=True, kw_only=True)

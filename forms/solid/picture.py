@@ -7,8 +7,8 @@ from PIL import Image
 
 from ..errors import VenustasError
 from ..jit import inlined, kernel
-from ..rasteriser import _depth, _samples_between
-from ..render import _SAMPLES, MAX_PICTURE_SIDE
+from ..rasteriser import samples_between, triangle_depth
+from ..render import MAX_PICTURE_SIDE, SAMPLES
 from ..shading import Planes, shade
 from ..shot import shot_of
 from ..surface import surface_of
@@ -22,7 +22,7 @@ _CREASE = 0.8  # the cosine beyond which a corner takes its own triangle's norma
 def solid_picture(solid: Solid, view: View) -> NDArray[np.uint8]:
     if not 1 <= max(view.width, view.height) <= MAX_PICTURE_SIDE:
         raise VenustasError(f"a picture's longer side must be 1 to {MAX_PICTURE_SIDE} pixels")
-    cage, rows, columns = solid.recipe.cage, view.height * _SAMPLES, view.width * _SAMPLES
+    cage, rows, columns = solid.recipe.cage, view.height * SAMPLES, view.width * SAMPLES
     framing = shot_of(surface_of(solid.recipe), view, rows, columns).transforms[0]
     form = (solid.vertices - solid.placement[:, 3]) @ np.linalg.inv(solid.placement[:, :3]).T
     camera = view.axes(cage.up) * np.linalg.norm(framing[0, :3]) / cage.radius
@@ -50,13 +50,13 @@ def _planes(points: Points, faces: Faces, rows: int, columns: int) -> Planes:
             continue
         na, nb = _smoothed(at(normals, i), flat), _smoothed(at(normals, j), flat)
         nc = _smoothed(at(normals, k), flat)
-        left, right = _samples_between(min(a[0], b[0], c[0]), max(a[0], b[0], c[0]), columns)
-        top, bottom = _samples_between(min(a[1], b[1], c[1]), max(a[1], b[1], c[1]), rows)
+        left, right = samples_between(min(a[0], b[0], c[0]), max(a[0], b[0], c[0]), columns)
+        top, bottom = samples_between(min(a[1], b[1], c[1]), max(a[1], b[1], c[1]), rows)
         for row in range(top, bottom):
             for column in range(left, right):
                 p = (column, row, 0.0)
                 u, v, w = area_vector(p, b, c)[2], area_vector(p, c, a)[2], area_vector(p, a, b)[2]
-                z = _depth(u, v, w, a[2], b[2], c[2])
+                z = triangle_depth(u, v, w, a[2], b[2], c[2])
                 if z > (planes[0, row, column] if planes[3, row, column] > 0 else -np.inf):
                     x, y, toward = unit(mix(-u, na, -v, nb, -w, nc))
                     planes[0, row, column], planes[1, row, column] = z, x

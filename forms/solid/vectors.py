@@ -1,4 +1,4 @@
-"""Three-vectors as tuples, which kernels keep in registers."""
+"""Triangles and segments on three-vectors."""
 
 from typing import Any
 
@@ -6,13 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..jit import inlined
-from ..samples import Vector
-from ..samples import _cross as cross
-from ..samples import _dot as dot
-from ..samples import _minus as minus
-from ..samples import _mix as mix
-from ..samples import _scaled as scaled
-from ..samples import _unit as unit
+from ..vectors import Vector, cross, dot, minus, mix, scaled, unit
 
 __all__ = ["Faces", "Points", "Vector", "cross", "dot", "minus", "mix", "scaled", "unit"]
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..meshfile import _volume_and_opening
+from ..meshfile import volume_and_opening
 from ..recipe import Recipe
 from .carving import drill_core, hollow_out, rejoin
 from .casting import SKIN, cast, mould_for
@@ -69,7 +69,7 @@ def make_solid(recipe: Recipe, making: Making, threads: int) -> Solid:
         warnings.append(f"the cuts leave {bodies} bodies to glue, in {len(pieces)} pieces")
     report: dict[str, Any] = {
         "size_mm": [round(float(side), 3) for side in np.ptp(vertices, axis=0)],
-        "volume_mm3": _volume_and_opening(vertices, faces)[0] / 6,
+        "volume_mm3": volume_and_opening(vertices, faces)[0] / 6,
         "thinnest_neck_mm": round(thinnest, 3),
         "weak_necks": [
             {"thickness_mm": round(neck.thickness, 3), "place_mm": np.round(neck.place, 1).tolist()}

@@ -77,6 +77,13 @@ def build_parser() -> argparse.ArgumentParser:
 
     add = _command(commands, "report", "write report.html on the last job", "")
     add("--job", type=int, metavar="N", help="report on that job")
+
+    add = _command(
+        commands, "explain", "what the votes favour, or what raises one form's score", "--accept"
+    )
+    add("form", nargs="?", metavar="FORM", help="an id: print its measures, and draw its heat map")
+    add("--accept", action="store_true", help="write the narrower ranges into study.toml")
+    _judge(add)
     return parser
 
 

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ..folder import Folder
+from ..forms.errors import VenustasError
 from ..listing import judge_summary
 from ..options import SearchOptions
 from ..study import Study
@@ -120,9 +121,20 @@ def report_command(study: str, job: int | None) -> Result:
     return {"report": path}, lambda: path
 
 
-def _forms(study: str, records: list[dict[str, Any]]) -> Result:
-    def worded() -> str:
-        judge = judge_summary(Folder(study), records[0]["judge"]) if records else None
-        return text.lines(text.forms(records), judge and text.note(judge, study))
+def explain_command(study: str, form: str | None, accept: bool, judge: int | None) -> Result:
+    if form is not None and accept:
+        raise VenustasError("--accept is for the whole study's ranges; leave the form out")
+    if form is None:
+        found = Study(study).explain(judge=judge, accept=accept)
+        return found, lambda: text.lines(_note(study, found), text.explanation(found, study))
+    found = Study(study).explain_form(form, judge=judge)
+    return found, lambda: text.lines(_note(study, found), text.form_explanation(found))
 
-    return records, worded
+
+def _note(study: str, record: dict[str, Any]) -> str | None:
+    judge = judge_summary(Folder(study), record["judge"])
+    return text.note(judge, study) if judge else None
+
+
+def _forms(study: str, records: list[dict[str, Any]]) -> Result:
+    return records, lambda: text.lines(text.forms(records), records and _note(study, records[0]))

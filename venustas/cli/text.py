@@ -3,7 +3,16 @@
 from typing import Any
 
 from ..listing import Record
-from ..phrases import accuracy_phrase, blind_phrase, judge_phrase, share_phrase, solid_phrases
+from ..phrases import (
+    accuracy_phrase,
+    blind_phrase,
+    judge_phrase,
+    measure_phrases,
+    naming,
+    share_phrase,
+    solid_phrases,
+    weight_phrases,
+)
 
 _SHOWN_WINNERS = 5
 
@@ -13,15 +22,11 @@ def lines(*parts: Any) -> str:
 
 
 def note(record: Record, study: str) -> str | None:
-    return record["note"] and str(record["note"]).replace("STUDY", _quoted(study))
-
-
-def _quoted(study: str) -> str:
-    return f'"{study}"' if " " in study else study
+    return naming(record["note"], study) if record["note"] else None
 
 
 def created(value: Record, study: str) -> str:
-    name = _quoted(study)
+    name = naming("STUDY", study)
     if value["preview"] is None:
         return f"Copied {value['forms']:,} pictures. Next: venustas serve {name}"
     return lines(
@@ -95,7 +100,9 @@ def status(value: Record, study: str) -> str:
         f"Forms: {origins or 'none'}",
         f"Votes: {value['votes']:,}"
         + (f" by {len(value['voters'])} voter(s)" if value["votes"] else ""),
-        judge(summary, study) if summary else f"No judge yet. Next: venustas run {_quoted(study)}",
+        judge(summary, study)
+        if summary
+        else naming("No judge yet. Next: venustas run STUDY", study),
         value["new_votes"] and "There are new votes since this judge was trained.",
         last
         and f"Job {last['job']} is {state}: {last['done']:.0%} done, {last['evaluations']:,} forms in {last['seconds']:.0f} s.",
@@ -106,3 +113,19 @@ def status(value: Record, study: str) -> str:
 def exported(records: list[Record]) -> str:
     solids = (line for record in records if "size_mm" in record for line in solid_phrases(record))
     return lines(*solids, *dict.fromkeys(path for record in records for path in record["files"]))
+
+
+def explanation(found: Record, study: str) -> str:
+    sentences = [*measure_phrases(found), *weight_phrases(found)]
+    if found["accepted"] and found["ranges"]:
+        sentences[-1] = "study.toml now has these ranges. Stored forms keep their own weights."
+    return naming(lines(*sentences), study)
+
+
+def form_explanation(found: Record) -> str:
+    return lines(
+        forms([found]),
+        *(f"  {name:22} {value:7.3f}" for name, value in found["measures"].items()),
+        f"Gold detail raises the score and blue lowers it, by up to {found['fullest']:.2f} a spot:",
+        found["heat_map"],
+    )

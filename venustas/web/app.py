@@ -13,7 +13,7 @@ from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
 from ..forms.errors import VenustasError
-from . import browsing, editing, viewing, voting
+from . import browsing, editing, explaining, making, viewing, voting
 from .guard import Guard, Keys
 from .site import Site
 
@@ -34,7 +34,7 @@ def create_app(site: Site, keys: Keys | None = None) -> FastAPI:
 
     app = FastAPI(lifespan=following, openapi_url=None)
     app.state.site = site
-    for pages in (voting, browsing, viewing, editing):
+    for pages in (voting, browsing, viewing, editing, explaining, making):
         app.include_router(pages.router)
     app.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"))
     for kind in (VenustasError, HTTPException, RequestValidationError, sqlite3.Error, OSError):

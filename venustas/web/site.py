@@ -9,7 +9,7 @@ from urllib.parse import urlencode
 import numpy as np
 from fastapi import Depends, Request
 from fastapi.responses import HTMLResponse
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
 from .. import phrases
 from ..folder import Folder
@@ -31,9 +31,8 @@ class Site:
         # Another study, served later at this address, may use the same ids for other pictures.
         self._stamp = token_hex(4)
         self._settings_changed = 0
-        self._templates = Environment(
-            loader=PackageLoader("venustas.web"), autoescape=True, undefined=StrictUndefined
-        )
+        loader = ChoiceLoader([PackageLoader("venustas.web"), PackageLoader("venustas")])
+        self._templates = Environment(loader=loader, autoescape=True, undefined=StrictUndefined)
         self._templates.globals |= {"link": link, "picture": self.picture_link, "phrases": phrases}
 
     def judge(self) -> Record | None:
@@ -44,8 +43,7 @@ class Site:
 
     def worded(self, sentence: str) -> str:
         """With the study's own name in any command."""
-        name = self.folder.path.name
-        return sentence.replace("STUDY", f'"{name}"' if " " in name else name)
+        return phrases.naming(sentence, self.folder.path.name)
 
     def reload_settings(self) -> None:
         """Take up any edit to study.toml."""

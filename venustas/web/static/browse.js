@@ -2,7 +2,7 @@
 
 import { byId, json, keepingUp, loaded, pause, reporting, request } from "./page.js";
 
-const DEGREES_PER_PIXEL = 0.4, DEGREES_PER_KEY = 10, RETRY_MS = 1500;
+const DEGREES_PER_PIXEL = 0.4, DEGREES_PER_KEY = 10, RETRY_MS = 1500, SLOWEST_PART_MS = 600000;
 
 addEventListener("click", reporting(async ({ target }) => {
   if (!target.matches(".star")) return;
@@ -12,7 +12,11 @@ addEventListener("click", reporting(async ({ target }) => {
 
 async function follow(part) {
   for (let before; ; await pause(part.dataset.every ?? RETRY_MS)) {
-    const response = document.hidden ? null : await request(part.dataset.part).catch(() => null);
+    const response = document.hidden ? null : await request(part.dataset.part, undefined, SLOWEST_PART_MS).catch((error) => error);
+    if (response instanceof Error) {
+      if (response.cause && !part.dataset.every) return void (part.textContent = response.message);
+      continue;
+    }
     const html = await response?.text().catch(() => undefined);
     if (html === undefined) continue;
     if (html !== before) part.innerHTML = before = html; // from our templates, which escape all text

@@ -5,12 +5,12 @@ const PATIENCE_MS = 20000;
 export const byId = (id) => document.getElementById(id);
 export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
-export async function request(address, body) {
+export async function request(address, body, patience = PATIENCE_MS) {
   const post = { method: "POST", headers: { "content-type": "application/json" } };
   const options = body === undefined ? {} : { ...post, body: JSON.stringify(body) };
-  const response = await fetch(address, { ...options, signal: AbortSignal.timeout(PATIENCE_MS) })
+  const response = await fetch(address, { ...options, signal: AbortSignal.timeout(patience) })
     .catch(() => { throw new Error("The server does not answer."); });
-  if (!response.ok) throw new Error(await response.text());
+  if (!response.ok) throw new Error(await response.text(), { cause: response.status });
   return response;
 }
 

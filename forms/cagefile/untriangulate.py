@@ -15,8 +15,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ..topology import Indices
 from .mending import Faces, Points, components, mesh_of, row_labels
-from .topology import Indices
 
 Angles = NDArray[np.float64]
 Mask = NDArray[np.bool_]

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .errors import VenustasError
-from .manifold import place
-from .topology import Indices, Topology, topology_of
+from ..errors import VenustasError
+from ..manifold import place
+from ..topology import Indices, Topology, topology_of
 
 Points = NDArray[np.float64]
 Faces = list[list[int]]

@@ -1,0 +1,246 @@
+"""The judge's accuracy from few votes, with the simulated voters of voters.py.
+
+    uv run --group benchmarks python benchmarks/judge.py [PART...]
+
+Parts: curves, x_ray, plain, plot, personal, chance, inputs. Accuracy is the expected share of votes right
+on 20,000 random pairs of forms that training never saw.
+"""
+
+import json
+import sys
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from scipy.special import expit
+from voters import CACHE, REPORTING, SPACE, X_RAY, cast, pool, split, voter
+
+from venustas.models.accuracy import held_out_accuracy
+from venustas.models.head import fit_head
+from venustas.models.judge import features_of, network_for
+from venustas.models.kernel import Scaling
+from venustas.models.network import load_keras
+from venustas.models.pairs import Pairs
+from venustas.models.questions import Questioner
+
+SEEDS = range(5)
+CHOSEN_COUNTS = (60, 100, 200, 300, 600, 1000)
+RANDOM_COUNTS = (60, 100, 300, 1000, 3400, 17_000)
+PLAIN_COUNTS = (300, 1000, 3000, 17_000)
+ASKED_AT_ONCE = 10
+
+
+@cache
+def features(kind="picture"):
+    inputs = pool()[kind]
+    if kind == "weights":
+        inputs = np.array([SPACE.recipe(point).weights for point in inputs])
+    return features_of(network_for(kind), inputs)
+
+
+def random_pairs(rng, forms, count):
+    left = rng.integers(forms, size=count)
+    return np.column_stack([left, (left + rng.integers(1, forms, size=count)) % forms])
+
+
+def voted(rng, tastes, pairs):
+    return Pairs(*pairs.T, cast(rng, tastes, pairs), np.ones(len(pairs), bool))
+
+
+def chosen_votes(rng, tastes, places, count):
+    """Votes on the pairs that the voting page would show, its random share included."""
+    questioner, library, nobody = Questioner(places), np.arange(len(places)), np.empty(0, int)
+    pairs, won = np.empty((0, 2), int), np.empty(0)
+    while len(won) < count:
+        asked = np.array(
+            [one[:2] for one in questioner.ask(ASKED_AT_ONCE, rng, library, nobody, nobody)]
+        )
+        pairs, won = np.vstack([pairs, asked]), np.append(won, cast(rng, tastes, asked))
+        votes = Pairs(*pairs.T, won, np.ones(len(won), bool))
+        questioner = questioner.after(votes)
+    return votes
+
+
+class Trial:
+    def __init__(self, tastes, seed, kind="picture"):
+        self.library, self.unseen = split(seed)
+        self.rng, self.tastes, self.kind = (
+            np.random.default_rng([2, seed]),
+            tastes[self.library],
+            kind,
+        )
+        self.left, self.right = random_pairs(np.random.default_rng([3, seed]), 1000, 20_000).T
+        self.chance = expit(tastes[self.unseen][self.left] - tastes[self.unseen][self.right])
+        self.ceiling = np.maximum(self.chance, 1 - self.chance).mean()
+        self.features = features(kind)[self.library]
+        self.scaling = Scaling.of(self.features)
+
+    def random_votes(self, count):
+        return voted(self.rng, self.tastes, random_pairs(self.rng, 1000, count))
+
+    def fit(self, votes, base=None):
+        return fit_head(self.features, self.scaling, votes, base)
+
+    def assess(self, head):
+        return head.assess(features(self.kind)[self.unseen])
+
+    def accuracy(self, scores):
+        return np.where(scores[self.left] > scores[self.right], self.chance, 1 - self.chance).mean()
+
+    def result(self, votes):
+        """Accuracy, and the expected calibration error over ten bins."""
+        judged = self.assess(self.fit(votes))
+        claimed = judged.win_probability(self.left, self.right)
+        error = np.abs(np.bincount((claimed * 10).astype(int), claimed - self.chance)).sum()
+        return self.accuracy(judged.score), error / len(claimed)
+
+
+def curves(names=REPORTING):
+    results = {}
+    for name in names:
+        rows = []
+        for seed in SEEDS:
+            trial = Trial(voter(name).taste(pool()), seed)
+            places = trial.scaling.places(trial.features)
+            chosen = chosen_votes(trial.rng, trial.tastes, places, max(CHOSEN_COUNTS))
+            random = trial.random_votes(max(RANDOM_COUNTS))
+            sets = [chosen[:n] for n in CHOSEN_COUNTS] + [random[:n] for n in RANDOM_COUNTS]
+            rows.append([*map(trial.result, sets), (trial.ceiling, 0)])
+        results[name] = np.mean(rows, axis=0)
+    results["mean"] = np.mean(list(results.values()), axis=0)
+    print("chosen", CHOSEN_COUNTS, "random", RANDOM_COUNTS, "ceiling")
+    for name, table in results.items():
+        print(f"{name:20}", *(f"{value:.1%}" for value in table[:, 0]))
+        print(f"{'  calibration error':20}", *(f"{value:.3f}" for value in table[:-1, 1]))
+    (CACHE / "curves.json").write_text(json.dumps(results["mean"][:, 0].tolist()))
+
+
+def x_ray():
+    for name in X_RAY:
+        trials = [Trial(voter(name).taste(pool()), seed) for seed in SEEDS]
+        chosen = [chosen_votes(t.rng, t.tastes, t.scaling.places(t.features), 300) for t in trials]
+        few = np.mean([trial.result(votes)[0] for trial, votes in zip(trials, chosen, strict=True)])
+        many = np.mean([trial.result(trial.random_votes(17_000))[0] for trial in trials])
+        print(f"{name:26} {few:.1%} from 300 chosen votes, {many:.1%} from 17,000 random ones")
+
+
+def plain_scores(trial, votes):
+    """A network trained from scratch on pairs, stopped when held-out votes no longer improve."""
+    keras = load_keras()
+    import tensorflow as tf
+    from plain_stack import plain_network
+
+    keras.utils.set_random_seed(0)
+    network, optimizer = plain_network(), keras.optimizers.Adam(1e-3)
+    greys = pool()["picture"][..., None].astype(np.float32)
+    pictures, train, check = (
+        greys[trial.library],
+        votes[len(votes) // 10 :],
+        votes[: len(votes) // 10],
+    )
+
+    @tf.function(reduce_retracing=True)
+    def step(shown, left, right, won):
+        with tf.GradientTape() as tape:
+            scores = network(shown, training=True)[:, 0]
+            gaps = tf.gather(scores, left) - tf.gather(scores, right)
+            loss = tf.reduce_mean(tf.nn.sigmoid_cross_entropy_with_logits(won, gaps)) + sum(
+                network.losses
+            )
+        optimizer.apply(tape.gradient(loss, network.trainable_weights), network.trainable_weights)
+
+    best, kept, waited = -np.inf, None, 0
+    while waited < 6:
+        for _ in range(10):
+            forms, batch = train[
+                trial.rng.integers(len(train), size=min(len(train) // 6, 256))
+            ].compacted()
+            step(pictures[forms], batch.left, batch.right, batch.won.astype(np.float32))
+        fit, waited = check.log_likelihood(network(pictures).numpy()[:, 0]), waited + 1
+        if fit > best:
+            best, kept, waited = fit, network.get_weights(), 0
+    network.set_weights(kept)
+    return network(greys[trial.unseen]).numpy()[:, 0]
+
+
+def plain():
+    """One seed for each voter, since each point takes a whole training."""
+    rows = []
+    for seed, name in enumerate(REPORTING):
+        trial = Trial(voter(name).taste(pool()), seed)
+        votes = trial.random_votes(max(PLAIN_COUNTS))
+        rows.append([trial.accuracy(plain_scores(trial, votes[:n])) for n in PLAIN_COUNTS])
+        print(f"plain {name:20}", *(f"{value:.1%}" for value in rows[-1]), flush=True)
+    print(PLAIN_COUNTS, np.mean(rows, axis=0).round(3))
+    (CACHE / "plain.json").write_text(json.dumps(np.mean(rows, axis=0).tolist()))
+
+
+def plot():
+    from matplotlib.figure import Figure
+
+    *ours, ceiling = 100 * np.array(json.loads((CACHE / "curves.json").read_text()))
+    chosen, random = ours[: len(CHOSEN_COUNTS)], ours[len(CHOSEN_COUNTS) :]
+    theirs = 100 * np.array(json.loads((CACHE / "plain.json").read_text()))
+    figure = Figure((6.4, 3.8), layout="constrained")
+    axes = figure.subplots()
+    axes.axhline(ceiling, color="grey", linestyle="--", label="ceiling")
+    axes.semilogx(CHOSEN_COUNTS, chosen, "o-", label="the judge, on pairs that it chooses")
+    axes.semilogx(RANDOM_COUNTS, random, "o-", label="the judge, on random pairs")
+    axes.semilogx(PLAIN_COUNTS, theirs, "o-", label="a CNN from scratch, on random pairs")
+    axes.set(xlabel="simulated votes", ylabel="accuracy on unseen forms (%)")
+    axes.legend(frameon=False, loc="lower right")
+    figure.savefig(Path(__file__).parents[1] / "docs/pictures/learning.png", dpi=110)
+    for count, accuracy in zip(PLAIN_COUNTS, theirs, strict=True):
+        needed = np.exp(np.interp(accuracy, chosen, np.log(CHOSEN_COUNTS), -np.inf, np.inf))
+        print(f"the plain {accuracy:.1f}% from {count:,} takes us {needed:.0f} (0: under 60)")
+
+
+def personal():
+    """Each voter is half a shared taste and half their own. Three others cast 900 votes."""
+    tastes, rows = np.array([voter(name).taste(pool()) for name in REPORTING]), []
+    for seed in SEEDS:
+        for shared, own in zip(range(5), np.roll(range(5), seed % 4 + 1), strict=True):
+            mixed = (tastes[shared] + tastes) / np.sqrt(2)
+            trial, others = Trial(mixed[own], seed), np.delete(mixed, [own, shared], axis=0)
+            pairs = random_pairs(trial.rng, 1000, 900).reshape(len(others), -1, 2)
+            won = [
+                cast(trial.rng, one[trial.library], p) for one, p in zip(others, pairs, strict=True)
+            ]
+            group = trial.fit(Pairs(*pairs.reshape(-1, 2).T, np.ravel(won), np.ones(900, bool)))
+            votes = trial.random_votes(100)
+            heads = group, trial.fit(votes), trial.fit(votes, group)
+            rows.append([trial.accuracy(trial.assess(head).score) for head in heads])
+    print("group only, voter only, adapted:", *(f"{value:.1%}" for value in np.mean(rows, axis=0)))
+
+
+def chance(runs=100):
+    """How often a judge claims to have learnt something from coin tosses."""
+    for count in (60, 300):
+        claims = 0
+        for seed in range(runs):
+            trial = Trial(np.zeros(len(features())), seed)
+            votes = trial.random_votes(count)
+
+            def scores(train, _, trial=trial, votes=votes):
+                return trial.fit(votes[train]).assess(trial.features).score
+
+            claims += held_out_accuracy(scores, votes, trial.rng).beats_chance
+        print(f"{count} random votes: claims in {claims} of {runs} runs")
+
+
+def inputs():
+    for kind in ("picture", "maps", "weights"):
+        trials = [
+            Trial(voter(name).taste(pool()), seed, kind) for seed, name in enumerate(REPORTING)
+        ]
+        rows = [[trial.result(trial.random_votes(n))[0] for n in (300, 17_000)] for trial in trials]
+        print(
+            f"{kind}, from 300 and 17,000 random votes:",
+            *(f"{v:.1%}" for v in np.mean(rows, axis=0)),
+        )
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (curves, x_ray, plain, plot, personal, chance, inputs)}
+    for name in sys.argv[1:] or parts:
+        parts[name]()

@@ -1,0 +1,50 @@
+"""Which levels and weights matter to a judge, and which ends of their ranges keep losing."""
+
+from collections.abc import Callable, Iterable
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.stats import binom
+
+from ..forms.space import Bytes, Space
+from .moves import NEIGHBOURS, Floats
+from .tabu import Outcome
+
+_FORMS = 24
+_LOSING = 0.25  # the share of the library that counts as losing
+_ENDS = (0.2, 0.35)  # the shares of a range that may be cut off
+_FALSE_ALARMS = 0.05
+
+
+def redraw_effects(
+    space: Space,
+    groups: NDArray[np.bool_],
+    rng: np.random.Generator,
+    evaluate_all: Callable[[list[Bytes]], Iterable[Outcome]],
+) -> Floats:
+    """For each of (k, bytes) groups, the root mean square change of score when it is drawn anew."""
+    forms, others = space.draw(rng, _FORMS), space.draw(rng, _FORMS)
+    tried = np.concatenate([forms, *(np.where(group, others, forms) for group in groups)])
+    batches = [tried[k : k + NEIGHBOURS] for k in range(0, len(tried), NEIGHBOURS)]
+    scores = np.concatenate([outcome.scores for outcome in evaluate_all(batches)]).reshape(
+        -1, _FORMS
+    )
+    return np.asarray(np.sqrt(((scores[1:] - scores[0]) ** 2).mean(axis=1)))
+
+
+def losing_ends(shares: Floats, scores: Floats) -> tuple[Floats, Floats]:
+    """How much to cut from the low and the high end of each range.
+
+    `shares` is (forms, ranges): where each form's weight lies in its range, from 0 to 1. An end is
+    cut if it holds significantly more than its share of the losers, and no more of the best forms.
+    """
+    low, high = np.quantile(scores, [_LOSING, 1 - _LOSING / 2])
+    is_loser, is_best = (scores < low)[:, None], (scores > high)[:, None]
+    bar, cuts = _FALSE_ALARMS / (2 * len(_ENDS) * shares.shape[1]), np.zeros((2, shares.shape[1]))
+    for side, depth in enumerate((shares, 1 - shares)):
+        for end in _ENDS:
+            inside = (depth >= 0) & (depth < end)
+            count = inside.sum(axis=0)
+            keeps_losing = binom.sf((inside & is_loser).sum(axis=0) - 1, count, _LOSING) < bar
+            cuts[side, keeps_losing & ((inside & is_best).sum(axis=0) <= count * _LOSING / 2)] = end
+    return cuts[0], cuts[1]

@@ -1,0 +1,34 @@
+import os
+import time
+
+import pytest
+
+from venustas import VenustasError
+from venustas.search.workers import Crew, Workers
+
+
+def test_results_keep_their_order():
+    def slow_for_small(factor, batch):
+        time.sleep(0.02 / batch)
+        return factor * batch
+
+    with Workers(slow_for_small, 3, Crew(4), processes=False) as workers:
+        assert list(workers.map(range(1, 30))) == list(range(3, 90, 3))
+
+
+def test_a_dead_process_is_replaced_and_its_work_done_again():
+    with Workers(pow, 2, Crew(2), processes=True) as workers:
+        results = workers.map(range(1, 40))
+        first = [next(results) for _ in range(5)]
+        next(iter(workers._executor._processes.values())).kill()
+        assert [*first, *results] == [2**k for k in range(1, 40)]
+
+
+def test_work_that_always_kills_its_worker_is_given_up():
+    import operator
+
+    with (
+        Workers(operator.call, os._exit, Crew(1), processes=True) as workers,
+        pytest.raises(VenustasError, match="keep dying"),
+    ):
+        list(workers.map([1]))

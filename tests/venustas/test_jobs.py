@@ -1,0 +1,179 @@
+import errno
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import threading
+import time
+from datetime import datetime
+
+import numpy as np
+import psutil
+import pytest
+
+from venustas import Study, VenustasError, jobs
+from venustas.budget import Budget
+from venustas.folder import Folder
+from venustas.forms.measures import measure
+from venustas.forms.solid import physical_measures
+
+EVALUATIONS = 900
+# Saving after every step lets a test see the job's progress, and interrupt it anywhere.
+LAUNCH = "import sys, venustas.jobs as j; j._SAVE_SECONDS = 0; from venustas.cli import main; sys.exit(main())"
+
+
+def ids(job):
+    return [(form["id"], form["start"]) for form in job["winners"]]
+
+
+@pytest.fixture(scope="module")
+def unbroken(master_study, tmp_path_factory):
+    copy = Study(shutil.copytree(master_study.path, tmp_path_factory.mktemp("unbroken") / "s"))
+    return ids(copy.optimize(evaluations=EVALUATIONS, workers=1))
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 240
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+def evaluations(study):
+    return (study.status()["job"] or {}).get("evaluations", 0)
+
+
+def launch(study, *words):
+    before = evaluations(study)
+    command = [sys.executable, "-c", LAUNCH, "optimize", study.path, *map(str, words)]
+    process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+    wait_until(lambda: evaluations(study) > before + 50 or process.poll() is not None)
+    return process
+
+
+def test_a_killed_job_ends_as_an_unbroken_one(study, unbroken):
+    process = launch(study, "--evaluations", EVALUATIONS, "--workers", 3)
+    process.kill()
+    process.communicate()
+    assert 0 < evaluations(study) < EVALUATIONS
+    job = study.optimize(evaluations=EVALUATIONS, workers=2)
+    assert (job["job"], job["evaluations"], ids(job)) == (1, EVALUATIONS, unbroken)
+
+
+def test_a_job_that_keeps_running_out_of_disk_ends_as_an_unbroken_one(study, unbroken, monkeypatch):
+    save, rng = jobs._Job._save, np.random.default_rng(0)
+
+    def unreliable(job):
+        if rng.random() < 0.1:
+            raise OSError(errno.ENOSPC, "No space left on device")
+        save(job)
+
+    monkeypatch.setattr(jobs, "_SAVE_SECONDS", 0)
+    monkeypatch.setattr(jobs._Job, "_save", unreliable)
+    failures = 0
+    while True:
+        try:
+            job = study.optimize(evaluations=EVALUATIONS)
+            break
+        except OSError:
+            failures += 1
+    assert failures > 3 and ids(job) == unbroken
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no such signals between processes")
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_stops_the_job_with_a_report(study, number):
+    process = launch(study, "--time", "8h")
+    assert study.status()["running"]
+    with pytest.raises(VenustasError, match="another job is running"):
+        study.optimize(evaluations=8)
+    process.send_signal(number)
+    out, error = process.communicate(timeout=120)
+    assert process.returncode == 0 and "stopped" in out and "\r" not in error
+    assert study.winners()[0]["id"] in (study.path / "report.html").read_text(encoding="utf-8")
+    status = study.status()
+    assert not status["running"] and not status["job"]["finished"]
+
+
+def test_a_dask_cluster_that_loses_a_worker_gives_the_same_winners(study, unbroken, monkeypatch):
+    distributed = pytest.importorskip("distributed")
+    monkeypatch.setattr(jobs, "_SAVE_SECONDS", 0)
+    options = {
+        "n_workers": 2,
+        "threads_per_worker": 1,
+        "host": "127.0.0.1",
+        "dashboard_address": None,
+    }
+    with distributed.LocalCluster(**options) as cluster:
+        victim = psutil.Process(cluster.workers[0].pid)
+        killer = threading.Thread(
+            target=lambda: (wait_until(lambda: evaluations(study) > 100), victim.kill())
+        )
+        killer.start()
+        job = study.optimize(evaluations=EVALUATIONS, scheduler=cluster.scheduler_address)
+        killer.join()
+        assert study.generate(84, scheduler=cluster.scheduler_address)["added"] == 4
+    assert not victim.is_running() and ids(job) == unbroken
+
+
+def test_held_weights_stay_exactly_as_the_start_has_them(study):
+    start = study.recipe(study.forms()[40]["id"])
+    start = Folder(study.path).space.recipe_with(start.weights * 1.0371)
+    winners = study.optimize(evaluations=200, start=start, hold=["1,face_slide", "3.edge_blend"])[
+        "winners"
+    ]
+    held = np.zeros((5, 7), bool)
+    held[0] = held[:, 5] = held[2, 3] = True
+    held[0, 5:] = False
+    assert winners[0]["score"] > study.score(start)[0]["score"]
+    for winner in winners:
+        assert winner["start"] == start.id
+        assert np.array_equal(study.recipe(winner["id"]).weights[0, held], start.weights[0, held])
+
+
+def test_winners_obey_rules_that_the_judge_would_break(study):
+    winners = study.optimize(evaluations=300, require=["convexity > 0.96", "sharpness>=0.12"])[
+        "winners"
+    ]
+    found = [measure(one) for one in Folder(study.path).inputs([form["id"] for form in winners])]
+    assert winners and all(one["convexity"] > 0.96 and one["sharpness"] > 0.12 for one in found)
+    assert measure(Folder(study.path).inputs([study.forms()[0]["id"]])[0])["convexity"] < 0.96
+
+
+def test_winners_obey_a_physical_rule(study):
+    winners = study.optimize(evaluations=40, require="volume>150ml", size="8cm")["winners"]
+    volumes = [physical_measures(study.recipe(form["id"]), 80)["volume_mm3"] for form in winners]
+    assert min(volumes) > 150_000
+
+
+def test_a_rule_that_nothing_obeys_ends_the_job_early(study, monkeypatch):
+    monkeypatch.setattr(jobs, "_HOPELESS", 100)
+    with pytest.raises(VenustasError, match=r"none of 1\d\d forms"):
+        study.optimize(time="8h", require=["sharpness>5"])
+    assert study.status()["job"]["finished"]
+
+
+def test_like_pulls_toward_a_picture(study):
+    folder, target = Folder(study.path), study.forms()[-1]
+    winners = study.optimize(evaluations=100, like=target["picture"])["winners"]
+    pixels = folder.inputs(
+        [target["id"], *(form["id"] for form in winners), study.forms()[0]["id"]]
+    ).astype(float)
+    gaps = np.abs(pixels[1:] - pixels[0]).mean(axis=(1, 2))
+    assert gaps[:-1].min() < gaps[-1] / 2
+
+
+@pytest.mark.parametrize(
+    ("text", "seconds"),
+    [("8h", 28800), ("90m", 5400), ("1h 30min", 5400), ("1.5 hours", 5400), ("20S", 20)],
+)
+def test_times_are_read(text, seconds):
+    assert Budget.of(text, None, None).seconds == seconds
+
+
+def test_until_is_the_next_such_time_of_day():
+    deadline = Budget.of(None, "7:00", None).deadline
+    assert 0 < deadline - time.time() <= 25 * 3600
+    assert f"{datetime.fromtimestamp(deadline):%H:%M}" == "07:00"
+    assert Budget(deadline=time.time() - 1).share_spent(5, 5) == 1

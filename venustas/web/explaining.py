@@ -1,0 +1,34 @@
+"""What the votes favour, and what raises one form's score."""
+
+import threading
+
+from fastapi import APIRouter, Request
+from fastapi.responses import HTMLResponse, Response
+
+from ..explaining import explanation
+from ..forms.picturefile import png_bytes
+from ..heatmap import heat_picture
+from .site import TheSite
+from .viewing import Form, known
+
+_ONE_AT_A_TIME = threading.Lock()  # a second request then finds the first one's result
+
+router = APIRouter()
+
+
+@router.get("/explain")
+def explain_page(request: Request, site: TheSite) -> HTMLResponse:
+    return site.page(request, "explain", judge=site.judge())
+
+
+@router.get("/parts/explanation")
+def explanation_part(request: Request, site: TheSite) -> HTMLResponse:
+    site.reload_settings()
+    with _ONE_AT_A_TIME:
+        return site.page(request, "explained", found=explanation(site.folder, site.judge_number))
+
+
+@router.get("/heat")
+def heat(site: TheSite, form: Form) -> Response:
+    picture, _ = heat_picture(site.folder, known(site, form), site.judge_number)
+    return Response(png_bytes(picture), media_type="image/png")

@@ -2,8 +2,8 @@
 
     uv run --group benchmarks python benchmarks/judge.py [PART...]
 
-Parts: curves, x_ray, plain, plot, personal, chance, inputs. Accuracy is the expected share of votes right
-on 20,000 random pairs of forms that training never saw.
+Parts: curves, x_ray, plain, plot, personal, chance, inputs.
+Accuracy is the expected share of votes right on 20,000 random pairs of forms never trained on.
 """
 
 import json
@@ -90,7 +90,7 @@ class Trial:
     def result(self, votes):
         """Accuracy, and the expected calibration error over ten bins."""
         judged = self.assess(self.fit(votes))
-        claimed = judged.win_probability(self.left, self.right)
+        claimed = expit(judged.score[self.left] - judged.score[self.right])
         error = np.abs(np.bincount((claimed * 10).astype(int), claimed - self.chance)).sum()
         return self.accuracy(judged.score), error / len(claimed)
 

@@ -56,7 +56,8 @@ def fidelity(study):
     gaps = np.abs(np.subtract(*both(study.winners()))) / real.std()
     print(f"fidelity: Spearman {spearmanr(seen, real)[0]:.4f} over {len(real):,} forms")
     print(
-        f"  on {len(gaps)} winners, in library deviations: mean gap {gaps.mean():.3f}, largest {gaps.max():.3f}"
+        f"  on {len(gaps)} winners, in library deviations: "
+        f"mean gap {gaps.mean():.3f}, largest {gaps.max():.3f}"
     )
 
 
@@ -96,13 +97,15 @@ def main():
             space, 512, lambda s, p: s.picture(p).save(path.with_suffix(".png")), seed
         )
     print(
-        f"search: {searching:.0f} forms/s, plain {plain_search:.2f}, ratio {searching / plain_search:.0f}"
+        f"search: {searching:.0f} forms/s, plain {plain_search:.2f}, "
+        f"ratio {searching / plain_search:.0f}"
     )
     print(f"  and {overhead:.1f} s a job to load, store winners and report")
     print(f"  one worker: {alone:.0f} forms/s, ratio {searching / alone:.2f}")
     print(f"  on pyrender: {on_opengl:.1f} forms/s, ratio {on_opengl / plain_search:.0f}")
     print(
-        f"generate: {generating:.1f} forms/s, plain {plain_generate:.2f}, ratio {generating / plain_generate:.0f}"
+        f"generate: {generating:.1f} forms/s, plain {plain_generate:.2f}, "
+        f"ratio {generating / plain_generate:.0f}"
     )
 
 

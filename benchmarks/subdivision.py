@@ -2,7 +2,7 @@
 
     uv run python benchmarks/subdivision.py [CAGE.obj LEVELS]
 
-It needs g++ and Debian's libosd-dev. Ours applies random weights; OpenSubdiv has only the plain rule.
+It needs g++ and Debian's libosd-dev. Ours applies random weights; OpenSubdiv has none.
 A given cage is timed as it is, and again shaken a little so that it has no symmetry at all.
 """
 

@@ -3,7 +3,7 @@
 The tastes rest on the 3D mesh. Neither the judge nor its pretraining is given any of these
 quantities. TUNING is for choosing the judge's and the search's settings; figures are reported on
 REPORTING, whose voters weigh the surface as someone does who turns the object in their hand.
-The X_RAY voters have the same tastes but weigh the surface buried inside too, which no picture shows.
+X_RAY voters have the same tastes but also weigh the surface buried inside, which no picture shows.
 """
 
 from concurrent.futures import ThreadPoolExecutor

@@ -193,8 +193,10 @@ def race(folder, judge, evaluations):
         found.append(max(one["score"] - one["uncertainty"] for one in winners))
         shutil.rmtree(with_state.path)
     print(
-        f"  at {evaluations:,} evaluations, one climb at a time {found[0]:.2f}, the default job {found[1]:.2f}, "
-        f"CMA-ES {values[:evaluations].max():.2f}; CMA-ES at {2 * evaluations:,}: {values.max():.2f}",
+        f"  at {evaluations:,} evaluations, one climb at a time {found[0]:.2f}, "
+        f"the default job {found[1]:.2f}, "
+        f"CMA-ES {values[:evaluations].max():.2f}; "
+        f"CMA-ES at {2 * evaluations:,}: {values.max():.2f}",
         flush=True,
     )
 

@@ -16,7 +16,7 @@ _CHUNK = 200_000  # rows at a time, so that memory does not grow with the mesh
 
 
 def write_mesh(file: BinaryIO, suffix: str, vertices: Vertices, faces: Faces, up: Up) -> None:
-    """Write quads or triangles, turned right side out if the volume that they enclose is negative."""
+    """Write quads or triangles, turned right side out if their volume is negative."""
     if _is_inside_out(vertices, faces):
         faces = faces[:, [0, *range(faces.shape[1] - 1, 0, -1)]]
     _WRITERS[suffix](file, vertices, faces, up)

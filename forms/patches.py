@@ -39,7 +39,7 @@ class Limits(NamedTuple):
 
 
 class Fans(NamedTuple):
-    """Separate fans of quads. Points are numbered: centres, quads' far corners, spokes' far ends."""
+    """Separate fans. Points are numbered: centres, quads' far corners, spokes' far ends."""
 
     centres: int
     quads: Indices  # (n, 4) centre, spoke, far corner, spoke

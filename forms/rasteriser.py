@@ -1,4 +1,4 @@
-"""Visibility in Numba: tiles are drawn front to back, and skipped where they are already covered."""
+"""Visibility in Numba: tiles are drawn front to back, and skipped where they are covered."""
 
 from typing import Any
 
@@ -15,7 +15,7 @@ _DEPTH_BUCKETS = 256
 
 @kernel
 def _tiles_in_frame(shot: Shot) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
-    """Each tile that may cover a sample: patch, tile, left, right, top, bottom; and its nearest z."""
+    """Each tile that may show: patch, tile, left, right, top, bottom; and its nearest z."""
     per_patch = shot.tiles.shape[2]
     found = np.empty((len(shot.source) * per_patch + 1, 6), np.int32)
     nearest = np.empty(len(found), f32)

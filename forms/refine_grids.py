@@ -1,6 +1,6 @@
 """The rule on patches' regular grids.
 
-Each pass runs over several flattened grids, end to end, so that it is one long loop that vectorises;
+Each pass runs over several flattened grids, end to end, as one long loop that vectorises;
 what it computes where one row or grid wraps into the next is never used. Cell k has the corners k,
 k + 1, k + width and k + width + 1.
 """
@@ -61,7 +61,7 @@ def _grid_faces(
 def _grid_edges(
     p: Floats, faces: Floats, normal: Floats, along: int, across: int, w: Floats, out: Floats
 ) -> None:
-    """The edge between cells k and k + across, which runs `along` from the latter's first corner."""
+    """The edge between cells k and k + across, running `along` from the latter's first corner."""
     start, end, we, w1 = p[across:], p[across + along :], w[0], w[1]
     other_face, other_normal, half = faces[across:], normal[across:], f32(0.5)
     for k in range(len(out)):

@@ -1,4 +1,4 @@
-"""Large working arrays, lent out again and again: fresh pages cost as much as the shading itself."""
+"""Large working arrays, lent out again and again: fresh pages cost as much as shading does."""
 
 from collections import deque
 from collections.abc import Iterator

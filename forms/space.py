@@ -38,8 +38,9 @@ class Space:
     def recipe(self, point: Bytes) -> Recipe:
         """The recipe of `size` bytes."""
         weights = self.low.copy()
-        weights[self.free] += (self.high - self.low)[self.free] * (point / 255)
-        return self.recipe_with(weights.round(_DECIMALS))
+        widths = (self.high - self.low)[self.free]
+        weights[self.free] = (weights[self.free] + widths * (point / 255)).round(_DECIMALS)
+        return self.recipe_with(weights)
 
     def recipe_with(self, weights: NDArray[np.float64]) -> Recipe:
         """The recipe of any (sets, levels, 7) weights on this space's cage."""

@@ -9,7 +9,7 @@ from scipy.linalg import cholesky, solve_triangular
 
 from .kernel import Kernel, Scaling, distances
 from .laplace import posterior
-from .pairs import Floats, Pairs, expit
+from .pairs import Floats, Pairs
 
 MAX_LANDMARKS = 1200
 # Each setting is tried in turn, and kept if the votes are that many nats likelier under it.
@@ -31,10 +31,6 @@ class Assessment:
     @property
     def is_outside(self) -> NDArray[np.bool_]:
         return self.strangeness > 1
-
-    def win_probability(self, left: NDArray[np.int64], right: NDArray[np.int64]) -> Floats:
-        doubt = self.spread[left] ** 2 + self.spread[right] ** 2
-        return expit((self.score[left] - self.score[right]) / np.sqrt(1 + np.pi / 8 * doubt))
 
 
 @dataclass(frozen=True)
@@ -117,7 +113,7 @@ class Head:
 
 
 def fit_head(features: Floats, scaling: Scaling, pairs: Pairs, base: Head | None = None) -> Head:
-    """Fit votes on the forms that have these features. With `base`, learn how they depart from it."""
+    """Fit votes on forms with these features. With `base`, learn how they depart from it."""
     voted, pairs = pairs.compacted()
     places = scaling.places(features[voted])
     # The most voted forms are the landmarks, which bounds the cost of a large library.

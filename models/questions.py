@@ -1,4 +1,4 @@
-"""Choosing the pairs whose votes will teach most, with a judge that is quick enough to follow them."""
+"""Choosing the pairs whose votes will teach most, with a judge quick enough to follow them."""
 
 from collections.abc import Iterator
 from copy import copy

@@ -43,7 +43,7 @@ def standardised(values: Floats) -> Floats:
 
 
 def regress(terms: Floats, pairs: Pairs) -> Regression:
-    """Add terms one by one while they pass a Bonferroni bar. Measures overlap too much to fit all."""
+    """Add terms singly while they pass a Bonferroni bar. Measures overlap too much to fit all."""
     count, bar = terms.shape[1] // 2, -ndtri(_FALSE_ALARMS / 2 / terms.shape[1])
 
     def effects(chosen: list[int]) -> list[Effect]:

@@ -18,16 +18,16 @@ from .moves import Floats, moved, neighbours, slope, strides
 from .state import Climb, Peak, State
 
 WINNERS = 24
-DISTINCT = 0.8  # between places, where library forms lie about 1.4 apart
+DISTINCT = 0.65  # between places, where library forms lie about 1.4 apart
 
 _KEPT_PEAKS = 2 * WINNERS
 _TENURE = 3  # steps
-_SCOUT_STEPS = 20
-_PATIENCE = 20  # steps without a gain
+_SCOUT_STEPS = 10
+_PATIENCE = 15  # steps without a gain
 _GAIN = 0.01  # log odds
 _MEMORY = 96  # candidates
 _VISITED = 2048
-_FIRST_SIZE, _SMALLEST, _LARGEST = 45.0, 6.0, 90.0
+_FIRST_SIZE, _SMALLEST, _LARGEST = 35.0, 6.0, 90.0
 _KICK = 25.0
 
 
@@ -42,7 +42,7 @@ class Outcome:
 
 
 class TabuSearch:
-    """`starts` are (form, bytes), best first; `effects` say how much each byte changes a picture."""
+    """`starts` are (form, bytes), best first; `effects` say how much each byte matters."""
 
     def __init__(
         self, starts: Sequence[tuple[str, Bytes]], effects: Floats, climbs: int, state: State
@@ -57,7 +57,7 @@ class TabuSearch:
         return [climb.asked for climb in self.state.climbs if len(climb.asked)]
 
     def ask(self, budget: int | None = None) -> Bytes | None:
-        """The next batch, or None while every climb is waiting or `budget` evaluations are asked."""
+        """The next batch, or None while every climb is waiting or all of `budget` is asked."""
         state = self.state
         room = (
             None if budget is None else budget - state.evaluations - sum(map(len, self.waiting()))
@@ -188,11 +188,16 @@ class TabuSearch:
 
 def distinct(peaks: list[Peak]) -> list[Peak]:
     """Best first, without any that looks like a better one."""
-    kept: list[Peak] = []
-    for peak in sorted((peak for peak in peaks if len(peak.place)), key=lambda peak: -peak.value):
-        places = np.array([other.place for other in kept]).reshape(-1, len(peak.place))
-        if (np.linalg.norm(places - peak.place, axis=1) >= DISTINCT).all():
-            kept.append(peak)
+    ranked = sorted((peak for peak in peaks if len(peak.place)), key=lambda peak: -peak.value)
+    return [ranked[k] for k in far_apart(np.array([peak.place for peak in ranked]))]
+
+
+def far_apart(places: NDArray[np.float32]) -> list[int]:
+    """The numbers of the places that are distinct from every earlier one that is kept."""
+    kept: list[int] = []
+    for k, place in enumerate(places):
+        if (np.linalg.norm(places[kept] - place, axis=1) >= DISTINCT).all():
+            kept.append(k)
     return kept
 
 

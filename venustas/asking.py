@@ -89,7 +89,7 @@ class Interview:
         return [self._question(rng, *one) for one in asked]
 
     def blind_test(self, count: int, rng: np.random.Generator) -> list[Question]:
-        """The last job's winners against the library's favourites; none before there are winners."""
+        """The last job's winners against the library's favourites; none without winners."""
         favourites = self._favourites()
         if not (len(self._winners) and len(favourites)):
             return []
@@ -135,7 +135,8 @@ class Interview:
 
 
 def _mark(folder: Folder) -> list[object]:
-    others = "SELECT count(*), sum(starred * number), (SELECT group_concat(form) FROM winners) FROM forms"
+    others = """SELECT count(*), sum(starred * number), (SELECT group_concat(form) FROM winners)
+        FROM forms"""
     return [vote_mark(folder), folder.db.rows(others)]
 
 

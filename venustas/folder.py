@@ -133,7 +133,7 @@ class Folder:
         return np.frombuffer(maps, np.uint8).reshape(*shape, 5)
 
     def add(self, photographs: Sequence["Photograph"], origin: Origin) -> None:
-        """Store forms. One that is already here keeps its picture, which people may have voted on."""
+        """Store forms. One that is already here keeps its picture, which may have votes."""
         new = {one.id: one for one in photographs if not self.has(one.id)}.values()
         lasting = self.settings.lasting()
         for one in new:

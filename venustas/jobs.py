@@ -62,9 +62,7 @@ def optimize(
             climbs or max(4, 2 * core_count()),
         )
         if job is not None:
-            say(
-                f"Job {job.number} had other choices or another judge; it ends here, with its winners."
-            )
+            say(f"Job {job.number} had other options or another judge; it ends with its winners.")
             job.store_winners(finished=True)
         progress = {"evaluations": 0, "seconds": 0.0, "done": 0.0, "history": [], "best": None}
         row = (
@@ -182,7 +180,7 @@ class _Job:
             db.execute("UPDATE jobs SET progress = ?, plan = ?, state = ? WHERE number = ?", row)
 
     def store_winners(self, *, finished: bool) -> None:
-        """Photograph the peaks, and keep those that are still best and distinct in their pictures."""
+        """Photograph the peaks, and keep those still best and distinct in their pictures."""
         studio, winners = self.objective.studio, []
         if peaks := [peak for peak in self.search.peaks() if peak.obeys][: WINNERS * 3 // 2]:
             recipes = [studio.space.recipe(peak.point) for peak in peaks]

@@ -101,7 +101,7 @@ class _Sieve:
         sample = [studio.space.recipe(point) for point in itertools.islice(draws(studio, 0), 8)]
         drafts = np.array([draft(recipe, studio.view).ravel() for recipe in sample], float)
         usual = np.median(pdist(drafts)) / np.sqrt(drafts.shape[1])
-        self._alike = float(np.clip(usual / 5, 0.05, _ALIKE))
+        self._alike = float(np.clip(usual / 5, 0.5, _ALIKE))
         self._inputs: list[NDArray[np.uint8]] = []
         self._thumbnails = np.empty(
             (len(inputs) + room, self._thumbnail(drafts[0]).size), np.float32

@@ -45,7 +45,7 @@ def _note(folder: Folder, summary: Record) -> str | None:
     if summary["taste"] == "votes":
         if summary["learnt"]:
             return None
-        return "This judge does not yet predict the votes better than chance. Cast more, and train again."
+        return "This judge does not yet predict the votes better than chance; cast more."
     missing = MIN_VOTES - decided_votes(folder)
     how = (
         f"cast at least {missing} more vote{'s' * (missing > 1)} (300 is a good number) with "
@@ -111,7 +111,7 @@ def form_records(
 
 
 def job_records(folder: Folder) -> list[Record]:
-    """Every job's progress, oldest first. `best` in it is the best recipe so far, without its cage."""
+    """Every job's progress, oldest first. `best` has the best recipe so far, less its cage."""
     jobs = folder.db.rows("SELECT number, judge, finished, progress FROM jobs ORDER BY number")
     return [
         {"job": number, "judge": judge, "finished": bool(finished), **json.loads(progress)}
@@ -137,7 +137,7 @@ def winner_records(
 
 
 def blind_test(folder: Folder, job: int | None = None) -> Record | None:
-    """How often winners (that job's, or all) beat library favourites unlabelled; None if untried."""
+    """How often winners (that job's, or all) beat favourites unlabelled; None if untried."""
     query = (
         """SELECT winner, left IN won, right IN won FROM standing_votes WHERE source = 'blind'"""
     )

@@ -88,8 +88,9 @@ def measure_phrases(found: Record) -> list[str]:
             f"{opening} favour {liked}: {row['effect']:+.2f}, from {low:+.2f} to {high:+.2f}."
         )
     sentences.append(
-        f"Together the measures explain the forms' ranking by votes with an R² of {found['r2']:.2f}, "
-        f"and {found['held_out_r2']:.2f} on held-out forms. With few votes on each form, noise keeps this low."
+        f"Together the measures explain the forms' ranking by votes with an R² of "
+        f"{found['r2']:.2f}, and {found['held_out_r2']:.2f} on held-out forms. "
+        "With few votes on each form, noise keeps this low."
     )
     if found["constant"]:
         sentences.append(

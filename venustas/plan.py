@@ -19,8 +19,10 @@ from .listing import form_records
 from .models.network import Network
 from .search.objective import CautiousScore, Likeness, Objective, Term, style_distance
 from .search.rules import Rules, parse_rules
+from .search.tabu import far_apart
 
 _STARTS = 96
+_STEERED_CANDIDATES = 2000
 _SAMPLE = 48  # library forms that give rules and likeness their scale
 _STYLE_STRENGTH = 4.0
 
@@ -100,12 +102,18 @@ def _promising_forms(folder: Folder, plan: Plan) -> list[str]:
     forms = [
         one["id"] for one in sorted(records, key=lambda one: one["uncertainty"] - one["score"])
     ]
-    if plan.steering.require or plan.steering.like:
-        forms = forms[: 2000 if plan.steering.size is None else 2 * _STARTS]
-        seen = folder.recipes(forms), folder.inputs(forms), lambda: folder.inputs(forms, "maps")
-        values = objective_of(folder, plan).of(*seen).values
-        forms = [forms[k] for k in np.argsort(-values, kind="stable")]
-    return forms[:_STARTS]
+    steering = plan.steering
+    is_steered = steering.require or steering.like
+    # Physical rules are slow to measure, and without steering the judge's order is the right one.
+    forms = forms[
+        : _STARTS if steering.size else _STEERED_CANDIDATES if is_steered else 4 * _STARTS
+    ]
+    seen = folder.recipes(forms), folder.inputs(forms), lambda: folder.inputs(forms, "maps")
+    outcome = objective_of(folder, plan).of(*seen)
+    # Starts that look alike would climb the same hill, so they wait their turn.
+    order = np.argsort(-outcome.values, kind="stable")
+    apart = order[far_apart(outcome.places[order])][: _STARTS // 3]
+    return [forms[k] for k in dict.fromkeys([*apart, *order])][:_STARTS]
 
 
 def held_weights(space: Space, hold: tuple[str, ...]) -> NDArray[np.bool_]:

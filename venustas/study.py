@@ -210,7 +210,7 @@ class Study:
         return write_report(self._folder, job)
 
     def explain(self, *, judge: int | None = None, accept: bool = False) -> Record:
-        """Which measures and weights matter. `accept` writes the narrower ranges into study.toml."""
+        """Which measures and weights matter. `accept` writes narrower ranges into study.toml."""
         from .explaining import explanation
         from .settings import narrow_ranges
 

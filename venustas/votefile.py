@@ -2,13 +2,9 @@
 
 import csv
 import io
-import json
 import re
-import unicodedata
-from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
-from secrets import token_hex
 from typing import Literal, cast
 
 from .files import write_file
@@ -17,6 +13,7 @@ from .forms.errors import VenustasError, blaming
 from .forms.schema import read_text
 from .listing import Record
 from .options import choice
+from .repeats import Repeats, folded, new_by_content, new_by_id
 from .votes import CHOSEN_SOURCES, Vote, add_votes, standing_votes
 
 COLUMNS = ("left", "right", "winner", "voter", "id", "time", "source", "response_ms")
@@ -26,11 +23,8 @@ _DELIMITERS = ",;\t|"
 _TITLE_LINES = 50  # that may stand above the header
 # Spreadsheets run a cell that starts so as a formula, unless an apostrophe comes first.
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
-# Two people seldom agree on this share of so many pairs, while an edited copy of a file does.
-_ALIKE_SHARE, _ALIKE_ROWS = 0.9, 30
 
 Winner = Literal["left", "right", "tie"]
-Repeats = Literal["skip", "keep"]
 
 
 def import_votes(
@@ -72,9 +66,9 @@ def import_votes(
         # One transaction, so that two imports of a file at once cannot both find it new.
         with folder.db.writing():
             query = f"SELECT {', '.join(Vote._fields)} FROM votes"
-            stored = {_folded(row[0]): Vote(*row) for row in folder.db.rows(query)}
-            new = _new_by_id({row: vote for row, vote in votes.items() if vote.id}, stored)
-            new += _new_by_content(folder, list(votes.values()), stored, repeats)
+            stored = {folded(row[0]): Vote(*row) for row in folder.db.rows(query)}
+            new = new_by_id({row: vote for row, vote in votes.items() if vote.id}, stored)
+            new += new_by_content(folder, list(votes.values()), stored, repeats)
             imported = add_votes(folder, new)
     return {"imported": imported, "skipped": len(votes) - imported, "unanswered": unanswered}
 
@@ -101,10 +95,6 @@ def as_cell(value: object) -> str:
 def _from_cell(cell: str) -> str:
     text = cell.strip()
     return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
-
-
-def _folded(text: str) -> str:
-    return unicodedata.normalize("NFC", text).casefold()
 
 
 def _refuse_study_files(path: Path) -> None:
@@ -142,7 +132,7 @@ def _rows(text: str, headings: dict[str, str]) -> Iterator[tuple[int, dict[str, 
 
 
 def _heading(cell: str) -> str:
-    return re.sub(r"[\s_-]+", "_", _folded(cell.strip().strip("\ufeff")))
+    return re.sub(r"[\s_-]+", "_", folded(cell.strip().strip("\ufeff")))
 
 
 def _is_header(row: list[str], header: list[str]) -> bool:
@@ -191,11 +181,11 @@ class _RowReader:
 
     def __init__(self, folder: Folder, words: tuple[str | None, ...], voter: str) -> None:
         self._voter = voter
-        self._forms = {_folded(form): form for form in folder.ids()}
+        self._forms = {folded(form): form for form in folder.ids()}
         asked = folder.db.rows("SELECT left, right, source FROM asked ORDER BY rowid")
         self._asked = {frozenset(pair): source for *pair, source in asked}
         sides = "left", "right", "tie"
-        own = [(_folded(word), side) for word, side in zip(words, sides, strict=True) if word]
+        own = [(folded(word), side) for word, side in zip(words, sides, strict=True) if word]
         if len(dict(own)) < len(own):
             raise VenustasError("--left-wins, --right-wins and --tie need different words")
         self._words = {side: side for side in sides} | dict(own)
@@ -207,8 +197,8 @@ class _RowReader:
             raise VenustasError(f"{left!r} is on both sides; remove the row")
         if not (answer := cells.get("winner")):
             return None
-        words = {_folded(left): "left", _folded(right): "right"} | self._words
-        if (winner := words.get(_folded(answer))) is None:
+        words = {folded(left): "left", folded(right): "right"} | self._words
+        if (winner := words.get(folded(answer))) is None:
             raise VenustasError(
                 f"the winner {answer!r:.60} is not left, right, tie or one of the row's two forms; "
                 "correct it, or give the file's own words with --left-wins, --right-wins and --tie"
@@ -230,7 +220,7 @@ class _RowReader:
     def _form(self, cells: dict[str, str], side: str) -> str:
         if not (name := cells.get(side)):
             raise VenustasError(f"the {side} form is missing; fill it in, or remove the row")
-        if (form := self._forms.get(_folded(name))) is None:
+        if (form := self._forms.get(folded(name))) is None:
             raise VenustasError(
                 f"this study has no form {name!r:.60}; `venustas list` shows its ids"
             )
@@ -247,84 +237,3 @@ def _milliseconds(text: str) -> int | None:
     if match is None:
         raise VenustasError(f"response_ms is {text!r:.60}; give whole milliseconds, or nothing")
     return int(re.sub(r"\D", "", match[1]))
-
-
-def _content(vote: Vote) -> tuple[str, ...]:
-    """What a vote says, without the times, which spreadsheets rewrite."""
-    return vote.left, vote.right, vote.winner, _folded(vote.voter)
-
-
-def _new_by_id(votes: dict[int, Vote], stored: dict[str, Vote]) -> list[Vote]:
-    known, new = dict(stored), []
-    for number, vote in votes.items():
-        before = known.setdefault(_folded(vote.id), vote)
-        if before is vote:
-            new.append(vote)
-        elif _content(before) != _content(vote._replace(voter=vote.voter or before.voter)):
-            raise VenustasError(
-                f"row {number}: the id {vote.id!r:.60} belongs to another vote; "
-                "if this column does not identify votes, add --id-column none"
-            )
-    return new
-
-
-def _new_by_content(
-    folder: Folder, votes: list[Vote], stored: dict[str, Vote], repeats: Repeats | None
-) -> list[Vote]:
-    """The new votes among those without an id. The study notes which votes the file held."""
-    if not (rows := [vote for vote in votes if not vote.id]):
-        return []
-    listed = {_folded(vote.id) for vote in votes if vote.id}
-    others = {vote.id: vote for key, vote in stored.items() if key not in listed}
-    if repeats is None:
-        here = _earlier_files(folder, rows, others, has_ids=bool(listed))
-    else:
-        here = list(others.values()) if repeats == "skip" else []
-    waiting = defaultdict(list)
-    for vote in reversed(here):
-        waiting[_content(vote)].append(vote.id)
-    held, new = [], []
-    for row in rows:
-        if same := waiting[_content(row)]:
-            held.append(same.pop())
-        else:
-            new.append(row._replace(id="v" + token_hex(10)))
-    with folder.db.writing() as db:
-        ids = json.dumps(sorted(held + [vote.id for vote in new]))
-        db.execute("INSERT INTO imports SELECT ? EXCEPT SELECT votes FROM imports", (ids,))
-    return new
-
-
-def _earlier_files(
-    folder: Folder, rows: list[Vote], stored: dict[str, Vote], *, has_ids: bool
-) -> list[Vote]:
-    """The votes of each earlier file that these rows hold whole. Sharing some rows is chance."""
-    imports = [json.loads(ids) for ids in folder.db.column("SELECT votes FROM imports")]
-    # The file may also be an export that has lost its id column.
-    exported = [] if has_ids else folder.db.column("SELECT id FROM standing_votes")
-    rest, days, unmatched = Counter(map(_content, rows)), _days(rows), dict(stored)
-    found: list[Vote] = []
-
-    def remaining(ids: list[str]) -> tuple[list[Vote], Counter[tuple[str, ...]]]:
-        votes = [unmatched[one] for one in ids if one in unmatched]
-        if days and _days(votes) and days.isdisjoint(_days(votes)):
-            votes = []
-        return votes, Counter(map(_content, votes))
-
-    for ids in sorted([*imports, exported], key=len, reverse=True):
-        votes, contents = remaining(ids)
-        if contents <= rest:
-            rest -= contents
-            found += [unmatched.pop(vote.id) for vote in votes]
-    for votes, contents in map(remaining, imports):
-        shared = (contents & rest).total()
-        if shared >= max(_ALIKE_ROWS, _ALIKE_SHARE * min(len(votes), rest.total())):
-            raise VenustasError(
-                f"{shared:,} rows match an earlier file's, but not all of that file is here; add "
-                "--repeats skip if this is an edited copy, or --repeats keep if its votes are new"
-            )
-    return found
-
-
-def _days(votes: list[Vote]) -> set[str]:
-    return {vote.time[:10] for vote in votes if re.match(r"\d{4}-\d\d-\d\d", vote.time)}

@@ -4,37 +4,16 @@ trimesh reads STL and GLB. The polygon formats are parsed here, because trimesh 
 and lagrange reads "nan" as 0 and "1,5" as 1, and hangs on a PLY file that was cut short.
 """
 
-import io
-import re
-import struct
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from itertools import chain, islice
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Literal
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ..cage import MAX_CAGE_FACES, Cage, Up
+from ..cage import Cage, Up
 from ..errors import VenustasError, blaming
 from ..manifold import place
-from .content import (
-    AGAIN,
-    MAX_FILE_FACES,
-    Content,
-    bad_line,
-    check_count,
-    check_ended,
-    counted,
-    cut_short,
-    is_count,
-    not_a,
-    position,
-    statements,
-    text_of,
-)
-from .mending import Faces, in_canonical_order, mended, mesh_of, tolerance_of
+from .content import AGAIN, MAX_COORDINATE, Content, check_count
+from .mending import in_canonical_order, mended, mesh_of, tolerance_of
 from .obj import read_obj
 from .off import read_off
 from .ply import read_ply
@@ -42,7 +21,6 @@ from .triangles import read_glb, read_stl
 from .untriangulate import polygons_of
 
 MAX_FILE_BYTES = 100_000_000
-_MAX_COORDINATE = 1e30
 
 
 def read_cage(
@@ -95,7 +73,7 @@ def _check(content: Content) -> None:
             raise VenustasError(
                 f"face {number} needs 3 or more of the file's {len(vertices)} vertices; {AGAIN}"
             )
-    for bad in np.flatnonzero(~(np.abs(vertices) < _MAX_COORDINATE).all(axis=1))[:1]:
+    for bad in np.flatnonzero(~(np.abs(vertices) < MAX_COORDINATE).all(axis=1))[:1]:
         raise VenustasError(
             f"vertex {bad + 1} at {place(vertices[bad])} is not a finite position; delete it"
         )

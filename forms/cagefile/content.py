@@ -14,6 +14,7 @@ from .mending import Faces
 
 # Each of a cage's quads may be stored as two triangles.
 MAX_FILE_FACES = 2 * MAX_CAGE_FACES
+MAX_COORDINATE = 1e30
 AGAIN = "export it again"
 
 
@@ -69,7 +70,7 @@ def statements(text: str, first_line: int = 1) -> Iterator[tuple[int, list[str]]
 def position(number: int, words: Sequence[str]) -> tuple[float, float, float]:
     try:
         x, y, z = map(float, words[:3])
-        if abs(x) + abs(y) + abs(z) < _MAX_COORDINATE:
+        if abs(x) + abs(y) + abs(z) < MAX_COORDINATE:
             return x, y, z
     except ValueError:
         pass

@@ -23,7 +23,8 @@ def test_a_recipe_gives_its_weights(tmp_path):
 
 def test_spelling_and_defaults_do_not_change_the_id(tmp_path):
     spelt = """{"levels": [{"edge_blend": -1.0, "face_extrude": 4e-1, "face_slide": 3},\r
-        {"edge_extrude": -0.0}, {"face_blend": 0}], "boundary": "free", "cage": "cube", "format": 1}"""
+        {"edge_extrude": -0.0}, {"face_blend": 0}],
+        "boundary": "free", "cage": "cube", "format": 1}"""
     assert load(tmp_path, spelt, "utf-8-sig").id == load(tmp_path, PLAIN).id
     assert load(tmp_path, PLAIN.replace("0.4", "0.41")).id != load(tmp_path, PLAIN).id
 

@@ -31,7 +31,7 @@ def _searched(base: Path) -> Path:
     study = Study.create(base / "searched", levels=5)
     study.generate(24)
     study.train()
-    study.optimize(evaluations=64, climbs=4)
+    study.optimize(evaluations=400, climbs=4)
     return study.path
 
 

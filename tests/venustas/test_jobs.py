@@ -20,7 +20,7 @@ from venustas.forms.solid import physical_measures
 
 EVALUATIONS = 900
 # Saving after every step lets a test see the job's progress, and interrupt it anywhere.
-LAUNCH = "import sys, venustas.jobs as j; j._SAVE_SECONDS = 0; from venustas.cli import main; sys.exit(main())"
+LAUNCH = "import venustas.cli as c, venustas.jobs as j; j._SAVE_SECONDS = 0; exit(c.main())"
 
 
 def ids(job):
@@ -103,7 +103,7 @@ def test_a_dask_cluster_that_loses_a_worker_gives_the_same_winners(study, unbrok
         "n_workers": 2,
         "threads_per_worker": 1,
         "host": "127.0.0.1",
-        "dashboard_address": None,
+        "dashboard_address": "127.0.0.1:0",
     }
     with distributed.LocalCluster(**options) as cluster:
         victim = psutil.Process(cluster.workers[0].pid)

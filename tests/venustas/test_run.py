@@ -67,7 +67,7 @@ def test_a_whole_study_runs_on_other_cages(cage, tmp_path, capsys):
     if isinstance(cage, Path):
         cage.unlink()  # the study has its own copy, and can be moved
     path = (tmp_path / "first").rename(tmp_path / "moved")
-    best = command(capsys, "run", path, "--count", 16, "--evaluations", 120)["winners"][0]
+    best = command(capsys, "run", path, "--count", 40, "--evaluations", 400)["winners"][0]
     recipe, start = Recipe.load(best["picture"]), Study(path).recipe(best["start"])
     assert cage != "column" or Image.open(best["picture"]).size == (256, 1024)
     assert best["percentile"] > 90 and recipe.id == best["id"]

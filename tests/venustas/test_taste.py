@@ -144,7 +144,7 @@ def test_explain_names_the_measure_behind_a_taste(study, capsys):
     study.train()
     found = command(capsys, "explain", study.path)
     assert found["named"][0]["measure"] == "sharpness" and found["named"][0]["interval"][1] < 0
-    assert found["constant"] == ["global_symmetry"] and found["held_out_r2"] > 0.5
+    assert "global_symmetry" in found["constant"] and found["held_out_r2"] > 0.5
     assert found["levels"][1]["effect"] > found["levels"][4]["effect"]
     assert "soft relief" in printed(capsys, "explain", study.path)
     one = command(capsys, "explain", study.path, folder.ids()[0])

@@ -16,8 +16,6 @@ def main(argv: Sequence[str] | None = None) -> int:
     command, as_json = options.pop("command"), options.pop("json")
     if command == "serve_command":  # which prints before it blocks
         options["as_json"] = as_json
-    # Our workers fill the cores, and TensorFlow's own threads would only fight them.
-    os.environ.setdefault("TF_NUM_INTRAOP_THREADS", "1")
     before = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         from . import commands

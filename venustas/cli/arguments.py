@@ -16,7 +16,7 @@ class _Parser(argparse.ArgumentParser):
 def build_parser() -> argparse.ArgumentParser:
     parser = _Parser(
         prog="venustas",
-        description="Generate ornate forms, teach a judge your taste, and search for forms you love.",
+        description="Generate ornate forms, teach a judge your taste, and search for more.",
         epilog="example: venustas run my-study",
     )
     commands = parser.add_subparsers(metavar="COMMAND", required=True)

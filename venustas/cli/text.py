@@ -44,7 +44,8 @@ def forms(records: list[Record]) -> str:
     for record in records:
         judged = " " * 25
         if record["score"] is not None:
-            judged = f"{record['score']:6.2f} ± {record['uncertainty']:.2f}  {record['percentile']:10.1f}"
+            judged = f"{record['score']:6.2f} ± {record['uncertainty']:.2f}"
+            judged += f"{record['percentile']:12.1f}"
         remarks = [
             record["origin"] if record["origin"] in ("winner", "edited") else "",
             "starred" * record["starred"],
@@ -79,8 +80,8 @@ def job(result: Record, study: str) -> str:
     ending = "finished" if result["finished"] else "stopped (the same command continues it)"
     winners = result["winners"]
     return lines(
-        f"Job {result['job']} {ending}: {result['evaluations']:,} forms in {result['seconds']:.0f} s, "
-        f"by judge {result['judge']}. It has {len(winners)} winners"
+        f"Job {result['job']} {ending}: {result['evaluations']:,} forms "
+        f"in {result['seconds']:.0f} s, by judge {result['judge']}. It has {len(winners)} winners"
         + (", led by:" if winners else "."),
         winners and forms(winners[:_SHOWN_WINNERS]),
         note(result, study),
@@ -105,7 +106,8 @@ def status(value: Record, study: str) -> str:
         else naming("No judge yet. Next: venustas run STUDY", study),
         value["new_votes"] and "There are new votes since this judge was trained.",
         last
-        and f"Job {last['job']} is {state}: {last['done']:.0%} done, {last['evaluations']:,} forms in {last['seconds']:.0f} s.",
+        and f"Job {last['job']} is {state}: {last['done']:.0%} done, "
+        f"{last['evaluations']:,} forms in {last['seconds']:.0f} s.",
         last and blind_phrase(value["blind_test"]),
     )
 

@@ -9,7 +9,9 @@ climbs the cautious score; the other three take the judge's plain score, as the 
 
 import argparse
 import shutil
+import tempfile
 import threading
+from pathlib import Path
 from uuid import uuid4
 
 import cma
@@ -33,13 +35,18 @@ from venustas.training import train
 from venustas.votes import Vote, add_votes
 
 PLAIN = CautiousScore(caution=0, homesickness=0)
+SCRATCH = tempfile.TemporaryDirectory()
+
+
+def copy_of(path):
+    return Folder(shutil.copytree(path, Path(SCRATCH.name) / uuid4().hex))
 
 
 def fresh_study():
-    base, path = CACHE / "library", CACHE / "trial"
-    Study.open_or_create(base, seed=1901).generate(1000)
-    shutil.rmtree(path, ignore_errors=True)
-    return Folder(shutil.copytree(base, path))
+    library = Study.open_or_create(CACHE / "library", seed=1901)
+    if library.status()["forms"] < 1000:
+        library.generate(1000)
+    return copy_of(library.path)
 
 
 class SimulatedVoter:
@@ -188,10 +195,9 @@ def race(folder, judge, evaluations):
     _, values = tried_by(cma_es, folder, judge, 2 * evaluations, CautiousScore())
     found = []
     for climbs in (1, None):
-        with_state = Folder(shutil.copytree(folder.path, CACHE / "race", dirs_exist_ok=True))
+        with_state = copy_of(folder.path)
         winners = winner_records(with_state, ours(with_state, judge, evaluations, climbs=climbs))
         found.append(max(one["score"] - one["uncertainty"] for one in winners))
-        shutil.rmtree(with_state.path)
     print(
         f"  at {evaluations:,} evaluations, one climb at a time {found[0]:.2f}, "
         f"the default job {found[1]:.2f}, "
@@ -218,16 +224,15 @@ def main():
             if method == "ours" and "race" in args.methods:
                 race(folder, judge, args.evaluations // 2)
             if method == "ours" and "longer" in args.methods:
-                before = shutil.copytree(folder.path, CACHE / f"longer-{name}", dirs_exist_ok=True)
+                before = copy_of(folder.path)
             report(f"{method}, {name}", person, METHODS[method](folder, judge, args.evaluations))
             if method == "ours" and "longer" in args.methods:
-                person.folder = Folder(before)
+                person.folder = before
                 report(
                     f"ten times as long, {name}",
                     person,
                     ours(person.folder, judge, 10 * args.evaluations),
                 )
-                shutil.rmtree(before)
 
 
 if __name__ == "__main__":

@@ -1,10 +1,10 @@
 """The starter taste, which stands in until people have voted. Its votes are simulated.
 
-    taste = (complexity + order + openness) / √3, each a z-score within the library
+    taste = min(complexity, 2) + 0.35 × order + 0.35 × openness
 
-Complexity is edge density and tonal complexity, order is local mirror symmetry, and openness is a
-carved outline (low convexity) that still fills the frame. Each is capped, so that no extreme of one
-can make up for the lack of another.
+All are z-scores within the library. Complexity sums sharpness, edge density and tonal complexity,
+and order is gradient symmetry. Openness is a carved outline (low convexity, capped at 0.7), less
+2.5 times any white space beyond 0.5, which keeps spindly forms out.
 """
 
 import numpy as np
@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 from .forms.measures import measure
 from .models.pairs import Floats, Pairs, expit
 
-_MEASURES = ("edge_density", "tonal_complexity", "gradient_symmetry", "convexity", "white_space")
+_MEASURES: tuple[str, ...] = ("sharpness", "edge_density", "tonal_complexity")
+_MEASURES += ("gradient_symmetry", "convexity", "white_space")
 _MOST_FORMS = 1000
 _VOTES_PER_FORM = 17  # as in the original experiment
 _SHARPNESS = 2.0  # log odds for each standard deviation of taste
@@ -22,11 +23,10 @@ _SHARPNESS = 2.0  # log odds for each standard deviation of taste
 def starter_taste(inputs: NDArray[np.uint8]) -> Floats:
     """The taste's z-score for each of a library's (n, rows, columns) inputs."""
     values = np.array([list(measure(pixels, _MEASURES).values()) for pixels in inputs])
-    edges, tones, symmetry, convexity, white_space = _z(values).T
-    complexity = np.minimum(_z(edges + tones), 1.5)
-    order = np.minimum(symmetry, 1.5)
-    openness = np.minimum(-convexity, 0.7) - np.maximum(white_space - 0.7, 0)
-    return _z(complexity + 0.6 * order + 0.7 * openness)
+    sharpness, edges, tones, order, convexity, white_space = _z(values).T
+    complexity = _z(sharpness + edges + tones)
+    openness = np.minimum(-convexity, 0.7) - 2.5 * np.maximum(white_space - 0.5, 0)
+    return _z(np.minimum(complexity, 2) + 0.35 * order + 0.35 * openness)
 
 
 def starter_votes(inputs: NDArray[np.uint8], rng: np.random.Generator) -> Pairs:

@@ -1,6 +1,7 @@
 """The one set of options that every Numba kernel is compiled with."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 from numba import njit
@@ -13,7 +14,10 @@ _FAST = {"nnan", "nsz", "arcp", "contract", "afn", "reassoc"}
 
 def kernel(function: F) -> F:
     """Compile once per install, and release the GIL so that threads use every core."""
-    return cast(F, njit(cache=True, nogil=True, fastmath=_FAST, error_model="numpy")(function))
+    compiled = njit(nogil=True, fastmath=_FAST, error_model="numpy")(function)
+    with suppress(RuntimeError):  # neither the install nor the user's cache folder can be written
+        compiled.enable_caching()
+    return cast(F, compiled)
 
 
 def inlined(function: F) -> F:

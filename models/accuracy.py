@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from .pairs import Floats, Pairs
 
 _HELD_SHARE = 0.15  # of the forms, in each round
+_FEWEST_HELD = 6  # forms, or a small library would have few of its votes tested
 _MAX_ROUNDS = 10
 _ENOUGH = 1000  # tested votes, which give an interval of about ±3 points
 _FEWEST_RANDOM = 20  # below this, chosen pairs are tested too, though they are harder
@@ -76,6 +77,7 @@ def _rounds(
     untested = (pairs.won != 0.5) & among
     if (untested & pairs.is_random).sum() >= _FEWEST_RANDOM:
         untested &= pairs.is_random
+    held_count = max(round(_HELD_SHARE * len(forms)), min(len(forms) // 2, _FEWEST_HELD), 2)
     for _ in range(_MAX_ROUNDS):
         if not untested.any():
             return
@@ -84,7 +86,7 @@ def _rounds(
         named = np.column_stack([pairs.left[order], pairs.right[order]]).ravel()
         distinct = named[np.sort(np.unique(named, return_index=True)[1])]
         held = np.zeros(len(forms), bool)
-        held[distinct[: max(round(_HELD_SHARE * len(forms)), 2)]] = True
+        held[distinct[:held_count]] = True
         test = untested & held[pairs.left] & held[pairs.right]
         train = ~held[pairs.left] & ~held[pairs.right]
         untested &= ~test

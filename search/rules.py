@@ -20,7 +20,7 @@ _VOLUMES = {"": 1.0, "l": 1.0, "ml": 0.001}
 PHYSICAL = {"width": MILLIMETRES, "height": MILLIMETRES, "volume": _VOLUMES, "neck": MILLIMETRES}
 _SHARES = ("white_space", "global_symmetry", "largest_segment", "convexity")
 _SIGNED = ("local_symmetry", "gradient_symmetry", "order_over_complexity")
-_RULE = re.compile(r"([a-z_ -]+?)\s*([<>])=?\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)\s*([a-z]*)")
+_RULE = re.compile(r"([a-z_ -]+?)\s*([<>]=?)\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)\s*([a-z]*)")
 
 _MARGIN = 0.1  # library standard deviations, since a draft measures a little unlike the picture
 _PENALTY = 10.0  # log odds for each standard deviation beyond a bound
@@ -68,7 +68,8 @@ def _parsed(text: str) -> Rule:
         raise VenustasError(
             f"{name} takes {' or '.join(filter(None, units)) or 'no unit'}, not {match[4]!r}"
         )
-    return Rule(text, name, 1 if match[2] == ">" else -1, float(match[3]) * units[match[4]])
+    sign, slack = 1 if ">" in match[2] else -1, 1e-9 * ("=" in match[2])
+    return Rule(text, name, sign, float(match[3]) * units[match[4]] - sign * slack)
 
 
 @dataclass(frozen=True)
@@ -77,7 +78,6 @@ class Rules:
 
     rules: tuple[Rule, ...]
     size: float | None = None
-    margin: float = _MARGIN
 
     def scaled_to(self, recipes: Sequence[Recipe], pictures: NDArray[np.uint8]) -> "Rules":
         """The same rules, knowing how much each measure varies among these forms."""
@@ -92,14 +92,12 @@ class Rules:
             values = measure(pixels, names - set(PHYSICAL))
             if self.size is not None and names & set(PHYSICAL):
                 made = physical_measures(recipe, self.size)
-                values["width"], values["height"] = (
-                    max(made["width_mm"], made["depth_mm"]),
-                    made["height_mm"],
-                )
-                values["volume"], values["neck"] = (
-                    made["volume_mm3"] / 1e6,
-                    made["thinnest_neck_mm"],
-                )
+                values |= {
+                    "width": max(made["width_mm"], made["depth_mm"]),
+                    "height": made["height_mm"],
+                    "volume": made["volume_mm3"] / 1e6,
+                    "neck": made["thinnest_neck_mm"],
+                }
             rows.append([values[rule.name] for rule in self.rules])
         return np.array(rows)
 
@@ -107,4 +105,4 @@ class Rules:
         sign, bound, spread = np.array([(r.sign, r.bound, r.spread) for r in self.rules]).T
         room = sign * (self.measured(candidates.recipes, candidates.pictures) - bound) / spread
         obeys = (room > 0).all(axis=1)
-        return _PENALTY * (np.minimum(room - self.margin, 0).sum(axis=1) - ~obeys), obeys
+        return _PENALTY * (np.minimum(room - _MARGIN, 0).sum(axis=1) - ~obeys), obeys

@@ -10,6 +10,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import (
     BrokenExecutor,
+    CancelledError,
     Executor,
     Future,
     ProcessPoolExecutor,
@@ -55,6 +56,10 @@ class Crew:
         if self.count is not None and not 1 <= self.count <= MAX_WORKERS:
             raise VenustasError(f"workers must be 1 to {MAX_WORKERS}, not {self.count}")
 
+    def check_answers(self) -> None:
+        if self.scheduler is not None:
+            _connect(self.scheduler).close()
+
 
 class Workers(Generic[Spec, Result]):
     """A queue of batches. Threads serve unless `processes` is set, as OpenGL needs."""
@@ -67,6 +72,7 @@ class Workers(Generic[Spec, Result]):
         self._queue: deque[tuple[Any, Future[Any]]] = deque()
         self._open = ExitStack()
         self._deaths = 0
+        self._fatal: tuple[type[BaseException], ...] = (BrokenExecutor, CancelledError)
         self.count = crew.count or core_count()
         self._executor = self._start()
 
@@ -79,7 +85,7 @@ class Workers(Generic[Spec, Result]):
             batch, future = self._queue[0]
             try:
                 found = future.result()
-            except BrokenExecutor:
+            except self._fatal:
                 self._replace_dead_workers()
                 continue
             if not found:
@@ -114,6 +120,9 @@ class Workers(Generic[Spec, Result]):
         executor: Executor
         if self._crew.scheduler is not None:
             client = self._open.enter_context(_connect(self._crew.scheduler))
+            from distributed import KilledWorker
+
+            self._fatal = (BrokenExecutor, CancelledError, KilledWorker)
             self.count = max(sum(client.nthreads().values()), 1)
             remote: Executor = client.get_executor(pure=False)
             self._open.callback(remote.shutdown, wait=False)
@@ -132,9 +141,9 @@ class Workers(Generic[Spec, Result]):
     def _submit(self, batch: Any, spec: Spec | None = None) -> Future[Any]:
         try:
             return self._executor.submit(_run, self._function, self._key, spec, batch)
-        except BrokenExecutor as error:
+        except RuntimeError as error:  # how executors refuse work once they are broken or closed
             failed: Future[Any] = Future()
-            failed.set_exception(error)
+            failed.set_exception(BrokenExecutor(error))
             return failed
 
     def _replace_dead_workers(self) -> None:

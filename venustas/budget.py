@@ -2,12 +2,13 @@
 
 import re
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from .forms.errors import VenustasError
 
 DEFAULT_SECONDS = 90.0
+_SAME_MORNING = 4 * 3600
 _UNITS = {"d": 86400, "h": 3600, "m": 60, "s": 1}
 _PART = r"(\d+(?:\.\d+)?)\s*(d(?:ays?)?|h(?:ours?|rs?)?|m(?:in(?:ute)?s?)?|s(?:ec(?:ond)?s?)?)\s*"
 
@@ -36,6 +37,18 @@ class Budget:
             f"{deadline:%H:%M}" if deadline else None,
         )
         return None if budget == cls() else budget
+
+    def changed_to(
+        self, given: "Budget | None", seconds: float, evaluations: int
+    ) -> "Budget | None":
+        """The limits of a job that has come so far; None if `given` can only mean a new job."""
+        if given is None:
+            return self
+        # The same --until means the same morning, for some hours after it has passed.
+        is_recent = self.deadline is not None and time.time() < self.deadline + _SAME_MORNING
+        if given.until == self.until and is_recent:
+            given = replace(given, deadline=self.deadline)
+        return given if given == self or given.share_spent(seconds, evaluations) < 1 else None
 
     def share_spent(self, seconds: float, evaluations: int) -> float:
         shares = [

@@ -1,7 +1,6 @@
 """`explain`: which measures predict the votes, and which weights matter to the judge."""
 
 import threading
-from dataclasses import replace
 
 import numpy as np
 
@@ -10,11 +9,11 @@ from .forms.measures import MEASURES, measure
 from .forms.space import Space
 from .forms.weights import NAMES
 from .judges import load_judge
-from .library import studio_of
 from .listing import MIN_VOTES, Record, form_records, required_judge
 from .models.pairs import Pairs
 from .models.regression import Effect, explained_share, regress, standardised
 from .progress import Progress
+from .search.evaluation import Studio
 from .search.objective import Objective, evaluate
 from .search.sensitivity import losing_ends, redraw_effects
 from .search.workers import Crew, Workers
@@ -109,14 +108,14 @@ def _slots(space: Space) -> list[tuple[int, int]]:
 def _weights(
     folder: Folder, judge: int, rng: np.random.Generator, stop: threading.Event | None
 ) -> Record:
-    studio = studio_of(folder)
+    # Both engines draw alike, and this one needs no OpenGL.
+    studio = Studio(folder.space, folder.settings.view, "numba")
     space, slots = studio.space, _slots(studio.space)
     _, level_of, weight_of = np.nonzero(space.free)
     levels = sorted({level for level, _ in slots})
     groups = [level_of == level for level in levels]
     groups += [(level_of == level) & (weight_of == weight) for level, weight in slots]
-    # Both engines draw alike, and this one is the faster wherever there is no GPU.
-    objective = Objective(replace(studio, renderer="numba"), load_judge(folder, judge))
+    objective = Objective(studio, load_judge(folder, judge))
     with Workers(evaluate, objective, Crew(), processes=False) as workers:
         effects = redraw_effects(
             space, np.array(groups), rng, lambda all: workers.map(all, stop)

@@ -91,6 +91,8 @@ class Folder:
                 return False
         except Timeout:
             return True
+        except OSError:  # no job can run in a folder that cannot be written
+            return False
 
     def ids(self, where: str = "1") -> list[str]:
         """Forms' ids in the order of their arrival. `where` is SQL of our own, never a user's."""

@@ -5,7 +5,7 @@ import signal
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -13,7 +13,7 @@ import numpy as np
 from wakepy import keep
 
 from .budget import DEFAULT_SECONDS, Budget
-from .folder import Folder
+from .folder import IS_REFERENCE, Folder
 from .forms.errors import VenustasError
 from .judges import score_new_forms
 from .plan import Plan, Steering, held_weights, new_plan, objective_of
@@ -42,48 +42,40 @@ def optimize(
     stop: threading.Event,
 ) -> int:
     """Continue the unfinished job unless the choices differ from its own, or start one."""
-    number = folder.db.value("SELECT number FROM jobs WHERE NOT finished")
-    job = None if number is None else _Job(folder, number)
-    if job is not None and _is_continued(job.plan, judge, steering, seed, climbs):
-        say(f"Continuing job {job.number} after {job.search.state.evaluations:,} evaluations.")
-        old = job.plan.budget
-        if budget is not None:
-            # The same --until means the same morning, even when it has passed.
-            deadline = old.deadline if budget.until == old.until else budget.deadline
-            job.plan = replace(job.plan, budget=replace(budget, deadline=deadline))
-    else:
-        number = (folder.db.value("SELECT max(number) FROM jobs") or 0) + 1
-        plan = new_plan(
-            folder,
-            judge or folder.db.value("SELECT max(number) FROM judges"),
-            steering,
-            budget or Budget(DEFAULT_SECONDS),
-            (folder.settings.seed if seed is None else seed, number),
-            climbs or max(4, 2 * core_count()),
-        )
-        if job is not None:
-            say(f"Job {job.number} had other options or another judge; it ends with its winners.")
-            job.store_winners(finished=True)
-        progress = {"evaluations": 0, "seconds": 0.0, "done": 0.0, "history": [], "best": None}
-        row = (
-            number,
-            plan.judge,
-            json.dumps(progress),
-            plan.to_text(),
-            first_state(plan.seed).to_bytes(),
-        )
-        with folder.db.writing() as db:
-            db.execute("INSERT INTO jobs VALUES (?, ?, 0, ?, ?, ?)", row)
-        job = _Job(folder, number)
-    job.run(crew, stop)
-    return job.number
+    unfinished = folder.db.rows("SELECT number, plan, progress FROM jobs WHERE NOT finished")
+    for number, text, progress in unfinished:
+        old = Plan.from_text(text)
+        given = (judge, old.judge), (seed, old.seed[0]), (climbs, old.climbs)
+        is_same = steering in (Steering(), old.steering) and all(a in (None, b) for a, b in given)
+        spent = json.loads(progress)
+        limits = old.budget.changed_to(budget, spent["seconds"], spent["evaluations"])
+        if is_same and limits is not None:
+            say(f"Continuing job {number} after {spent['evaluations']:,} forms{old.steering}.")
+            job = _Job(folder, number)
+            job.plan = replace(old, budget=limits)
+            return job.run(crew, stop)
 
-
-def _is_continued(
-    plan: Plan, judge: int | None, steering: Steering, seed: int | None, climbs: int | None
-) -> bool:
-    given = (judge, plan.judge), (seed, plan.seed[0]), (climbs, plan.climbs)
-    return steering in (Steering(), plan.steering) and all(a in (None, b) for a, b in given)
+    number = (folder.db.value("SELECT max(number) FROM jobs") or 0) + 1
+    plan = new_plan(
+        folder,
+        judge or folder.db.value("SELECT max(number) FROM judges"),
+        steering,
+        budget or Budget(DEFAULT_SECONDS),
+        (folder.settings.seed if seed is None else seed, number),
+        climbs or max(4, 2 * core_count()),
+    )
+    for earlier, _, _ in unfinished:
+        say(f"Job {earlier} had other options or another judge; it ends with its winners.")
+        with suppress(VenustasError):  # if its judge is lost, it keeps the winners that it has
+            _Job(folder, earlier).store_winners(finished=True)
+    progress = json.dumps(
+        {"evaluations": 0, "seconds": 0.0, "done": 0.0, "history": [], "best": None}
+    )
+    row = number, plan.judge, progress, plan.to_text(), first_state(plan.seed).to_bytes()
+    with folder.db.writing() as db:
+        db.execute("UPDATE jobs SET finished = 1, state = NULL WHERE NOT finished")
+        db.execute("INSERT INTO jobs VALUES (?, ?, 0, ?, ?, ?)", row)
+    return _Job(folder, number).run(crew, stop)
 
 
 class _Job:
@@ -95,7 +87,8 @@ class _Job:
         self.objective: Objective = objective_of(folder, self.plan)
         self.search = self._search(State.from_bytes(state))
 
-    def run(self, crew: Crew, stop: threading.Event) -> None:
+    def run(self, crew: Crew, stop: threading.Event) -> int:
+        """Search until the budget is spent or `stop` is set. Returns the job's number."""
         on_opengl = self.objective.studio.renderer != "numba"
         with (
             keep.running(on_fail="pass"),
@@ -103,16 +96,20 @@ class _Job:
             Progress("Searching", self._share_spent()) as bar,
         ):
             if self.plan.effects is None and not self._measure_effects(workers, stop):
-                return
+                return self.number
+            if workers.count > self.plan.climbs:
+                say(f"Only {self.plan.climbs} workers will be busy without more --climbs.")
             self._climb(workers, stop, bar)
         self._save()
-        self.store_winners(finished=self._share_spent() >= 1 or self._is_hopeless())
-        if self._is_hopeless():
+        is_over = self._share_spent() >= 1 or self._is_hopeless()
+        self.store_winners(finished=is_over)
+        if is_over and self.plan.steering.require and not self.search.has_obeyed():
             rules = " and ".join(self.plan.steering.require)
             raise VenustasError(
                 f"none of {self.search.state.evaluations:,} forms that search tried obeys {rules}; "
-                "loosen the rule, or widen the ranges in study.toml"
+                "loosen the rule, search for longer, or widen the ranges in study.toml"
             )
+        return self.number
 
     def _search(self, state: State) -> TabuSearch:
         effects = np.array(self.plan.effects or [1.0])
@@ -167,6 +164,7 @@ class _Job:
         state, progress = self.search.state, self.progress
         progress |= {"evaluations": state.evaluations, "done": self._share_spent()}
         progress |= {"budget": asdict(self.plan.budget), "require": self.plan.steering.require}
+        progress["like"] = self.plan.steering.like is not None
         if peaks := [peak for peak in self.search.peaks() if peak.obeys][:WINNERS]:
             scores = [peak.score for peak in peaks]
             recipe = self.objective.studio.space.recipe(peaks[int(np.argmax(scores))].point)
@@ -194,7 +192,10 @@ class _Job:
                 for k, peak in enumerate(peaks)
                 if real.obeys[k]
             }
-            winners = [(rescored[peak], peak.start) for peak in distinct(list(rescored))[:WINNERS]]
+            winners = [(rescored[peak], peak.start) for peak in distinct(list(rescored))]
+            # A library form that no neighbour beat is no news, unless there is nothing else.
+            library = set(self.folder.ids(IS_REFERENCE))
+            winners = ([pair for pair in winners if pair[0].id not in library] or winners)[:WINNERS]
             self.folder.add([one for one, _ in winners], "winner")
             score_new_forms(self.folder, self.plan.judge)
         rows: list[Any] = [

@@ -20,6 +20,7 @@ from .forms.shading import BACKGROUND
 from .forms.space import Bytes, Space
 from .forms.surface import check_levels
 from .forms.view import View
+from .options import FEWEST_FORMS
 from .progress import Progress
 from .search.evaluation import Photograph, Studio, photograph, photograph_all
 from .search.workers import Crew, Workers
@@ -47,9 +48,9 @@ def draws(studio: Studio, seed: int, start: int = 0) -> Iterator[Bytes]:
         yield studio.space.draw(np.random.default_rng([seed, number]), 1)[0]
 
 
-def check_count(count: int) -> None:
-    if not 1 <= count <= MAX_FORMS:
-        raise VenustasError(f"a library holds 1 to {MAX_FORMS:,} forms, not {count:,}")
+def check_count(count: int, least: int = 1) -> None:
+    if not least <= count <= MAX_FORMS:
+        raise VenustasError(f"a library holds {least} to {MAX_FORMS:,} forms, not {count:,}")
 
 
 def generate(folder: Folder, count: int, seed: int | None, crew: Crew) -> int:
@@ -59,9 +60,9 @@ def generate(folder: Folder, count: int, seed: int | None, crew: Crew) -> int:
     seed = folder.settings.seed if seed is None else seed
     with folder.locked():
         before = have = len(folder.ids("origin = 'generated'"))
+        folder.db.set_fact("library size", max(have, count))
         if have >= count:
             return 0
-        folder.db.set_fact("library size", count)
         counter = f"draws from seed {seed}"
         drawn, rejected, kept = folder.db.fact(counter, 0), 0, []
         points = draws(studio, seed, drawn)
@@ -163,9 +164,9 @@ def picture_files(source: Path) -> dict[str, Path]:
         if (other := taken.setdefault(name.casefold(), path)) != path:
             raise VenustasError(f"{other} and {path} would both have the id {name!r}; rename one")
         found[name] = path
-    if not 2 <= len(found) <= MAX_FORMS:
+    if not FEWEST_FORMS <= len(found) <= MAX_FORMS:
         raise VenustasError(
-            f"{source} holds {len(found):,} pictures; a study needs 2 to {MAX_FORMS:,}"
+            f"{source} holds {len(found):,} pictures; a study needs {FEWEST_FORMS} to {MAX_FORMS:,}"
         )
     return found
 

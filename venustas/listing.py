@@ -61,10 +61,20 @@ def _note(folder: Folder, summary: Record) -> str | None:
     )
 
 
+def _score_missing(folder: Folder, judge: int) -> None:
+    """Load the judge only if some form has arrived since it last scored."""
+    query = "SELECT (SELECT count(*) FROM forms) - count(*) FROM scores WHERE judge = ?"
+    if folder.db.value(query, judge):
+        from .judges import score_new_forms
+
+        score_new_forms(folder, judge)
+
+
 class Percentiles:
     """The share of the library, from 0 to 100, that a score beats."""
 
     def __init__(self, folder: Folder, judge: int) -> None:
+        _score_missing(folder, judge)
         query = (
             f"SELECT score FROM scores JOIN forms ON form = id WHERE judge = ? AND {IS_REFERENCE}"
         )
@@ -85,20 +95,17 @@ def form_records(
         LEFT JOIN scores ON form = forms.id AND judge = ?1
         ORDER BY {"score DESC, number" if ids is None else "chosen.key"}"""
     values = [judge] if ids is None else [judge, json.dumps(ids)]
+    percentiles = None if judge is None else Percentiles(folder, judge)
     rows = folder.db.rows(query, *values)
-    if judge is not None and any(row[1] is None for row in rows):
-        from .judges import score_new_forms
-
-        score_new_forms(folder, judge)
-        rows = folder.db.rows(query, *values)
-    percentiles = Percentiles(folder, judge or 0)
+    if judge is not None and any(row[1] is None for row in rows):  # one came just now
+        return form_records(folder, judge, ids)
     before, _, after = str(folder.picture("\0")).partition("\0")
     return [
         {
             "id": form,
             "picture": before + form + after,
             "score": score,
-            "percentile": None if score is None else percentiles.of(score),
+            "percentile": percentiles and percentiles.of(score),
             "uncertainty": uncertainty,
             "outside": None if outside is None else bool(outside),
             "origin": origin,
@@ -122,18 +129,22 @@ def job_records(folder: Folder) -> list[Record]:
 def winner_records(
     folder: Folder, job: int | None = None, judge: int | None = None
 ) -> list[Record]:
-    """That job's winners, or those of the last job that has any, best first by the job's judge."""
+    """That job's winners, or the last job's, best first by the job's judge or by likeness."""
     if job is None:
-        job = folder.db.value("SELECT max(job) FROM winners")
+        job = folder.db.value(
+            "SELECT max(number) FROM jobs WHERE finished OR number IN (SELECT job FROM winners)"
+        )
     elif job not in folder.db.column("SELECT number FROM jobs"):
         raise VenustasError(f"this study has no job {job}")
     starts = dict(
         folder.db.rows("SELECT form, start FROM winners WHERE job = ? ORDER BY place", job)
     )
+    query = "SELECT json_extract(progress, '$.like') FROM jobs WHERE number = ?"
+    is_by_likeness = judge is None and folder.db.value(query, job)
     judge = judge or folder.db.value("SELECT judge FROM jobs WHERE number = ?", job)
     records = form_records(folder, judge, list(starts))
     records = [record | {"job": job, "start": starts[record["id"]]} for record in records]
-    return sorted(records, key=lambda record: -record["score"])
+    return records if is_by_likeness else sorted(records, key=lambda record: -record["score"])
 
 
 def blind_test(folder: Folder, job: int | None = None) -> Record | None:

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from .forms.recipe import Recipe
 
 DEFAULT_COUNT = 1000
+FEWEST_FORMS = 4  # that a judge can be trained on
 PathName = str | PathLike[str]
 
 

@@ -38,6 +38,14 @@ class Steering:
     like: str | None = None  # the picture at the judge's size, in hexadecimal
     like_share: float = 0.7
 
+    def __str__(self) -> str:
+        """A clause to end a sentence with; empty where nothing steers."""
+        parts = [f"--from {self.start}"] * bool(self.start) + ["--like"] * bool(self.like)
+        parts += [f"--hold {one}" for one in self.hold] + [
+            f"--require {one}" for one in self.require
+        ]
+        return f", with its {' '.join(parts)}" if parts else ""
+
 
 @dataclass(frozen=True)
 class Plan:

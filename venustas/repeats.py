@@ -12,7 +12,7 @@ from .forms.errors import VenustasError
 from .votes import Vote
 
 # Two people seldom agree on this share of so many pairs, while an edited copy of a file does.
-_ALIKE_SHARE, _ALIKE_ROWS = 0.9, 30
+_ALIKE_SHARE, _ALIKE_ROWS = 0.9, 10
 
 Repeats = Literal["skip", "keep"]
 
@@ -89,13 +89,19 @@ def _earlier_files(
             rest -= contents
             found += [unmatched.pop(vote.id) for vote in votes]
     for votes, contents in map(remaining, imports):
-        shared = (contents & rest).total()
+        # Without the voters, in case the file is being imported again to give it a name.
+        is_unnamed = not any(vote.voter for vote in votes)
+        shared = (contents & (_unnamed(rest) if is_unnamed else rest)).total()
         if shared >= max(_ALIKE_ROWS, _ALIKE_SHARE * min(len(votes), rest.total())):
             raise VenustasError(
                 f"{shared:,} rows match an earlier file's, but not all of that file is here; add "
                 "--repeats skip if this is an edited copy, or --repeats keep if its votes are new"
             )
     return found
+
+
+def _unnamed(contents: Counter[tuple[str, ...]]) -> Counter[tuple[str, ...]]:
+    return Counter((*content[:-1], "") for content in contents.elements())
 
 
 def _days(votes: list[Vote]) -> set[str]:

@@ -2,6 +2,7 @@
 
 import threading
 from base64 import b64encode
+from contextlib import suppress
 from io import BytesIO
 from pathlib import Path
 from typing import Any
@@ -62,7 +63,7 @@ def write_report(
 
 def _embedded(path: str, reduction: int = 1) -> str:
     out = BytesIO()
-    with Image.open(path) as image:
+    with suppress(OSError), Image.open(path) as image:  # a lost picture shows as its alt text
         image.reduce(reduction).save(out, "JPEG", quality=90)
     return "data:image/jpeg;base64," + b64encode(out.getvalue()).decode()
 

@@ -1,8 +1,10 @@
 """`run` and `optimize`: check every option first, then do what is missing, search and report."""
 
+import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from . import jobs
 from .budget import Budget
@@ -20,12 +22,13 @@ from .listing import (
     winner_records,
 )
 from .naming import recipe_named
-from .options import DEFAULT_COUNT, SearchOptions, checked_seed
+from .options import DEFAULT_COUNT, FEWEST_FORMS, SearchOptions, checked_seed
 from .plan import Steering, held_weights
 from .report import write_report
 from .scoring import picture_input
 from .search.rules import parse_rules
 from .search.workers import MAX_WORKERS, Crew
+from .study import Study
 from .training import train
 from .votes import vote_mark
 
@@ -59,11 +62,22 @@ def run(folder: Folder, count: int | None, options: SearchOptions) -> Record:
         )
 
 
-def check_before_creating(count: int | None, options: SearchOptions) -> None:
-    """The checks that need no study, so that a mistyped option leaves no new folder behind."""
-    check_count(DEFAULT_COUNT if count is None else count)
+def run_anew_or_again(
+    path: str, creation: dict[str, Any], count: int | None, options: SearchOptions
+) -> Record:
+    """`run`, after `init` if need be. A mistyped option leaves no new study behind."""
+    # What needs no study is checked first, to spare the wait for a preview.
+    check_count(DEFAULT_COUNT if count is None else count, FEWEST_FORMS)
     Budget.of(options.get("time"), options.get("until"), options.get("evaluations"))
-    Crew(options.get("workers"))
+    is_new = not Path(path).exists()
+    folder = Folder(Study.open_or_create(path, seed=options.get("seed"), **creation).path)
+    try:
+        return run(folder, count, options)
+    except VenustasError:
+        if is_new and not folder.ids():
+            folder.db.close()
+            shutil.rmtree(folder.path)
+        raise
 
 
 def optimize(folder: Folder, options: SearchOptions) -> Record:
@@ -139,6 +153,7 @@ def _checked(folder: Folder, options: SearchOptions) -> _Request:
         raise VenustasError(f"climbs must be 1 to {2 * MAX_WORKERS}, not {climbs}")
     budget = Budget.of(options.get("time"), options.get("until"), options.get("evaluations"))
     crew = Crew(options.get("workers"), options.get("scheduler"))
+    crew.check_answers()
     return _Request(
         steering,
         start,

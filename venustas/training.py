@@ -17,11 +17,11 @@ from .models.kernel import Scaling
 from .models.network import Network
 from .models.pairs import Floats, Pairs
 from .models.questions import Questioner
+from .options import FEWEST_FORMS
 from .progress import Progress
 from .starter import starter_votes
 from .votes import as_pairs, standing_votes, vote_mark
 
-_FEWEST_FORMS = 4
 _FEWEST_OWN_VOTES = 10  # to adapt the group's judge to one voter
 _MOST_VOTERS = 20  # whose agreement is measured
 
@@ -85,9 +85,9 @@ def compare(folder: Folder, voter: str | None, seed: int) -> list[Record]:
 def _lesson(folder: Folder, voter: str | None, seed: int) -> _Lesson:
     mark, votes = vote_mark(folder), standing_votes(folder)
     forms, reference = folder.ids(), folder.ids(IS_REFERENCE)
-    if len(reference) < _FEWEST_FORMS:
+    if len(reference) < FEWEST_FORMS:
         raise VenustasError(
-            f"a judge needs a library of {_FEWEST_FORMS} or more forms, and this has "
+            f"a judge needs a library of {FEWEST_FORMS} or more forms, and this has "
             f"{len(reference)}; make one with `venustas generate STUDY --count 1000`"
         )
     pairs, taste = as_pairs(votes, forms), "votes"

@@ -7,6 +7,7 @@ import sys
 import threading
 import time
 from datetime import datetime
+from unittest.mock import Mock
 
 import numpy as np
 import psutil
@@ -177,3 +178,39 @@ def test_until_is_the_next_such_time_of_day():
     assert 0 < deadline - time.time() <= 25 * 3600
     assert f"{datetime.fromtimestamp(deadline):%H:%M}" == "07:00"
     assert Budget(deadline=time.time() - 1).share_spent(5, 5) == 1
+
+
+def test_an_old_deadline_holds_for_the_morning_but_not_for_the_next_night():
+    tonight = Budget.of(None, "07:00", None)
+    this_morning, yesterday = (Budget(None, None, time.time() - 3600 * h, "07:00") for h in (1, 15))
+    assert this_morning.changed_to(tonight, 100, 100) == this_morning
+    assert yesterday.changed_to(tonight, 100, 100) == tonight
+    assert Budget(28800).changed_to(Budget(60), 100, 100) is None
+
+
+@pytest.fixture
+def interrupted(study, monkeypatch):
+    with monkeypatch.context() as patch, pytest.raises(MemoryError):
+        patch.setattr(jobs._Job, "store_winners", Mock(side_effect=MemoryError))
+        study.optimize(evaluations=100)
+    return study
+
+
+def test_a_failing_command_leaves_the_unfinished_job_alone(interrupted):
+    before = interrupted.status()["job"]
+    with pytest.raises(VenustasError, match="Dask"):
+        interrupted.optimize(hold=["1"], scheduler="nosuchscheme://x")
+    assert interrupted.status()["job"] == before and not before["finished"]
+
+
+def test_a_lost_judge_does_not_block_later_jobs(interrupted):
+    (interrupted.path / "judges/1.npz").unlink()
+    interrupted.train()
+    assert interrupted.run(evaluations=40)["job"] == 2
+
+
+def test_a_short_job_that_never_obeys_says_so_and_has_no_winners(study):
+    study.optimize(evaluations=40)
+    with pytest.raises(VenustasError, match="none of 40 forms"):
+        study.optimize(evaluations=40, require="convexity<0.05")
+    assert study.winners() == []

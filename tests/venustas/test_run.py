@@ -90,7 +90,9 @@ def test_forms_have_nulls_before_there_is_a_judge_and_scores_after(tmp_path):
     made.generate(6)
     assert {(form["score"], form["percentile"]) for form in made.forms()} == {(None, None)}
     made.train()
+    first = made.forms()[0]["id"]
     made.generate(8)
+    assert made.score(first)[0] in made.forms()
     assert [form["percentile"] for form in made.forms()] == [12.5 * k for k in range(7, -1, -1)]
 
 
@@ -180,6 +182,7 @@ def test_a_bad_edit_of_the_settings_is_named(study, old, new, message):
         ("run .", "not empty"),
         ("run S --cage torus", "another cage"),
         ("run new --time soon", "8h"),
+        ("run new --count 3", "4 to"),
         ("init S", "already a study"),
         ("init new --levels 30", "memory"),
         ("init new --cage dodecahedron --levels 0", "levels"),
@@ -241,3 +244,8 @@ def test_every_command_has_help_with_an_example_that_parses(name, capsys):
         build_parser().parse_args(shlex.split(example)).command
         == name.replace(" ", "_") + "_command"
     )
+
+
+def test_a_run_with_a_mistyped_rule_leaves_no_study(tmp_path):
+    assert main(["run", str(tmp_path / "new"), "--levels", "2", "--require", "convexty<1"]) == 1
+    assert not list(tmp_path.iterdir())

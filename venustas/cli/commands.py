@@ -18,10 +18,9 @@ Result = tuple[Any, Callable[[], str]]
 
 def run_command(study: str, count: int | None, **options: Any) -> Result:
     search: Any = {name: options.pop(name) for name in SearchOptions.__annotations__}
-    from ..running import check_before_creating
+    from ..running import run_anew_or_again
 
-    check_before_creating(count, search)
-    job = Study.open_or_create(study, seed=search["seed"], **options).run(count=count, **search)
+    job = run_anew_or_again(study, options, count, search)
     return job, lambda: text.job(job, study)
 
 

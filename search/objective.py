@@ -51,17 +51,24 @@ class Likeness:
 
     network: Network
     style: NDArray[np.float32]
-    usual: float  # the distance of a typical library form
-    spread: float  # of that distance in the library
-    strength: float  # log odds for each such spread
+    scale: NDArray[np.float32]  # of each entry, or the deepest stage would drown the others
+    strength: float  # log odds for one standard deviation of the library's distances
+
+    @classmethod
+    def to(
+        cls, target: NDArray[np.uint8], library: NDArray[np.uint8], strength: float
+    ) -> "Likeness":
+        """`target` is one picture at the judge's size, and `library` a sample of them."""
+        network = Network.pretrained("picture")
+        style, others = network.styles(target[None])[0], network.styles(library)
+        spread = others.std(axis=0)
+        scale = 1 / (spread + 0.1 * spread.mean() + 1e-9)
+        scale /= np.linalg.norm((others - style) * scale, axis=1).std() + 1e-9
+        return cls(network, style, scale, strength)
 
     def __call__(self, candidates: Candidates) -> tuple[Floats, bool]:
-        distance = style_distance(self.network, self.style, candidates.pictures)
-        return self.strength * (self.usual - distance) / max(self.spread, 1e-9), True
-
-
-def style_distance(network: Network, style: NDArray[np.float32], pictures: NDArray[Any]) -> Floats:
-    return np.asarray(np.linalg.norm(network.styles(pictures) - style, axis=1), float)
+        gaps = (self.network.styles(candidates.pictures) - self.style) * self.scale
+        return -self.strength * np.linalg.norm(gaps, axis=1).astype(float), True
 
 
 @dataclass(frozen=True)

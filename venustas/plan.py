@@ -16,8 +16,7 @@ from .forms.weights import NAMES
 from .judges import load_judge
 from .library import studio_of
 from .listing import form_records
-from .models.network import Network
-from .search.objective import CautiousScore, Likeness, Objective, Term, style_distance
+from .search.objective import CautiousScore, Likeness, Objective, Term
 from .search.rules import Rules, parse_rules
 from .search.tabu import far_apart
 
@@ -36,7 +35,7 @@ class Steering:
     require: tuple[str, ...] = ()
     size: float | None = None  # millimetres, for physical rules
     like: str | None = None  # the picture at the judge's size, in hexadecimal
-    like_share: float = 0.7
+    like_share: float = 0.8
 
     def __str__(self) -> str:
         """A clause to end a sentence with; empty where nothing steers."""
@@ -150,12 +149,6 @@ def objective_of(folder: Folder, plan: Plan) -> Objective:
         rules = Rules(tuple(parse_rules(steering.require, steering.size)), steering.size)
         terms.append(rules.scaled_to(folder.recipes(plan.sample), pictures))
     if steering.like:
-        network = Network.pretrained("picture")
-        target = np.frombuffer(bytes.fromhex(steering.like), np.uint8)
-        style = network.styles(target.reshape(1, *studio.view.input_shape))[0]
-        distances = style_distance(network, style, pictures)
-        strength = _STYLE_STRENGTH * steering.like_share
-        terms.append(
-            Likeness(network, style, float(np.median(distances)), float(distances.std()), strength)
-        )
+        target = np.frombuffer(bytes.fromhex(steering.like), np.uint8).reshape(pictures.shape[1:])
+        terms.append(Likeness.to(target, pictures, _STYLE_STRENGTH * steering.like_share))
     return Objective(replace(studio, space=space), load_judge(folder, plan.judge), tuple(terms))

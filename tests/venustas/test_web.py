@@ -349,3 +349,21 @@ def test_a_port_in_use_gets_one_line(unchanged, capsys):
             main(["serve", str(unchanged.folder.path), "--port", str(taken.getsockname()[1])]) == 1
         )
     assert "choose another" in capsys.readouterr().err
+
+
+def test_the_taste_and_a_heat_map_are_shown(web):
+    assert (
+        "simulated votes of the starter taste favour" in web.client.get("/parts/explanation").text
+    )
+    heat = web.client.get("/heat", params={"id": web.folder.ids()[0]})
+    pixels = np.asarray(Image.open(BytesIO(heat.content)), int)
+    assert np.abs(pixels[..., 0] - pixels[..., 2]).max() > 50
+
+
+def test_a_solid_is_previewed_and_downloaded(unchanged):
+    asked = {"id": unchanged.folder.ids()[0], "size": "3cm"}
+    assert "30.0" in unchanged.client.get("/parts/solid", params=asked).text
+    file = unchanged.client.get("/download-solid", params=asked | {"kind": "stl"})
+    solid = trimesh.load_mesh(BytesIO(file.content), "stl")
+    assert solid.is_watertight and solid.extents.max() == pytest.approx(30, abs=0.01)
+    assert unchanged.client.get("/solid", params=asked | {"size": "big"}).status_code == 400

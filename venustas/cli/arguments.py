@@ -186,7 +186,7 @@ def _search_options(add: Any) -> None:
         "--like-share",
         type=float,
         metavar="S",
-        help="its share against the judge, up to 1 (default: 0.7)",
+        help="its share against the judge, up to 1 (default: 0.8)",
     )
     add("--climbs", type=int, metavar="N", help="climbs side by side (default: twice the cores)")
     _judge(add)

@@ -188,7 +188,7 @@ def plot():
     axes.semilogx(RANDOM_COUNTS, random, "o-", label="the judge, on random pairs")
     axes.semilogx(PLAIN_COUNTS, theirs, "o-", label="a CNN from scratch, on random pairs")
     axes.set(xlabel="simulated votes", ylabel="accuracy on unseen forms (%)")
-    axes.legend(frameon=False, loc="lower right")
+    axes.legend(frameon=False, loc=(0.02, 0.62))
     figure.savefig(Path(__file__).parents[1] / "docs/pictures/learning.png", dpi=110)
     for count, accuracy in zip(PLAIN_COUNTS, theirs, strict=True):
         needed = np.exp(np.interp(accuracy, chosen, np.log(CHOSEN_COUNTS), -np.inf, np.inf))
@@ -217,7 +217,7 @@ def chance(runs=100):
     """How often a judge claims to have learnt something from coin tosses."""
     for count in (60, 300):
         claims = 0
-        for seed in range(runs):
+        for seed in range(1000, 1000 + runs):
             trial = Trial(np.zeros(len(features())), seed)
             votes = trial.random_votes(count)
 

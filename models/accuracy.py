@@ -32,7 +32,7 @@ class Accuracy:
     @property
     def beats_chance(self) -> bool:
         # Rounds share training votes, which widens the spread under chance beyond the binomial's.
-        return bool(self.right - self.count / 2 > 2.33 * self.count**0.5 / 2)
+        return bool(self.right - self.count / 2 > 2.58 * self.count**0.5 / 2)
 
     def to_json(self) -> dict[str, Any]:
         return {

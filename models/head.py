@@ -14,7 +14,8 @@ from .pairs import Floats, Pairs
 MAX_LANDMARKS = 1200
 # Each setting is tried in turn, and kept if the votes are that many nats likelier under it.
 _CHOICES = {"strength": (0.3, 0.75, 3.0), "whim": (0.06, 0.45), "length": (0.7, 2.2)}
-_SHARES = (0.75, 1.0, 0.35, 0.0)  # of the base's score
+_SHARE, _SHARE_SPREAD = 0.7, 0.35  # the prior on how much of a base's score carries over
+_DEPARTURE = 1.1  # the kernel's usual strength on top of a base
 _CONVINCING = 1.0
 _CHUNK = 2048  # forms assessed at a time
 
@@ -121,21 +122,21 @@ def fit_head(features: Floats, scaling: Scaling, pairs: Pairs, base: Head | None
     landmarks = order[:MAX_LANDMARKS]
     base_scores = np.zeros(len(voted)) if base is None else base.assess(features[voted]).score
 
-    best = _Fit(places, landmarks, pairs, base_scores, Kernel(), _SHARES[0] if base else 0.0, None)
+    kernel = Kernel() if base is None else Kernel(strength=_DEPARTURE)
+    best = _Fit(places, landmarks, pairs, base_scores, kernel, None)
     for name, values in _CHOICES.items():
         kernel = best.kernel
         for value in values:
-            best = best.or_better(replace(kernel, **{name: value}), best.share)
-    for share in _SHARES[1:] if base else ():
-        best = best.or_better(best.kernel, share)
+            best = best.or_better(replace(kernel, **{name: value}))
 
     unmix = solve_triangular(best.root, np.eye(len(landmarks)), lower=True)
-    shrink = unmix.T @ (np.eye(len(landmarks)) - best.posterior.covariance) @ unmix
+    shrink = unmix.T @ (np.eye(len(landmarks)) - best.posterior.covariance[:-1, :-1]) @ unmix
     # The nearest landmark of a form that is one itself would be itself.
     sample = scaling.places(features[:: -(-len(features) // _CHUNK)])
     gaps = np.partition(distances(sample, places[landmarks]), 1, axis=1)
     usual_gap = float(np.quantile(np.where(gaps[:, 0] < 1e-3, gaps[:, 1], gaps[:, 0]), 0.99)) + 1e-9
-    pull = unmix.T @ best.posterior.weights
+    pull = unmix.T @ best.posterior.weights[:-1]
+    share = _SHARE + _SHARE_SPREAD * float(best.posterior.weights[-1])
     return Head(
         scaling,
         best.kernel,
@@ -145,12 +146,15 @@ def fit_head(features: Floats, scaling: Scaling, pairs: Pairs, base: Head | None
         shrink.astype(np.float32),
         usual_gap,
         base,
-        best.share,
+        share,
     )
 
 
 class _Fit:
-    """The posterior under one kernel, in coordinates where the prior is a standard normal."""
+    """The posterior under one kernel, in coordinates where the prior is a standard normal.
+
+    The last weight is the base's share.
+    """
 
     def __init__(
         self,
@@ -159,23 +163,25 @@ class _Fit:
         pairs: Pairs,
         base_scores: Floats,
         kernel: Kernel,
-        share: float,
         near: Floats | None,
     ) -> None:
         self._given = places, landmarks, pairs, base_scores
-        self.kernel, self.share = kernel, share
+        self.kernel = kernel
         k = kernel(places, places[landmarks])
         self.means: Floats = k[landmarks].mean(axis=1)
         k = _centred(k, self.means)
         k[landmarks, np.arange(len(landmarks))] += (kernel.strength * kernel.whim) ** 2
         self.root: Floats = cholesky(k[landmarks], lower=True, check_finite=False)
         basis = solve_triangular(self.root, k.T, lower=True, check_finite=False).T
-        start = None if near is None else solve_triangular(self.root, near[landmarks], lower=True)
-        self.posterior = posterior(np.ascontiguousarray(basis), pairs, share * base_scores, start)
-        self._scores = basis @ self.posterior.weights
+        start = None
+        if near is not None:
+            start = np.append(solve_triangular(self.root, near[landmarks], lower=True), 0)
+        columns = np.ascontiguousarray(np.column_stack([basis, _SHARE_SPREAD * base_scores]))
+        self.posterior = posterior(columns, pairs, _SHARE * base_scores, start)
+        self._scores = basis @ self.posterior.weights[:-1]
 
-    def or_better(self, kernel: Kernel, share: float) -> "_Fit":
-        other = _Fit(*self._given, kernel, share, self._scores)
+    def or_better(self, kernel: Kernel) -> "_Fit":
+        other = _Fit(*self._given, kernel, self._scores)
         return other if other.posterior.evidence > self.posterior.evidence + _CONVINCING else self
 
 

@@ -6,9 +6,11 @@ from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.stats import rankdata
 
 from ..forms.recipe import Recipe
 from ..forms.render import draft, draft_with_maps
+from ..forms.shading import BACKGROUND
 from ..forms.space import Bytes
 from ..models.head import Assessment
 from ..models.judge import Judge
@@ -60,7 +62,10 @@ class Likeness:
     ) -> "Likeness":
         """`target` is one picture at the judge's size, and `library` a sample of them."""
         network = Network.pretrained("picture")
-        style, others = network.styles(target[None])[0], network.styles(library)
+        style, others = (
+            network.styles(_as_a_form(target, library)[None])[0],
+            network.styles(library),
+        )
         spread = others.std(axis=0)
         scale = 1 / (spread + 0.1 * spread.mean() + 1e-9)
         scale /= np.linalg.norm((others - style) * scale, axis=1).std() + 1e-9
@@ -69,6 +74,20 @@ class Likeness:
     def __call__(self, candidates: Candidates) -> tuple[Floats, bool]:
         gaps = (self.network.styles(candidates.pictures) - self.style) * self.scale
         return -self.strength * np.linalg.norm(gaps, axis=1).astype(float), True
+
+
+def _as_a_form(target: NDArray[np.uint8], library: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    """A photograph gets the forms' outline and tones, or the likest would just be the largest."""
+    shown = np.abs(target - float(BACKGROUND)) > 3
+    if not (shown[[0, -1]].any() or shown[:, [0, -1]].any()):
+        return target
+    # Where its shape left bands of the frame empty, it is mirrored into them.
+    photo = target[shown.any(axis=1)][:, shown.any(axis=0)]
+    target = np.pad(photo, [(0, k) for k in np.subtract(target.shape, photo.shape)], "symmetric")
+    is_form = library > BACKGROUND + 10
+    tones = np.quantile(library[is_form], (rankdata(target) - 0.5) / target.size)
+    framed = np.where(is_form.mean(axis=0) >= 0.5, tones.reshape(target.shape), BACKGROUND)
+    return np.asarray(framed, np.uint8)
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,8 @@ from unittest.mock import Mock
 import numpy as np
 import psutil
 import pytest
+from PIL import Image
+from scipy import ndimage
 
 from venustas import Study, VenustasError, jobs
 from venustas.budget import Budget
@@ -178,6 +180,16 @@ def test_until_is_the_next_such_time_of_day():
     assert 0 < deadline - time.time() <= 25 * 3600
     assert f"{datetime.fromtimestamp(deadline):%H:%M}" == "07:00"
     assert Budget(deadline=time.time() - 1).share_spent(5, 5) == 1
+
+
+def test_like_takes_a_photographs_grain_whatever_its_shape_and_exposure(study, tmp_path):
+    def sharpness(grain):
+        noise = ndimage.gaussian_filter(np.random.default_rng(0).normal(size=(90, 160)), grain)
+        Image.fromarray(np.uint8(200 + 8 * noise / noise.std())).save(tmp_path / "photo.png")
+        best = study.optimize(evaluations=80, like=tmp_path / "photo.png", like_share=1)["winners"]
+        return measure(Folder(study.path).inputs([best[0]["id"]])[0])["sharpness"]
+
+    assert sharpness(1.5) > 1.5 * sharpness(25)
 
 
 def test_an_old_deadline_holds_for_the_morning_but_not_for_the_next_night():

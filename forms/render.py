@@ -10,6 +10,7 @@ from PIL import Image
 
 from . import opengl, rasteriser
 from .errors import VenustasError
+from .jit import kernel
 from .memory import require_memory
 from .recipe import Recipe
 from .samples import Planes, depth_and_normals, maps_of, vertex_normals
@@ -80,8 +81,17 @@ def _draft_shot(recipe: Recipe, view: View) -> Shot:
     return coarser(shot) if is_finer and is_smooth else shot
 
 
+@kernel
 def down_sampled(picture: Pixels, factor: int = REDUCTION) -> Pixels:
-    return np.asarray(Image.fromarray(picture).reduce(factor))
+    """The mean of each factor × factor block. A kernel, as Pillow's would hold the GIL."""
+    small = np.empty((picture.shape[0] // factor, picture.shape[1] // factor), np.uint8)
+    for row, column in np.ndindex(small.shape):
+        total = factor * factor // 2
+        for i in range(row * factor, row * factor + factor):
+            for j in range(column * factor, column * factor + factor):
+                total += picture[i, j]
+        small[row, column] = total // (factor * factor)
+    return small
 
 
 @contextmanager

@@ -8,12 +8,14 @@ at (column, row). Visibility gives each sample the triangle that shows there, or
                                                                     | half 1 `.    |
 """
 
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .jit import kernel
+from .patches import Patches
 from .surface import Surface
 from .view import View
 
@@ -42,8 +44,7 @@ def shot_of(
     tiles = _tile_boxes(surface.grids, min(TILE, surface.side))
     scale = np.inf
     for camera in (view,) if turn is None else (view, turn):
-        axes = camera.axes(patches.cage.up)
-        matrices = (axes @ patches.matrices).astype(np.float32)
+        matrices, is_mirrored = _seen_from(patches, camera)
         low, high = _bounds(surface.grids, tiles, patches.source, matrices)
         size = np.maximum(high - low, 1e-6)
         scale = min(scale, FILL * columns / size[0], FILL * rows / size[1])
@@ -51,16 +52,33 @@ def shot_of(
     transforms = np.empty((len(matrices), 3, 4), np.float32)
     transforms[:, :, :3] = matrices * scale
     transforms[:, :, 3] = [(columns - 1) / 2, (rows - 1) / 2, 0] - (low + high) / 2 * scale
-    drawn = (columns + 1) // 2 if patches.has_mirror(axes[0]) else columns
+    drawn = (columns + 1) // 2 if is_mirrored else columns
     return Shot(surface.grids, patches.source, transforms, tiles, rows, drawn, columns)
+
+
+@lru_cache(maxsize=8)
+def _seen_from(patches: Patches, camera: View) -> tuple[NDArray[np.float32], bool]:
+    """Each patch's turn to the camera's axes, and whether the picture mirrors left to right."""
+    axes = camera.axes(patches.cage.up)
+    return (axes @ patches.matrices).astype(np.float32), patches.has_mirror(axes[0])
 
 
 def coarser(shot: Shot) -> Shot:
     """The same shot through every other point of its grids."""
-    width = shot.grids.shape[-1]
-    kept = np.r_[0, 1 : width - 1 : 2, width - 1]
-    grids: Any = shot.grids.take(kept, axis=2).take(kept, axis=3)
-    return shot._replace(grids=grids, tiles=_tile_boxes(grids, min(TILE, len(kept) - 3)))
+    grids = _every_other(shot.grids)
+    return shot._replace(grids=grids, tiles=_tile_boxes(grids, min(TILE, grids.shape[2] - 3)))
+
+
+@kernel
+def _every_other(grids: NDArray[np.float32]) -> NDArray[np.float32]:
+    """The ring stays as it is."""
+    last, width = grids.shape[2] - 1, (grids.shape[2] + 3) // 2
+    kept = np.empty((len(grids), 3, width, width), np.float32)
+    for patch, c, i in np.ndindex(len(grids), 3, width):
+        row = grids[patch, c, min(max(2 * i - 1, 0), last)]
+        for j in range(width):
+            kept[patch, c, i, j] = row[min(max(2 * j - 1, 0), last)]
+    return kept
 
 
 @kernel

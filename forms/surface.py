@@ -1,6 +1,7 @@
 """A recipe subdivided into its computed patches, which meshes and pictures are both made from."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,6 +31,7 @@ class Surface:
         return int(self.grids.shape[-1] - 3)
 
 
+@lru_cache(maxsize=8)
 def check_levels(cage: Cage, levels: int) -> None:
     """Refuse more levels than memory allows."""
     quads = cage.quads_after(levels)

@@ -19,6 +19,8 @@ from .evaluation import Studio
 from .moves import Floats
 from .tabu import Outcome
 
+_FRESH_FORMS = 16
+
 
 @dataclass(frozen=True)
 class Candidates:
@@ -39,11 +41,13 @@ class CautiousScore:
     share: float = 1.0  # of the objective
     caution: float = 1.0
     homesickness: float = 4.0
+    least_doubt: float = 0.0  # uncertainty below this earns nothing
 
     def __call__(self, candidates: Candidates) -> tuple[Floats, bool]:
         judged = candidates.assessment
         strayed = np.maximum(judged.strangeness - 1, 0)
-        value = judged.score - self.caution * judged.spread - self.homesickness * strayed
+        doubt = np.maximum(judged.spread, self.least_doubt)
+        value = judged.score - self.caution * doubt - self.homesickness * strayed
         return self.share * value.astype(float), True
 
 
@@ -122,3 +126,10 @@ def evaluate(objective: Objective, points: Bytes) -> Outcome:
     else:
         pictures, maps = tuple(draft(one, studio.view, studio.renderer) for one in recipes), ()
     return objective.of(recipes, np.array(pictures), lambda: np.array(maps))
+
+
+def fresh_doubt(studio: Studio, judge: Judge) -> float:
+    """The judge's usual uncertainty about a form that nobody has voted on."""
+    points = studio.space.draw(np.random.default_rng(2**32), _FRESH_FORMS)
+    outcome = evaluate(Objective(studio, judge, (CautiousScore(homesickness=0),)), points)
+    return round(float(np.median(outcome.scores - outcome.values)), 2)

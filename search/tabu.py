@@ -164,7 +164,12 @@ class TabuSearch:
             return
 
         k = int(np.where(allowed, values, -np.inf).argmax())
-        climb.tabu_until[1 - rises[k], byte[k]] = climb.steps + 1 + _TENURE
+        if values[k] < climb.best.value and not climb.tabu_until.any():
+            # A start that is already good is left only uphill, by ever finer steps.
+            climb.size = max(climb.size * 0.6, _SMALLEST)
+            return
+        if changes[k].any():
+            climb.tabu_until[1 - rises[k], byte[k]] = climb.steps + 1 + _TENURE
         growth = 1.1 if values[k] > climb.value else 0.75
         climb.size = float(np.clip(climb.size * growth, _SMALLEST, _LARGEST))
         climb.point, climb.value = candidates[k], float(values[k])

@@ -23,7 +23,7 @@ def test_every_command_parses():
     commands = re.findall(r"\bvenustas ([^&#\n]+)", "".join(blocks("sh")))
     assert len(commands) > 15
     for command in commands:
-        build_parser().parse_args(shlex.split(command))
+        build_parser().parse_args(shlex.split(command.split(" > ")[0]))
 
 
 @pytest.mark.parametrize("code", blocks("python"), ids=lambda code: code.splitlines()[-1][:30])

@@ -15,8 +15,8 @@ from .forms.space import Bytes, Space
 from .forms.weights import NAMES
 from .judges import load_judge
 from .library import studio_of
-from .listing import form_records
-from .search.objective import CautiousScore, Likeness, Objective, Term
+from .listing import form_records, required_judge
+from .search.objective import CautiousScore, Likeness, Objective, Term, fresh_doubt
 from .search.rules import Rules, parse_rules
 from .search.tabu import far_apart
 
@@ -57,6 +57,7 @@ class Plan:
     high: list[Any]
     starts: list[tuple[str, list[int]]]
     sample: list[str]
+    least_doubt: float = 0.0
     effects: list[float] | None = None  # measured when the job first runs
 
     def to_text(self) -> str:
@@ -97,6 +98,11 @@ def new_plan(
     plan = Plan(
         judge, steering, budget, seed, climbs, space.low.tolist(), space.high.tolist(), [], sample
     )
+    # Once nearly every library form has votes, none of their neighbours is as certain as they are,
+    # and caution alone would hold each climb at its start.
+    summary = required_judge(folder, judge)
+    if summary["votes"] + summary["simulated_votes"] > len(folder.ids(IS_REFERENCE)):
+        plan = replace(plan, least_doubt=fresh_doubt(studio_of(folder), load_judge(folder, judge)))
     if steering.start is None:
         forms = _promising_forms(folder, plan)
     points = space.nearest(np.array([recipe.weights for recipe in folder.recipes(forms)]))
@@ -143,7 +149,8 @@ def held_weights(space: Space, hold: tuple[str, ...]) -> NDArray[np.bool_]:
 def objective_of(folder: Folder, plan: Plan) -> Objective:
     studio, steering = studio_of(folder), plan.steering
     space = replace(studio.space, low=np.array(plan.low), high=np.array(plan.high))
-    terms: list[Term] = [CautiousScore(1 - steering.like_share if steering.like else 1.0)]
+    share = 1 - steering.like_share if steering.like else 1.0
+    terms: list[Term] = [CautiousScore(share, least_doubt=plan.least_doubt)]
     pictures = folder.inputs(plan.sample)
     if steering.require:
         rules = Rules(tuple(parse_rules(steering.require, steering.size)), steering.size)

@@ -12,7 +12,6 @@ from unittest.mock import Mock
 import numpy as np
 import psutil
 import pytest
-from PIL import Image
 from scipy import ndimage
 
 from venustas import Study, VenustasError, jobs
@@ -20,6 +19,7 @@ from venustas.budget import Budget
 from venustas.folder import Folder
 from venustas.forms.measures import measure
 from venustas.forms.solid import physical_measures
+from venustas.search.objective import Candidates, Likeness
 
 EVALUATIONS = 900
 # Saving after every step lets a test see the job's progress, and interrupt it anywhere.
@@ -182,14 +182,19 @@ def test_until_is_the_next_such_time_of_day():
     assert Budget(deadline=time.time() - 1).share_spent(5, 5) == 1
 
 
-def test_like_takes_a_photographs_grain_whatever_its_shape_and_exposure(study, tmp_path):
-    def sharpness(grain):
-        noise = ndimage.gaussian_filter(np.random.default_rng(0).normal(size=(90, 160)), grain)
-        Image.fromarray(np.uint8(200 + 8 * noise / noise.std())).save(tmp_path / "photo.png")
-        best = study.optimize(evaluations=80, like=tmp_path / "photo.png", like_share=1)["winners"]
-        return measure(Folder(study.path).inputs([best[0]["id"]])[0])["sharpness"]
+def test_like_takes_a_photographs_grain_whatever_its_shape_and_exposure(master_study):
+    folder = Folder(master_study.path)
+    pictures = folder.inputs(folder.ids())
 
-    assert sharpness(1.5) > 1.5 * sharpness(25)
+    def likest(grain, exposure=200):
+        noise = ndimage.gaussian_filter(np.random.default_rng(0).normal(size=(40, 64)), grain)
+        photo = np.uint8(exposure + np.rint(8 * noise / noise.std()))
+        framed = np.pad(photo, [(12, 12), (0, 0)], constant_values=22)
+        values, _ = Likeness.to(framed, pictures, 1)(Candidates([], pictures, None))
+        return [measure(one)["sharpness"] for one in pictures[np.argsort(-values)[:5]]]
+
+    assert likest(0.7) == likest(0.7, exposure=80)
+    assert np.mean(likest(0.7)) > np.mean(likest(10))
 
 
 def test_an_old_deadline_holds_for_the_morning_but_not_for_the_next_night():

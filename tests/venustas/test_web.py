@@ -222,7 +222,7 @@ def test_a_running_job_shows_its_progress_and_best_form(web):
     assert "is paused" in web.client.get("/parts/job").text
     with web.folder.locked():
         text = web.client.get("/parts/job").text
-    assert "is searching" in text and "data:image/png" in text and "64 forms" in text
+    assert "is searching" in text and "data:image/png" in text and "400 forms" in text
 
 
 @pytest.mark.parametrize("path", ["/browse", "/browse?job=1", "/form?id={}", "/edit"])

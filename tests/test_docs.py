@@ -20,7 +20,7 @@ def blocks(language):
 
 
 def test_every_command_parses():
-    commands = re.findall(r"\bvenustas ([^&#\n]+)", "".join(blocks("sh")))
+    commands = re.findall(r"\bvenustas ([^&#\n]+)", "".join(blocks("sh")).replace("\\\n", ""))
     assert len(commands) > 15
     for command in commands:
         build_parser().parse_args(shlex.split(command.split(" > ")[0]))

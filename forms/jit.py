@@ -8,8 +8,9 @@ from numba import njit
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-# All of fastmath but "ninf": the rasteriser starts from infinite depths.
-_FAST = {"nnan", "nsz", "arcp", "contract", "afn", "reassoc"}
+# No flag that lets LLVM round differently. With one, freshly compiled kernels differ from cached
+# ones in their last bits, and a resumed job ends on other winners than an unbroken one.
+_FAST = {"nnan", "nsz"}
 
 
 def kernel(function: F) -> F:

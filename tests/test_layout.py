@@ -1,7 +1,9 @@
 import ast
+import shutil
 import subprocess
 import sys
 from pathlib import Path
+from zipfile import ZipFile
 
 import pytest
 
@@ -36,3 +38,19 @@ def test_importing_loads_no_heavy_library():
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "venustas.study" in loaded
     assert not {"tensorflow", "numba", "scipy", "pydantic", "trimesh"} & set(loaded)
+
+
+def test_the_wheel_holds_every_file_of_the_four_folders_under_venustas_alone(tmp_path):
+    """Built as from a clone on Windows, where the links in venustas/ lead nowhere."""
+    inner, expected = ("forms", "models", "search"), set()
+    for folder in ("venustas", *inner):
+        left_out = shutil.ignore_patterns("__pycache__", ".*", *inner)
+        copy = shutil.copytree(ROOT / folder, tmp_path / folder, ignore=left_out)
+        names = (path.relative_to(tmp_path) for path in copy.rglob("*") if path.is_file())
+        expected |= {"venustas/" * (folder in inner) + name.as_posix() for name in names}
+    for name in ("pyproject.toml", "README.md", "LICENSE"):
+        shutil.copy(ROOT / name, tmp_path)
+    code = "from setuptools.build_meta import build_wheel; build_wheel('dist')"
+    subprocess.run([sys.executable, "-c", code], cwd=tmp_path, check=True)
+    with ZipFile(next(tmp_path.glob("dist/*.whl"))) as wheel:
+        assert {name for name in wheel.namelist() if ".dist-info/" not in name} == expected

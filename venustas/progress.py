@@ -17,25 +17,28 @@ class Progress:
     """Reports the share of some work that is done, from 0 to 1."""
 
     def __init__(self, title: str, done: float = 0.0) -> None:
-        self._title, self._first, self._start = title, done, time.monotonic()
-        self._logged = self._start
-        self._note = ""
-        shape = "{desc} {percentage:3.0f}% |{bar}| {remaining} left{postfix}"
+        self._title, self._note, self._logged = title, "", time.monotonic()
+        self._first: tuple[float, float] | None = None
+        shape = "{desc} |{bar}| {percentage:3.0f}%{postfix}"
         self._bar = tqdm(
-            desc=title, total=1, initial=done, bar_format=shape, disable=None, smoothing=0
+            desc=title, total=1, initial=done, bar_format=shape, disable=None, miniters=0
         )
         if self._bar.disable:
             self._log("started")
 
     def update(self, done: float, note: str = "") -> None:
-        done, self._note = min(done, 1), note
+        done, now, self._note = min(done, 1), time.monotonic(), note
+        # The first step pays for compiling and loading, so the pace is measured from its end.
+        start, first = self._first = self._first or (now, done)
+        if first < done < 1:
+            left = (now - start) * (1 - done) / (done - first)
+            note = f"{tqdm.format_interval(left)} left, {note}".rstrip(", ")
         if not self._bar.disable:
             self._bar.set_postfix_str(note, refresh=False)
             self._bar.update(done - self._bar.n)
-        elif (now := time.monotonic()) - self._logged >= _LOG_SECONDS:
+        elif now - self._logged >= _LOG_SECONDS:
             self._logged = now
-            left = (now - self._start) * (1 - done) / max(done - self._first, 1e-6)
-            self._log(f"{done:.0%}, {tqdm.format_interval(left)} left, {note}")
+            self._log(f"{done:.0%}, {note}")
 
     def __enter__(self) -> "Progress":
         return self

@@ -1,5 +1,6 @@
 """The command line: parse, call the same functions as the Python API, and print."""
 
+import io
 import json
 import os
 import signal
@@ -12,6 +13,9 @@ from .arguments import build_parser
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Windows would redirect in a local code page, which lacks many letters and spoils our CSV.
+        sys.stdout.reconfigure(encoding="utf-8", errors=sys.getfilesystemencodeerrors())
     options = vars(build_parser().parse_args(argv))
     command, as_json = options.pop("command"), options.pop("json")
     if command == "serve_command":  # which prints before it blocks

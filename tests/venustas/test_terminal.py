@@ -1,0 +1,43 @@
+"""What the commands print, wherever it goes."""
+
+import errno
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+from venustas.files import write_file
+from venustas.progress import Progress
+
+
+def test_redirected_output_is_utf8_whatever_the_code_page(study):
+    """cp1251 is what Windows redirects in for a Russian user, and it has no é."""
+    words = [sys.executable, "-m", "venustas", "status", study.path]
+    out = subprocess.check_output(words, env=os.environ | {"PYTHONIOENCODING": "cp1251"})
+    assert "étude one" in out.decode("utf-8")
+
+
+def test_a_slow_first_step_does_not_count_toward_the_time_left(monkeypatch, capsys):
+    clock = [0]
+    monkeypatch.setattr(time, "monotonic", lambda: clock[0])
+    with Progress("Drawing") as progress:
+        for clock[0], done in ((600, 0.25), (660, 0.5)):
+            progress.update(done)
+    lines = [line.split(": ")[1] for line in capsys.readouterr().err.splitlines()]
+    assert lines == ["started", "25%", "50%, 02:00 left", "ended"]
+
+
+def test_a_file_that_another_program_holds_is_named_and_kept(tmp_path, monkeypatch):
+    def refuse(source, target):  # as Windows does
+        raise PermissionError(errno.EACCES, "Access is denied", str(source), None, str(target))
+
+    path = tmp_path / "votes.csv"
+    write_file(path, "old")
+    monkeypatch.setattr(Path, "replace", refuse)
+    with pytest.raises(PermissionError) as caught:
+        write_file(path, "new")
+    assert caught.value.filename == str(path)
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]

@@ -1,7 +1,9 @@
 """The plain stack that speed is measured against.
 
 Scalar Numba subdivision of the whole mesh over cached index tables, trimesh's vertex normals,
-pyrender's own shading, and one Keras call for each form.
+pyrender's own shading, and one Keras call for each form. Every level goes through the first level's
+kernel, which leaves out face_slide and face_blend. That spares the stack a little work, so the
+ratios are not flattered.
 """
 
 import os
@@ -39,7 +41,7 @@ class PlainStack:
         points = self.patches.points
         for level, table in enumerate(self.tables):
             sets = self.space.recipe(point).weights[:, level].copy()
-            points = refine_mesh(points, table, level == 0, sets, np.zeros(1), self.patches.limits)
+            points = refine_mesh(points, table, sets, np.zeros(1), self.patches.limits)
         vertices = points[:3].T / np.linalg.norm(points[:3], axis=0).max()
         mesh = trimesh.Trimesh(vertices, self.triangles, process=False)
         node = self.scene.add(self.pyrender.Mesh.from_trimesh(mesh, smooth=True))

@@ -49,12 +49,9 @@ def _polygon_normal(points: Floats, corners: Indices) -> Vector:
 
 @kernel
 def refine_mesh(
-    points: Floats, mesh: Topology, is_first: bool, sets: Floats, stops: Floats, limits: Limits
+    points: Floats, mesh: Topology, sets: Floats, stops: Floats, limits: Limits
 ) -> Floats:
-    """One level on (4, n) points. Returns the vertex, edge and face points, in that order.
-
-    After the first level, each quad starts at the corner that was made as a vertex point.
-    """
+    """The first level, on (4, n) points. Returns the vertex, edge and face points in that order."""
     vertex, following, twin = mesh.corner_vertex, mesh.following, mesh.twin
     vertices, edges, faces = points.shape[1], len(mesh.edge_corner), len(mesh.face_start) - 1
     first_face = vertices + edges
@@ -78,12 +75,8 @@ def refine_mesh(
         corners, k = vertex[mesh.face_start[f] : mesh.face_start[f + 1]], first_face + f
         normals[0, f], normals[1, f], normals[2, f] = _polygon_normal(points, corners)
         for c in range(3):
-            mean = made_v = made_c = new[c, k]
-            if not is_first:
-                made_v, made_c = points[c, corners[0]], points[c, corners[2]]
-            new[c, k] = face_point(
-                mean, made_v, made_c, normals[c, f], w[WF, k], w[W3, k], w[W4, k]
-            )
+            mean = new[c, k]
+            new[c, k] = face_point(mean, mean, mean, normals[c, f], w[WF, k], 0.0, 0.0)
 
     for c in range(3):
         # Sums around each vertex: faces, face points, midpoints, normals; and along the boundary.

@@ -45,7 +45,7 @@ def surface_of(recipe: Recipe) -> Surface:
     weights = np.ascontiguousarray(recipe.weights.swapaxes(0, 1), np.float64)
     stops, limits = np.array(recipe.stops, np.float64), patches.limits
 
-    first = refine_mesh(patches.points, patches.mesh, True, weights[0], stops, limits)
+    first = refine_mesh(patches.points, patches.mesh, weights[0], stops, limits)
     grids = first.take(patches.seeds.ravel(), axis=1).astype(np.float32)
     if recipe.levels == 1:
         grids = np.ascontiguousarray(grids[:3].reshape(3, -1, 16).swapaxes(0, 1))

@@ -16,6 +16,7 @@ from .manifold import check_manifold
 
 Up = Literal["y", "z"]
 MAX_CAGE_FACES = 100_000
+Z_UP_FROM_Y = np.array([[1.0, 0, 0], [0, 0, -1], [0, 1, 0]])  # a quarter turn about x
 
 
 @dataclass(frozen=True, eq=False)

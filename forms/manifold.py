@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 from .errors import VenustasError
 
 MAX_VALENCE = 1000
+# These keep a form's areas and volumes within floating point.
+MAX_COORDINATE, _LEAST_SIZE = 1e15, 1e-15
 
 
 def place(point: NDArray[np.float64]) -> str:
@@ -15,11 +17,17 @@ def place(point: NDArray[np.float64]) -> str:
     return "({:.9g}, {:.9g}, {:.9g})".format(*point)
 
 
+def check_positions(vertices: NDArray[np.float64]) -> None:
+    for bad in np.flatnonzero(~(np.abs(vertices) < MAX_COORDINATE).all(axis=1))[:1]:
+        raise VenustasError(
+            f"vertex {bad + 1} at {place(vertices[bad])} is not a finite position within "
+            f"{MAX_COORDINATE:g} of the origin; correct it"
+        )
+
+
 def check_manifold(vertices: NDArray[np.float64], faces: Sequence[Sequence[int]]) -> None:
     """Raise unless the faces make an oriented surface that uses every vertex."""
-    if not np.isfinite(vertices).all():
-        bad = int(np.flatnonzero(~np.isfinite(vertices).all(axis=1))[0])
-        raise VenustasError(f"vertex {bad + 1} of the cage is not a finite position")
+    check_positions(vertices)
 
     # Around each vertex, every face leads from one neighbour to the next.
     turns: list[dict[int, int]] = [{} for _ in vertices]
@@ -52,7 +60,7 @@ def check_manifold(vertices: NDArray[np.float64], faces: Sequence[Sequence[int]]
                 f"separate sheets touch at the vertex {place(vertices[vertex])}; "
                 "move them apart or join them along an edge"
             )
-    if not np.ptp(vertices, axis=0).any():
+    if np.ptp(vertices, axis=0).max() < _LEAST_SIZE:
         raise VenustasError("all of the cage's vertices lie in one place")
 
 

@@ -6,7 +6,7 @@ from typing import Any, BinaryIO
 import numpy as np
 from numpy.typing import NDArray
 
-from .cage import Up
+from .cage import Z_UP_FROM_Y, Up
 from .jit import kernel
 from .mesh import triangles_of
 
@@ -114,7 +114,7 @@ def _write_glb(file: BinaryIO, vertices: Vertices, faces: Faces, up: Up) -> None
         placement[:3, 3] = vertices.mean(axis=0)
     mesh = trimesh.Trimesh(vertices - placement[:3, 3], _triangles(faces), process=False)
     if up == "z":
-        placement = placement[[0, 2, 1, 3]] * np.array([1, 1, -1, 1])[:, None]
+        placement[:3] = Z_UP_FROM_Y.T @ placement[:3]
     plaster = trimesh.visual.material.PBRMaterial(metallicFactor=0.0, doubleSided=True)
     mesh.visual = trimesh.visual.TextureVisuals(material=plaster)
     scene = trimesh.Scene()

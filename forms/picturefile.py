@@ -13,6 +13,7 @@ from .errors import VenustasError
 from .shading import BACKGROUND
 
 PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".tif", ".tiff", ".bmp", ".gif")
+_FORMATS = ("PNG", "JPEG", "WEBP", "TIFF", "BMP", "GIF")
 _RECIPE_KEY = "venustas-recipe"
 
 Pixels = NDArray[np.uint8]
@@ -31,6 +32,7 @@ def png_bytes(pixels: Pixels, recipe_text: str | None = None) -> bytes:
 def carried_recipe(path: Path) -> str | None:
     """The recipe's text in a picture, if it has one."""
     with _opened(path) as image:
+        image.load()  # image editors move the text behind the pixels
         text = image.info.get(_RECIPE_KEY)
     return None if text is None else str(text)
 
@@ -64,7 +66,7 @@ def contact_sheet(pictures: Sequence[Pixels], columns: int | None = None) -> Pix
 @contextmanager
 def _opened(path: Path) -> Iterator[Image.Image]:
     try:
-        with Image.open(path) as image:
+        with Image.open(path, formats=_FORMATS) as image:
             yield image
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
         raise VenustasError(f"{path}: this picture cannot be read ({error})") from None

@@ -11,7 +11,7 @@ from typing import Annotated, Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import Field, create_model
+from pydantic import FailFast, Field, create_model
 
 from .boundary import Boundary
 from .builtin import builtin_cage
@@ -36,8 +36,9 @@ class _Set(Schema):
 
 
 class _InlineCage(Schema):
-    vertices: list[Annotated[list[float], Field(min_length=3, max_length=3)]]
-    faces: list[list[int]]
+    # Without FailFast, a large cage with one fault throughout would collect millions of errors.
+    vertices: Annotated[list[Annotated[list[float], Field(min_length=3, max_length=3)]], FailFast()]
+    faces: Annotated[list[list[int]], FailFast()]
     up: Up = "z"
 
 
@@ -67,8 +68,6 @@ class Recipe:
     def load(cls, path: str | PathLike[str]) -> "Recipe":
         """Read a recipe file, or the recipe that a PNG picture carries."""
         path = Path(path)
-        if not path.is_file():
-            raise VenustasError(f"{path}: there is no such file")
         if path.suffix.lower() == ".png":
             from .picturefile import carried_recipe
 
@@ -171,6 +170,6 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     data: dict[str, Any] = {}
     for key, value in pairs:
         if key in data:
-            raise VenustasError(f"the key {key!r} stands twice in one place; remove one")
+            raise VenustasError(f"the key {key!r:.40} stands twice in one place; remove one")
         data[key] = value
     return data

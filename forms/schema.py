@@ -18,10 +18,19 @@ class Schema(BaseModel):
 S = TypeVar("S", bound=Schema)
 
 
-def read_text(path: Path, limit: int) -> str:
-    """The text of a UTF-8 file of at most `limit` bytes."""
+def check_file(path: Path, limit: int, remedy: str) -> None:
+    """Refuse a file that is missing, or has more than `limit` bytes."""
+    if not path.is_file():
+        raise VenustasError(f"{path}: there is no such file; check the path")
     if path.stat().st_size > limit:
-        raise VenustasError(f"{path}: the file is larger than the limit of {limit // 10**6} MB")
+        raise VenustasError(
+            f"{path}: the file is larger than the limit of {limit // 10**6} MB; {remedy}"
+        )
+
+
+def read_text(path: Path, limit: int, remedy: str = "check that it is the right one") -> str:
+    """The text of a UTF-8 file of at most `limit` bytes."""
+    check_file(path, limit, remedy)
     try:
         return path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError:
@@ -38,7 +47,7 @@ def validated(schema: type[S], data: Any) -> S:
     if fault["type"] == "extra_forbidden":
         key = path.pop()
         close = get_close_matches(key.lower(), _keys(schema), n=1)
-        problem = f"unknown key {key!r}" + (f"; did you mean {close[0]!r}?" if close else "")
+        problem = f"unknown key {key!r:.40}" + (f"; did you mean {close[0]!r}?" if close else "")
     elif fault["type"] == "missing":
         problem = f"the key {path.pop()!r} is missing"
     elif fault["type"] == "model_type":

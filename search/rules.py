@@ -69,7 +69,9 @@ def _parsed(text: str) -> Rule:
             f"{name} takes {' or '.join(filter(None, units)) or 'no unit'}, not {match[4]!r}"
         )
     sign, slack = 1 if ">" in match[2] else -1, 1e-9 * ("=" in match[2])
-    return Rule(text, name, sign, float(match[3]) * units[match[4]] - sign * slack)
+    return Rule(
+        " ".join(text.split()), name, sign, float(match[3]) * units[match[4]] - sign * slack
+    )
 
 
 @dataclass(frozen=True)

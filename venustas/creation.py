@@ -38,15 +38,13 @@ def cage_from(source: str | Path, up: Up | None = None, triangles: Any = None) -
         if up == "y":
             raise VenustasError("the built-in cages are Z up; up applies to a cage file")
         return builtin_cage(str(source))
-    return read_cage(Path(source), up=up, triangles=triangles or "auto")
+    return read_cage(Path(source), up=up, triangles=triangles)
 
 
 def space_from(cage: Cage, levels: int | None, boundary: Any, sets: int | None, axis: Any) -> Space:
     for name, value, most in (("levels", levels, MAX_LEVELS), ("sets", sets, MAX_SETS)):
         if value is not None and not 1 <= value <= most:
-            raise VenustasError(
-                f"{name} must be 1 to {most}, not {value}; more would not fit in memory"
-            )
+            raise VenustasError(f"{name} must be 1 to {most}, not {value}")
     mode = choice("boundary", boundary, list(Boundary)) and Boundary(boundary)
     return default_space(cage, levels, mode, sets, choice("axis", axis, ("x", "y", "z")))
 

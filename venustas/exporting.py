@@ -5,8 +5,8 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from .folder import Folder, is_study
-from .formfiles import checked_suffix, write_form, write_sheet
+from .folder import Folder
+from .formfiles import write_form, write_sheet
 from .forms.boundary import Boundary
 from .forms.errors import VenustasError
 from .forms.recipe import Recipe
@@ -15,6 +15,7 @@ from .listing import Record, winner_records
 from .naming import recipe_named
 from .options import choice
 from .progress import Progress
+from .targets import checked_suffix, refuse_study_files
 
 GROUPS = ("winners", "starred")
 
@@ -62,6 +63,8 @@ def export(
         if solid or making or path.suffix.lower() in (".3mf", ".svg"):
             from .making import making_of, write_solid
 
+            if maps:
+                raise VenustasError("a solid has no maps; leave one of the two out")
             return {
                 "id": recipe.id,
                 **write_solid(recipe, path, view, making_of(making | {"size": size})),
@@ -109,10 +112,3 @@ def _moved(
     if choice("boundary", boundary, list(Boundary)):
         recipes = [replace(recipe, boundary=Boundary(str(boundary))) for recipe in recipes]
     return recipes
-
-
-def refuse_study_files(target: Path) -> None:
-    path = target.resolve()
-    for part in (path, path.parent):
-        if part.name in ("pictures", "judges", "cage.json") and is_study(part.parent):
-            raise VenustasError(f"{part} belongs to a study; export somewhere else")

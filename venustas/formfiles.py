@@ -8,24 +8,16 @@ from pathlib import Path
 import numpy as np
 
 from .files import replacing, write_file
+from .forms.cage import Z_UP_FROM_Y
 from .forms.errors import VenustasError
 from .forms.mesh import subdivide
 from .forms.meshfile import MESH_SUFFIXES, write_mesh
 from .forms.recipe import Recipe
 from .forms.view import Renderer, View
+from .targets import checked_suffix
 
 SUFFIXES = (*MESH_SUFFIXES, ".png", ".npz", ".json")
 _SHEET_PIXELS = 100_000_000
-
-
-def checked_suffix(out: Path, allowed: Sequence[str]) -> str:
-    if out.is_dir():
-        raise VenustasError(
-            f"{out} is a folder; name a file, such as {out / ('form' + allowed[0])}"
-        )
-    if out.suffix.lower() not in allowed:
-        raise VenustasError(f"{out}: the name must end in one of {', '.join(allowed)}")
-    return out.suffix.lower()
 
 
 def write_form(
@@ -82,17 +74,20 @@ def sized(view: View, size: str | None) -> View:
 
 
 def _write_mesh(recipe: Recipe, out: Path, size: str | None) -> None:
-    mesh = subdivide(recipe)
-    vertices = mesh.vertices
+    mesh, suffix = subdivide(recipe), out.suffix.lower()
+    vertices, up = mesh.vertices, recipe.cage.up
     if size is not None:
         from .forms.solid import parse_length
 
         # glTF is in metres; the other formats have no unit, and are read as millimetres.
-        length = parse_length(size) / (1000 if out.suffix.lower() == ".glb" else 1)
+        length = parse_length(size) / (1000 if suffix == ".glb" else 1)
         centred = vertices - recipe.cage.centre.astype(vertices.dtype)
         vertices = (centred * (length / np.ptp(centred, axis=0).max())).astype(np.float32)
+    # Most programs take OBJ as Y up. Only the user's own cage has a place that must be kept.
+    if suffix == ".obj" and recipe.cage.name is not None:
+        vertices, up = vertices @ Z_UP_FROM_Y.astype(vertices.dtype), "y"
     with replacing(out) as file:
-        write_mesh(file, out.suffix.lower(), vertices, mesh.faces, recipe.cage.up)
+        write_mesh(file, suffix, vertices, mesh.faces, up)
 
 
 def _write_maps(

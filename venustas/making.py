@@ -6,31 +6,39 @@ from pathlib import Path
 from typing import Any
 
 from .files import replacing, write_file
-from .forms.errors import VenustasError
+from .forms.errors import VenustasError, blaming
 from .forms.picturefile import png_bytes
 from .forms.recipe import Recipe
-from .forms.solid import Making, check_output, make_solid, parse_length, solid_files, solid_picture
+from .forms.solid import (
+    SOLID_SUFFIXES,
+    Making,
+    make_solid,
+    parse_length,
+    solid_files,
+    solid_picture,
+)
 from .forms.view import View
 from .listing import Record
 from .progress import say
+from .targets import checked_suffix
 
 
 def making_of(options: dict[str, Any]) -> Making:
     """From lengths as users write them, such as "20cm", or as numbers of millimetres."""
     if unknown := options.keys() - {field.name for field in fields(Making)}:
         raise TypeError(f"unknown option {min(unknown)!r}")
-    given: Any = {
-        name: _bed(value) if name == "bed" else parse_length(str(value))
-        for name, value in options.items()
-        if value is not None
-    }
+    given: dict[str, Any] = {}
+    for name, value in options.items():
+        if value is not None:
+            with blaming(name.replace("_", "-")):
+                given[name] = _bed(value) if name == "bed" else parse_length(str(value))
     return Making(**given)
 
 
 def _bed(value: Any) -> tuple[float, ...]:
     sides = re.split("[x×]", value.lower()) if isinstance(value, str) else list(map(str, value))
     if len(sides) != 3:
-        raise VenustasError(f"cannot read the bed {value!r}; write it like 250x210x220mm")
+        raise VenustasError(f"{value!r} is not three lengths; write it like 250x210x220mm")
     unit = sides[-1].strip().lstrip("0123456789. ")  # the last side's unit serves for all
     return tuple(
         parse_length(side if side.strip()[-1:].isalpha() else side + unit) for side in sides
@@ -39,7 +47,11 @@ def _bed(value: Any) -> tuple[float, ...]:
 
 def write_solid(recipe: Recipe, out: Path, view: View, making: Making) -> Record:
     """Returns the solid's report, and the files that were written."""
-    check_output(out.name, making)
+    is_sliced = checked_suffix(out, SOLID_SUFFIXES) == ".svg"
+    if is_sliced != (making.sheet is not None):
+        raise VenustasError(f"{out}: slices need both a name in .svg and a --sheet, such as 3mm")
+    if is_sliced and making.bed:
+        raise VenustasError("slices are not cut to fit a bed; leave --bed out")
     say(f"Making {recipe.id} solid (kernels compile on first use).")
     solid, written = make_solid(recipe, making), []
     for name, write in solid_files(solid, out.name):

@@ -12,7 +12,8 @@ from .forms.errors import VenustasError
 from .votes import Vote
 
 # Two people seldom agree on this share of so many pairs, while an edited copy of a file does.
-_ALIKE_SHARE, _ALIKE_ROWS = 0.9, 10
+_ALIKE_SHARE = 0.9
+_CORRECTIONS = 3  # rows in which even a short copy may differ, if half of it is the same
 
 Repeats = Literal["skip", "keep"]
 
@@ -92,9 +93,10 @@ def _earlier_files(
         # Without the voters, in case the file is being imported again to give it a name.
         is_unnamed = not any(vote.voter for vote in votes)
         shared = (contents & (_unnamed(rest) if is_unnamed else rest)).total()
-        if shared >= max(_ALIKE_ROWS, _ALIKE_SHARE * min(len(votes), rest.total())):
+        size = min(len(votes), rest.total())
+        if shared >= max(1, size / 2, min(_ALIKE_SHARE * size, size - _CORRECTIONS)):
             raise VenustasError(
-                f"{shared:,} rows match an earlier file's, but not all of that file is here; add "
+                f"an earlier file has {shared:,} of these rows, but not all of it is here; add "
                 "--repeats skip if this is an edited copy, or --repeats keep if its votes are new"
             )
     return found

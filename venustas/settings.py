@@ -50,7 +50,7 @@ class _View(Schema):
 
 class _SettingsFile(Schema):
     format: Literal[1]
-    seed: Annotated[int, Field(ge=0)] = 0
+    seed: Annotated[int, Field(ge=0, lt=2**63)] = 0
     renderer: Renderer = "numba"
     cage: str | None = None
     boundary: Annotated[Boundary, Field(strict=False)] = Boundary.FREE
@@ -78,11 +78,11 @@ class Settings:
         with blaming(path):
             try:
                 data = tomllib.loads(text)
-            except (tomllib.TOMLDecodeError, RecursionError) as error:
+            except (ValueError, RecursionError) as error:
                 raise VenustasError(f"this is not valid TOML: {error}") from None
             check_format(data, FORMAT)
             file = validated(_SettingsFile, data)
-            space = None if file.cage is None else _space(file, folder)
+            space = _space(file, folder)
         return cls(space, View(**file.view.model_dump(), shading=SHADING), file.renderer, file.seed)
 
     def lasting(self) -> dict[str, Any]:
@@ -136,10 +136,16 @@ def narrow_ranges(folder: Path, changes: list[dict[str, Any]]) -> None:
     write_file(folder / FILE_NAME, tomlkit.dumps(document))
 
 
-def _space(file: _SettingsFile, folder: Path) -> Space:
+def _space(file: _SettingsFile, folder: Path) -> Space | None:
     cage: Any = file.cage
+    if cage is None:
+        if needless := file.model_fields_set & {"boundary", "axis", "sets", "level"}:
+            raise VenustasError(f"{min(needless)} needs a cage, but the key 'cage' is missing")
+        return None
     if cage == CAGE_FILE:
-        cage = parse_json(read_text(folder / CAGE_FILE, MAX_FILE_BYTES))
+        text = read_text(folder / CAGE_FILE, MAX_FILE_BYTES)
+        with blaming(CAGE_FILE):
+            cage = parse_json(text)
     if not file.level:
         raise VenustasError("there is no [[level]] table; give one for each level")
     if not file.sets or (file.axis is None) != (len(file.sets) == 1):

@@ -13,11 +13,13 @@ from .forms.errors import VenustasError, blaming
 from .forms.schema import read_text
 from .listing import Record
 from .options import choice
+from .progress import say
 from .repeats import Repeats, folded, new_by_content, new_by_id
+from .targets import checked_suffix, refuse_study_files
 from .votes import CHOSEN_SOURCES, Vote, add_votes, standing_votes
 
 COLUMNS = ("left", "right", "winner", "voter", "id", "time", "source", "response_ms")
-MAX_FILE_BYTES = 200_000_000
+MAX_FILE_BYTES, MAX_FILE_LINES = 200_000_000, 2_000_000
 _REQUIRED = COLUMNS[:3]
 _DELIMITERS = ",;\t|"
 _TITLE_LINES = 50  # that may stand above the header
@@ -48,14 +50,13 @@ def import_votes(
     rows that have no voter, and `repeats` decides on rows without an id that match stored votes.
     """
     choice("repeats", repeats, ("skip", "keep"))
-    if not path.is_file():
-        raise VenustasError(f"{path}: there is no such file")
+    _ = folder.settings  # refuses a study from a newer release
     if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".numbers"):
         raise VenustasError(f"{path}: save this spreadsheet as CSV (UTF-8), and import that")
     named = left_column, right_column, winner_column, voter_column, id_column
     headings = {column: name for column, name in zip(COLUMNS, named, strict=False) if name}
     reader = _RowReader(folder, (left_wins, right_wins, tie), (voter or "").strip())
-    text, votes, unanswered = read_text(path, MAX_FILE_BYTES), {}, 0
+    text, votes, unanswered = read_text(path, MAX_FILE_BYTES, "split it"), {}, 0
     with blaming(path):
         for number, cells in _rows(text, headings):
             with blaming(f"row {number}"):
@@ -75,7 +76,8 @@ def import_votes(
 
 def export_votes(folder: Folder, path: Path) -> Record:
     """Write every standing vote, so that importing the file restores each one whole."""
-    _refuse_study_files(path)
+    checked_suffix(path, (".csv", ".txt"))
+    refuse_study_files(path)
     votes, out = standing_votes(folder), io.StringIO()
     writer = csv.writer(out)
     writer.writerow(COLUMNS)
@@ -97,21 +99,15 @@ def _from_cell(cell: str) -> str:
     return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
 
 
-def _refuse_study_files(path: Path) -> None:
-    from .exporting import refuse_study_files
-
-    if path.is_dir():
-        raise VenustasError(f"{path} is a folder; name a file, such as {path / 'votes.csv'}")
-    refuse_study_files(path)
-    if path.suffix.lower() not in (".csv", ".txt"):
-        raise VenustasError(f"{path}: votes are written as CSV, so end the name in .csv")
-
-
 def _rows(text: str, headings: dict[str, str]) -> Iterator[tuple[int, dict[str, str]]]:
     """Each row's number as a spreadsheet counts it, and its cells by our names for the columns."""
+    if text.count("\n") > MAX_FILE_LINES:
+        raise VenustasError(f"the file is over the limit of {MAX_FILE_LINES:,} lines; split it")
     lines = io.StringIO(text).readlines()
     start, delimiter, header = _header(lines, headings)
     places = _places(header, headings)
+    if unread := [name for k, name in enumerate(header) if name and k not in places.values()]:
+        say(f"These columns are not read: {', '.join(unread):.200}")  # one may be misspelt
     rows = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True, strict=True)
     number = start
     try:

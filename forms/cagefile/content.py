@@ -10,11 +10,12 @@ from numpy.typing import NDArray
 
 from ..cage import MAX_CAGE_FACES, Up
 from ..errors import VenustasError
-from .mending import Faces
+from ..manifold import MAX_COORDINATE
+from ..polygons import Faces
 
 # Each of a cage's quads may be stored as two triangles.
 MAX_FILE_FACES = 2 * MAX_CAGE_FACES
-MAX_COORDINATE = 1e30
+MAX_FILE_VERTICES = 1_000_000
 AGAIN = "export it again"
 
 
@@ -28,11 +29,17 @@ class Content(NamedTuple):
     fault_if_open: str | None = None
 
 
-def check_count(faces: int) -> None:
+def check_count(faces: int, vertices: int = 0) -> None:
+    """Refuse a dense file before the slow work of parsing and mending it."""
     if faces > MAX_FILE_FACES:
         raise VenustasError(
             f"the file has {faces:,} faces and a cage's limit is {MAX_CAGE_FACES:,}; "
             "decimate it first"
+        )
+    if vertices > MAX_FILE_VERTICES:
+        raise VenustasError(
+            f"the file has {vertices:,} vertices and the limit is {MAX_FILE_VERTICES:,}; "
+            "export a coarse polygon mesh"
         )
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..cage import Up
 from ..errors import VenustasError
+from ..polygons import Faces
 from .content import (
     AGAIN,
     Content,
@@ -17,14 +18,21 @@ from .content import (
     statements,
     text_of,
 )
-from .mending import Faces
 
 _Z_UP_WRITER = re.compile(r"^#.*\b(Rhino|FreeCAD|Venustas, z up)", re.MULTILINE)
+# The rest of the specification, and extensions for colours, skin weights and OpenSubdiv's tags.
+_PASSED_OVER = {
+    *("vt", "vn", "vp", "p", "l", "s", "mg", "usemtl", "mtllib", "usemap", "maplib", "vc", "vw"),
+    *("cstype", "deg", "bmat", "step", "curv", "curv2", "parm", "trim", "hole", "scrv", "sp", "t"),
+    *("end", "con", "bevel", "c_interp", "d_interp", "lod", "ctech", "stech"),
+    *("shadow_obj", "trace_obj"),
+}
 _DECLARED_FACES = re.compile(r"^# Faces: (\d{1,9})\s*$", re.MULTILINE)
 
 
 def read_obj(data: bytes) -> Content:
-    check_count(data.count(b"\nf "))
+    plain = data.translate(bytes.maketrans(b"\r\t", b"\n "))
+    check_count(plain.count(b"\nf "), plain.count(b"\nv "))
     text = text_of(data)
     vertices: list[tuple[float, float, float]] = []
     faces: Faces = []
@@ -40,7 +48,7 @@ def read_obj(data: bytes) -> Content:
             part += 1
         elif keyword == "surf":
             raise VenustasError(f"line {number}: this is a NURBS surface; export it as polygons")
-        elif not keyword.replace("_", "").isalpha():
+        elif keyword not in _PASSED_OVER:
             raise bad_line(number, [keyword, *words], "an OBJ statement in UTF-8 text")
 
     header = text[:1000]

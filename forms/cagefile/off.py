@@ -29,7 +29,7 @@ def read_off(data: bytes) -> Content:
     if len(words) < 2 or not all(map(is_count, words[:2])):
         raise bad_line(number, words, "the counts of vertices and faces")
     vertex_count, face_count = map(int, words[:2])
-    check_count(face_count)
+    check_count(face_count, vertex_count)
     vertices = [position(*line) for line in counted(lines, vertex_count, "vertex")]
     faces = []
     for number, (size, *words) in counted(lines, face_count, "face"):

@@ -57,10 +57,8 @@ def read_ply(data: bytes) -> Content:
         raise cut_short("in its header")
     header, body = text_of(data[: end.end()]), data[end.end() :]
     order, elements = _ply_header(header)
-    face_count = sum(element.rows for element in elements if element.name == "face")
-    if not face_count:  # a point cloud, which may be huge
-        return Content(np.empty((0, 3)), [])
-    check_count(face_count)
+    rows = {element.name: element.rows for element in elements}
+    check_count(rows.get("face", 0), rows.get("vertex", 0))
     if order:
         tables = _binary_tables(body, elements, order)
     else:

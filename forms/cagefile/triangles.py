@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from ..cage import Up
 from ..errors import VenustasError
+from ..polygons import Faces
 from .content import (
     AGAIN,
     Content,
@@ -19,7 +20,6 @@ from .content import (
     not_a,
     text_of,
 )
-from .mending import Faces
 
 
 @contextmanager

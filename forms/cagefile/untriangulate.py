@@ -15,8 +15,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ..polygons import Faces, Points, components, row_labels, tables_of
 from ..topology import Indices
-from .mending import Faces, Points, components, mesh_of, row_labels
 
 Angles = NDArray[np.float64]
 Mask = NDArray[np.bool_]
@@ -53,7 +53,7 @@ def polygons_of(vertices: Points, faces: Faces, tolerance: float) -> Faces:
     others = [face for face in faces if len(face) > 3]
     if len(faces) - len(others) < 2:
         return faces
-    mesh = mesh_of([face for face in faces if len(face) == 3])
+    mesh = tables_of([face for face in faces if len(face) == 3])
     triangles = mesh.corner_vertex.reshape(-1, 3)
     ahead = np.roll(vertices[triangles], -1, axis=1) - vertices[triangles]
     angles = _angle(ahead, -np.roll(ahead, 1, axis=1))

@@ -7,10 +7,8 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable
-from pathlib import PurePath
 from typing import TYPE_CHECKING, BinaryIO
 
-from ..errors import VenustasError
 from .making import Making, parse_length
 from .solid import Solid
 
@@ -25,7 +23,6 @@ __all__ = [
     "SOLID_SUFFIXES",
     "Making",
     "Solid",
-    "check_output",
     "make_solid",
     "parse_length",
     "physical_measures",
@@ -43,20 +40,10 @@ def make_solid(recipe: Recipe, making: Making, *, threads: int | None = None) ->
     return workshop.make_solid(recipe, making, threads or min(os.cpu_count() or 1, 8))
 
 
-def check_output(name: str, making: Making) -> None:
-    """Refuse a file name that does not suit the options. Call it first to fail before the work."""
-    suffix = PurePath(name).suffix.lower()
-    if suffix not in SOLID_SUFFIXES:
-        raise VenustasError(f"{name}: a solid is written as one of {', '.join(SOLID_SUFFIXES)}")
-    if suffix == ".svg" and making.sheet is None:
-        raise VenustasError(f"{name}: slices need the thickness of a sheet, such as --sheet 3mm")
-
-
 def solid_files(solid: Solid, name: str) -> list[tuple[str, Callable[[BinaryIO], None]]]:
     """Each file's name, and a function that writes it. Pieces and slices extend `name`'s stem."""
     from . import files
 
-    check_output(name, solid.making)
     return files.solid_files(solid, name)
 
 

@@ -6,9 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..boundary import boundary_loops
-from ..cage import Cage
+from ..cage import Z_UP_FROM_Y, Cage
 from ..mesh import subdivide, triangles_of
 from ..patches import patches_of
+from ..polygons import area_vectors, tables_of
 from ..recipe import Recipe
 from ..topology import quad_topology
 from .vectors import Faces, Points
@@ -27,7 +28,7 @@ class Shell(NamedTuple):
 
 def upright(cage: Cage) -> NDArray[np.float64]:
     """The turn that stands a cage on the xy plane."""
-    return np.eye(3) if cage.up == "z" else np.array([[1.0, 0, 0], [0, 0, -1], [0, 1, 0]])
+    return np.eye(3) if cage.up == "z" else Z_UP_FROM_Y
 
 
 def shell_of(recipe: Recipe) -> Shell:
@@ -37,10 +38,10 @@ def shell_of(recipe: Recipe) -> Shell:
     points, faces = (mesh.vertices - cage.centre) @ turn.T, triangles_of(mesh.faces)
     if (patches.mesh.twin < 0).any():
         quads, form = quad_topology(mesh.faces.astype(np.int64)), points
-        area = sum(np.linalg.norm(_area(cage.vertices[list(face)])) for face in cage.faces)
+        area = np.linalg.norm(area_vectors(cage.vertices, patches.mesh), axis=1).sum()
         for loop in boundary_loops(quads):
             rim = quads.corner_vertex[loop]
-            opening = -_area(points[rim])
+            opening = -area_vectors(points, tables_of([rim.tolist()]))[0]
             if np.linalg.norm(opening) > _PANEL_OPENING * area:
                 back = opening / np.linalg.norm(opening)
                 depth = (form @ back).max() + _BACK * np.ptp(form, axis=0).max()
@@ -53,8 +54,3 @@ def shell_of(recipe: Recipe) -> Shell:
             points, faces = np.vstack([points, points[rim].mean(axis=0)]), np.vstack([faces, cap])
     mirrors = [patches.has_mirror(axis) for axis in turn]
     return Shell(points, faces.astype(np.int32), np.array(mirrors))
-
-
-def _area(polygon: Points) -> NDArray[np.float64]:
-    spokes = polygon - polygon[0]
-    return np.asarray(np.cross(spokes, np.roll(spokes, -1, axis=0)).sum(axis=0) / 2)

@@ -1,8 +1,7 @@
 """The options for making a form into an object."""
 
-import math
 import re
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 
 from ..errors import VenustasError
 
@@ -12,10 +11,13 @@ _SHORTEST, _LONGEST = 1e-3, 1e6
 
 def parse_length(text: str) -> float:
     """The millimetres in "200mm", "20cm", "3m", "8in" or "200"."""
-    match = re.fullmatch(r"\s*(\d+\.?\d*|\.\d+)\s*([a-z]*)\s*", text.lower())
+    match = re.fullmatch(r"(\d+(?:\.\d*)?|\.\d+)\s*([a-z]*)", text.strip().lower())
     if match is None or match[2] not in MILLIMETRES:
         raise VenustasError(f"{text!r} is not a length; write it like 200mm, 20cm, 3m or 8in")
-    return float(match[1]) * MILLIMETRES[match[2]]
+    length = float(match[1]) * MILLIMETRES[match[2]]
+    if not _SHORTEST <= length <= _LONGEST:
+        raise VenustasError(f"a length must be from {_SHORTEST:g} mm to 1 km, not {length:g} mm")
+    return length
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,15 +34,6 @@ class Making:
     sheet: float | None = None  # the thickness of stacked slices
 
     def __post_init__(self) -> None:
-        if self.bed is not None:
-            if not isinstance(self.bed, tuple | list) or len(self.bed) != 3:
-                raise VenustasError("bed needs three lengths: width, depth and height")
-            object.__setattr__(self, "bed", tuple(self.bed))
-        for option in fields(self):
-            value = getattr(self, option.name)
-            if value is not None:
-                for length in value if option.name == "bed" else (value,):
-                    _check_length(option.name.replace("_", "-"), length)
         if self.hollow is not None and self.hollow < (self.min_wall or 0):
             raise VenustasError(
                 f"hollow ({self.hollow:g} mm) is thinner than min-wall ({self.min_wall:g} mm); "
@@ -58,12 +51,3 @@ class Making:
                     f"{name.replace('_', '-')} ({length:g} mm) is too large for an object of "
                     f"{size:.4g} mm; use at most {size / share:.3g} mm, or a larger size"
                 )
-
-
-def _check_length(name: str, length: float) -> None:
-    try:
-        is_valid = math.isfinite(length) and _SHORTEST <= length <= _LONGEST
-    except TypeError:
-        is_valid = False
-    if not is_valid:
-        raise VenustasError(f"{name} must be from {_SHORTEST:g} mm to 1 km, not {length!r}")

@@ -5,10 +5,9 @@ from numpy import float32 as f32
 from numpy.typing import NDArray
 from PIL import Image
 
-from ..errors import VenustasError
 from ..jit import inlined, kernel
 from ..rasteriser import samples_between, triangle_depth
-from ..render import MAX_PICTURE_SIDE, SAMPLES
+from ..render import SAMPLES
 from ..shading import Planes, shade
 from ..shot import shot_of
 from ..surface import surface_of
@@ -20,8 +19,6 @@ _CREASE = 0.8  # the cosine beyond which a corner takes its own triangle's norma
 
 
 def solid_picture(solid: Solid, view: View) -> NDArray[np.uint8]:
-    if not 1 <= max(view.width, view.height) <= MAX_PICTURE_SIDE:
-        raise VenustasError(f"a picture's longer side must be 1 to {MAX_PICTURE_SIDE} pixels")
     cage, rows, columns = solid.recipe.cage, view.height * SAMPLES, view.width * SAMPLES
     framing = shot_of(surface_of(solid.recipe), view, rows, columns).transforms[0]
     form = (solid.vertices - solid.placement[:, 3]) @ np.linalg.inv(solid.placement[:, :3]).T

@@ -10,7 +10,6 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
     from ..recipe import Recipe
-    from .making import Making
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +27,6 @@ class Solid:
     """One closed body of outward-facing triangles, in mm, centred on the z axis and on z = 0."""
 
     recipe: Recipe
-    making: Making
     vertices: NDArray[np.float32]  # (n, 3)
     faces: NDArray[np.int32]  # (m, 3)
     placement: NDArray[np.float64]  # (3, 4) takes a point of the form to the solid

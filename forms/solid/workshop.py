@@ -85,7 +85,7 @@ def make_solid(recipe: Recipe, making: Making, threads: int) -> Solid:
     }
     turn = mould.scale * upright(recipe.cage)
     placement = np.column_stack([turn, mould.shift - floor - turn @ recipe.cage.centre]) * stretch
-    return Solid(recipe, making, vertices, faces, placement, pieces, slices, report)
+    return Solid(recipe, vertices, faces, placement, pieces, slices, report)
 
 
 def _snap_warning(neck: Neck) -> str:

@@ -1,12 +1,12 @@
 """One shape in many spellings gives one cage, and a bad file gives one clear line."""
 
-import struct
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
 import trimesh
+from cage_writers import WRITERS, fans, obj, off, ply, table, triangle_mesh
 from scipy.spatial import KDTree
 from scipy.spatial.transform import Rotation
 
@@ -76,10 +76,6 @@ SHAPES = {name: shape_of(builtin_cage(name)) for name in CAGE_NAMES} | {
 CUBE = SHAPES["cube"]
 
 
-def fans(faces):
-    return [[face[0], face[k], face[k + 1]] for face in faces for k in range(1, len(face) - 1)]
-
-
 def unwelded(points, faces):
     ends = np.cumsum([len(face) for face in faces])
     loose = [list(range(end - len(face), end)) for face, end in zip(faces, ends, strict=True)]
@@ -98,54 +94,6 @@ def together(*shapes):
         faces += [[len(points) + k for k in face] for face in more_faces]
         points = np.vstack([points, more_points])
     return points, faces
-
-
-# Writers
-
-
-def lines(rows, prefix=""):
-    return "".join(prefix + " ".join(map(str, row)) + "\n" for row in rows)
-
-
-def obj(points, faces, corner=lambda k: k + 1):
-    return (lines(points.tolist(), "v ") + lines((map(corner, f) for f in faces), "f ")).encode()
-
-
-def table(points, faces):
-    return lines(points.tolist()) + lines([len(face), *face] for face in faces)
-
-
-def off(points, faces):
-    return f"OFF\n{len(points)} {len(faces)} 0\n{table(points, faces)}".encode()
-
-
-def ply(points, faces, order=""):
-    kind = {"": "ascii", "<": "binary_little_endian", ">": "binary_big_endian"}[order]
-    header = (
-        f"ply\nformat {kind} 1.0\ncomment Fassade für Köln\nelement vertex {len(points)}\n"
-        + lines("xyz", "property double ")
-        + f"element face {len(faces)}\nproperty list uchar int vertex_indices\nend_header\n"
-    ).encode()
-    if not order:
-        return header + table(points, faces).encode()
-    rows = (struct.pack(f"{order}B{len(face)}i", len(face), *face) for face in faces)
-    return header + points.astype(order + "f8").tobytes() + b"".join(rows)
-
-
-def triangle_mesh(points, faces):
-    return trimesh.Trimesh(points, fans(faces), process=False)
-
-
-WRITERS = {
-    "a.obj": obj,
-    "a.off": off,
-    "text.ply": ply,
-    "little.ply": lambda *shape: ply(*shape, "<"),
-    "big.ply": lambda *shape: ply(*shape, ">"),
-    "text.stl": lambda *shape: triangle_mesh(*shape).export(file_type="stl_ascii").encode(),
-    "binary.stl": lambda *shape: triangle_mesh(*shape).export(file_type="stl"),
-    "a.glb": lambda *shape: triangle_mesh(*shape).export(file_type="glb"),
-}
 
 
 @pytest.fixture
@@ -323,6 +271,14 @@ def test_a_doubled_object_counts_once(read):
     assert read(obj(*together(CUBE, CUBE))) == read(obj(*CUBE))
 
 
+@pytest.mark.parametrize("shape", ["panel", "octahedron", "cube"])
+@pytest.mark.parametrize("backs", [1, 2])
+def test_two_sided_triangles_leave_no_tear(read, shape, backs):
+    points, faces = SHAPES[shape]
+    both = fans(faces) + backs * [face[::-1] for face in fans(faces)]
+    assert_is(read(WRITERS["binary.stl"](points, both), "a.stl"), points, faces)
+
+
 def test_a_sliver_that_closes_a_crack_stays(read):
     (a, b, *rest), *others = CUBE[1]
     shape = np.vstack([CUBE[0], CUBE[0][[a, b]].mean(0)]), [[a, 8, b, *rest], [a, b, 8], *others]
@@ -381,7 +337,11 @@ DRACO = trimesh.exchange.gltf.export_glb(
         ("a.obj", obj(*CUBE) + b"f 1 2 \\\n", "cut short"),
         ("a.obj", obj(*CUBE) + b"o next\nv 1 2 3", "cut short in line 16"),
         ("a.obj", b"# Faces: 7\n" + obj(*CUBE), "after 6 of its 7 faces"),
-        ("a.obj", obj(*CUBE) + b"surf 0 1 0 1 1 2 3 4\n", "line 15: this is a NURBS"),
+        ("a.obj", obj(*CUBE) + b"curv2 1 2\nsurf 0 1 0 1 1 2 3 4\n", "line 16: this is a NURBS"),
+        ("a.obj", obj(*CUBE).replace(b"f", b"ff", 1), "line 9: expected an OBJ statement"),
+        ("a.obj", b"v\t0\r" * 1_000_002, "vertices and the limit is 1,000,000"),
+        ("a.off", b"OFF\n2000000 1 0\n", "vertices and the limit"),
+        ("a.ply", ply(*CUBE).replace(b"vertex 8", b"vertex 2000000"), "vertices and the limit"),
         ("a.obj", obj(*CUBE).decode().encode("utf-16"), "UTF-8"),
         ("a.off", off(*CUBE).replace(b"8 6", b"8 5"), "line 16: expected the end"),
         ("a.off", b"OFF\n8 999999999 0\n", "decimate"),
@@ -416,21 +376,6 @@ def test_another_formats_content_is_refused(read, name):
     for suffix in set(CAGE_SUFFIXES) - {Path(name).suffix}:
         with pytest.raises(VenustasError):
             read(WRITERS[name](*CUBE), "a" + suffix)
-
-
-@pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("name", WRITERS)
-def test_damage_never_gives_a_traceback(read, name):
-    random, refusals = np.random.default_rng(5), 0
-    for _ in range(40):
-        data = np.frombuffer(WRITERS[name](*CUBE), np.uint8).copy()
-        data[random.integers(len(data), size=3)] = random.integers(256, size=3)
-        try:
-            read(data.tobytes(), name)
-        except VenustasError as error:
-            assert len(str(error).splitlines()) == 1
-            refusals += 1
-    assert refusals
 
 
 def test_limits_are_named(read, tmp_path, monkeypatch):

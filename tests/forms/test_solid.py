@@ -25,7 +25,6 @@ from venustas.forms.recipe import Recipe
 from venustas.forms.render import render
 from venustas.forms.solid import (
     Making,
-    check_output,
     make_solid,
     parse_length,
     physical_measures,
@@ -277,10 +276,6 @@ def test_lengths_are_read_with_their_units():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"size": 0}, "size must be"),
-        ({"min_wall": float("nan")}, "min-wall must be"),
-        ({"size": "big"}, "size must be"),
-        ({"bed": (100, 100)}, "three lengths"),
         ({"hollow": 1, "min_wall": 2}, "thinner than min-wall"),
         ({"size": 20, "detail": 5}, "at most 1 mm"),
         ({"foot": 40}, "foot .* too large"),
@@ -294,12 +289,6 @@ def test_lengths_are_read_with_their_units():
 def test_bad_options_are_explained(options, message):
     with pytest.raises(VenustasError, match=message):
         make_solid(DRUM, Making(**options))
-
-
-def test_an_unsuitable_file_name_is_refused():
-    for name, message in (("a.png", "written as one of"), ("a.svg", "--sheet")):
-        with pytest.raises(VenustasError, match=message):
-            check_output(name, Making())
 
 
 def test_importing_loads_no_heavy_library():

@@ -9,6 +9,7 @@ from studies import command
 
 from venustas import Recipe, VenustasError, export, subdivide
 from venustas.forms.cage import Cage
+from venustas.forms.cagefile import read_cage
 from venustas.forms.samples import MAP_NAMES
 
 RECIPE = random_recipe(CAGES["bent cube"], 3)
@@ -38,6 +39,14 @@ def test_quads_are_kept(tmp_path, suffix):
     lagrange = pytest.importorskip("lagrange")
     export(RECIPE, tmp_path / f"form{suffix}")
     assert lagrange.io.load_mesh(tmp_path / f"form{suffix}").facets.shape == (384, 4)
+
+
+def test_a_built_in_cage_stands_up_in_an_obj_as_in_a_glb(tmp_path):
+    for name in ("a.obj", "a.glb"):
+        export(random_recipe(CAGES["column"], 2), tmp_path / name)
+    obj, glb = (read_back(tmp_path / name)[1] for name in ("a.obj", "a.glb"))
+    assert obj.extents.argmax() == 1 and gap(obj.vertices, glb.vertices) < 1e-5
+    assert read_cage(tmp_path / "a.obj").up == "y"
 
 
 def test_an_inside_out_form_is_turned_but_a_sunken_panel_is_not(tmp_path):
@@ -93,7 +102,14 @@ def test_weights_apply_to_another_cage(tmp_path, capsys):
         ("f.png", {"size": 99999}, "8192"),
         ("f.png", {"size": "20mm"}, "2048"),
         ("r.json", {}, "also the input"),
-        ("f.png", {"solid": True}, "a solid is written"),
+        ("f.png", {"solid": True}, "must end in .stl or .3mf"),
+        ("f.stl", {"size": "0mm"}, "from 0.001 mm to 1 km"),
+        ("f.stl", {"min_wall": float("nan")}, "min-wall: 'nan' is not a length"),
+        ("f.stl", {"bed": (100, 100)}, "three lengths"),
+        ("f.svg", {}, "--sheet"),
+        ("f.stl", {"sheet": "3mm"}, "a name in .svg"),
+        ("f.svg", {"sheet": "3mm", "bed": "9x9x9"}, "leave --bed out"),
+        ("f.stl", {"solid": True, "maps": True}, "no maps"),
     ],
 )
 def test_a_bad_export_writes_nothing(tmp_path, out, options, message):

@@ -125,10 +125,31 @@ def test_equal_answers_count_twice_under_other_names_or_on_other_days(load):
 def test_an_edited_copy_needs_a_decision(load, repeats, counts):
     load(HEADER + "".join(MANY))
     edited = HEADER + "f0,f1,right\n" + "".join(MANY[1:])
-    with pytest.raises(VenustasError, match=r"44 rows match .* --repeats skip"):
+    with pytest.raises(VenustasError, match=r"has 44 of these rows.* --repeats skip"):
         load(edited)
     assert load(edited, repeats=repeats) == counts
     assert load(edited) == (0, 45)
+
+
+@pytest.mark.parametrize(("rows", "corrected"), [(3, 1), (5, 1), (9, 3), (10, 1), (15, 2)])
+def test_a_short_corrected_file_is_not_doubled(folder, load, rows, corrected):
+    text = "".join(MANY[:rows])
+    load(HEADER + text)
+    edited = HEADER + text.replace("left", "right", corrected)
+    with pytest.raises(VenustasError, match="--repeats skip"):
+        load(edited)
+    assert load(edited, repeats="skip") == (corrected, rows - corrected)
+    assert load(HEADER + MANY[0] + "".join(MANY[30:34])) == (5, 0)  # one row in common is chance
+
+
+def test_a_misspelt_column_is_pointed_out(load, capsys):
+    assert load("left,right,winner,votr,\nf0,f1,left,Ada,\n") == (1, 0)
+    assert "not read: votr\n" in capsys.readouterr().err
+
+
+def test_too_many_lines_are_refused(load):
+    with pytest.raises(VenustasError, match="limit of 2,000,000 lines"):
+        load(HEADER + "\n" * 2_000_000)
 
 
 def test_rows_with_an_id_go_by_it(folder, load):

@@ -4,6 +4,7 @@ The left form wins with probability expit(left score - right score). A tie is ha
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -33,7 +34,8 @@ class Pairs:
 
     def log_likelihood(self, scores: Floats) -> float:
         gaps = scores[self.left] - scores[self.right]
-        return float((self.won * gaps - np.logaddexp(0, gaps)).sum())
+        softplus = np.maximum(gaps, 0) + np.log1p(np.exp(-np.abs(gaps)))  # logaddexp is slower
+        return float((self.won * gaps - softplus).sum())
 
     def slope_and_curvature(self, scores: Floats) -> tuple[Floats, Any]:
         """The log-likelihood's gradient in the scores, and minus its Hessian as a sparse matrix."""
@@ -44,9 +46,23 @@ class Pairs:
         slope: Any = np.bincount(self.left, surprise, count) - np.bincount(
             self.right, surprise, count
         )
-        links = sparse.csr_array((weight, (self.left, self.right)), shape=(count, count))
-        links = links + links.T
-        return slope, sparse.diags_array(links.sum(axis=1)) - links
+        rows, columns, cell = self._cells
+        links = (
+            np.bincount(cell, np.tile(weight, 2)),
+            columns,
+            rows.searchsorted(np.arange(count + 1)),
+        )
+        degrees = np.bincount(self.left, weight, count) + np.bincount(self.right, weight, count)
+        return slope, sparse.diags_array(degrees, dtype=float) - sparse.csr_array(
+            links, (count,) * 2
+        )
+
+    @cached_property
+    def _cells(self) -> tuple[NDArray[np.int64], ...]:
+        """The rows and columns where forms have met, and each vote's cell either way round."""
+        keys = np.append(self.left << 32 | self.right, self.right << 32 | self.left)
+        cells, cell = np.unique(keys, return_inverse=True)
+        return cells >> 32, cells & 0xFFFFFFFF, cell
 
 
 def expit(x: Floats) -> Floats:

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
 from scipy.special import ndtri
 
 from .laplace import posterior
@@ -94,9 +93,12 @@ def _fit(terms: Floats, pairs: Pairs) -> tuple[list[float], list[float]]:
     fit, gaps = posterior(terms * _PRIOR_SPREAD, pairs), terms[pairs.left] - terms[pairs.right]
     sizes, covariance = fit.weights * _PRIOR_SPREAD, fit.covariance * _PRIOR_SPREAD**2
     pulls = gaps * (pairs.won - expit(gaps @ sizes))[:, None]
-    votes = np.tile(np.arange(len(pairs)), 2)
-    touches = sparse.csr_array((np.ones(len(votes)), (np.append(pairs.left, pairs.right), votes)))
-    by_form = touches @ pulls
+    by_form = np.column_stack(
+        [
+            np.bincount(pairs.left, pull, len(terms)) + np.bincount(pairs.right, pull, len(terms))
+            for pull in pulls.T
+        ]
+    )
     clustered = covariance @ (by_form.T @ by_form - pulls.T @ pulls) @ covariance
     return sizes.tolist(), np.sqrt(np.maximum(np.diag(covariance), np.diag(clustered))).tolist()
 

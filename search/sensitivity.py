@@ -1,14 +1,13 @@
 """Which levels and weights matter to a judge, and which ends of their ranges keep losing."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.stats import binom
+from scipy.special import bdtrc
 
 from ..forms.space import Bytes, Space
-from .moves import NEIGHBOURS, Floats
-from .tabu import Outcome
+from ..models.pairs import Floats
 
 _FORMS = 24
 _LOSING = 0.25  # the share of the library that counts as losing
@@ -20,15 +19,12 @@ def redraw_effects(
     space: Space,
     groups: NDArray[np.bool_],
     rng: np.random.Generator,
-    evaluate_all: Callable[[list[Bytes]], Iterable[Outcome]],
+    scores_of: Callable[[Bytes], Floats],
 ) -> Floats:
     """For each of (k, bytes) groups, the root mean square change of score when it is drawn anew."""
     forms, others = space.draw(rng, _FORMS), space.draw(rng, _FORMS)
     tried = np.concatenate([forms, *(np.where(group, others, forms) for group in groups)])
-    batches = [tried[k : k + NEIGHBOURS] for k in range(0, len(tried), NEIGHBOURS)]
-    scores = np.concatenate([outcome.scores for outcome in evaluate_all(batches)]).reshape(
-        -1, _FORMS
-    )
+    scores = scores_of(tried).reshape(-1, _FORMS)
     return np.asarray(np.sqrt(((scores[1:] - scores[0]) ** 2).mean(axis=1)))
 
 
@@ -45,6 +41,6 @@ def losing_ends(shares: Floats, scores: Floats) -> tuple[Floats, Floats]:
         for end in _ENDS:
             inside = (depth >= 0) & (depth < end)
             count = inside.sum(axis=0)
-            keeps_losing = binom.sf((inside & is_loser).sum(axis=0) - 1, count, _LOSING) < bar
+            keeps_losing = bdtrc((inside & is_loser).sum(axis=0) - 1, count, _LOSING) < bar
             cuts[side, keeps_losing & ((inside & is_best).sum(axis=0) <= count * _LOSING / 2)] = end
     return cuts[0], cuts[1]

@@ -1,6 +1,7 @@
 """Judges in a study: kept by number as arrays plus JSON, with their scores for every form."""
 
 import json
+import zlib
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -8,12 +9,15 @@ from zipfile import BadZipFile
 
 import numpy as np
 
+from .cache import cached
 from .files import replacing, write_file
 from .folder import Folder
 from .forms.errors import VenustasError
 from .listing import required_judge
 from .models.head import Assessment
-from .models.judge import Judge
+from .models.judge import Judge, features_of
+from .models.network import Network
+from .models.pairs import Floats
 
 _CARRIED = "carried"
 
@@ -53,12 +57,26 @@ def store_judge(
     return number
 
 
+def form_features(folder: Folder, network: Network | None, forms: list[str]) -> Floats:
+    """What a network makes of stored forms. It loads TensorFlow only for those new to it."""
+    if network is None:
+        return features_of(None, folder.inputs(forms, "weights"))
+    return cached(
+        folder,
+        f"{network.kind}-features",
+        forms,
+        lambda missing: network.features(folder.inputs(missing, network.kind)),
+        [zlib.crc32(array.tobytes()) for array in network.weights.values()],
+    )
+
+
 def score_new_forms(folder: Folder, number: int) -> None:
     """Score the forms that arrived after that judge was trained."""
     forms = folder.ids(f"id NOT IN (SELECT form FROM scores WHERE judge = {number:d})")
     if forms:
         judge = load_judge(folder, number)
-        _store_scores(folder, number, forms, judge.assess(folder.inputs(forms, judge.input)))
+        scores = judge.head.assess(form_features(folder, judge.network, forms))
+        _store_scores(folder, number, forms, scores)
 
 
 def _store_scores(folder: Folder, number: int, forms: list[str], scores: Assessment) -> None:

@@ -36,8 +36,30 @@ def required_judge(folder: Folder, number: int | None = None) -> Record:
     return summary
 
 
-def decided_votes(folder: Folder) -> int:
-    return int(folder.db.value("SELECT count(*) FROM standing_votes WHERE winner != 'tie'"))
+def judges_in_use(folder: Folder) -> list[int]:
+    """The current judge, and the last job's, which scores its winners."""
+    return folder.db.column(
+        """SELECT number FROM judges WHERE number IN (
+        (SELECT max(number) FROM judges), (SELECT judge FROM jobs ORDER BY number DESC LIMIT 1))"""
+    )
+
+
+def library_size(folder: Folder) -> int:
+    """The number of forms that percentiles refer to."""
+    return int(folder.db.value(f"SELECT count(*) FROM forms WHERE {IS_REFERENCE}"))
+
+
+def decided_votes(folder: Folder, most: int = MIN_VOTES) -> int:
+    """Counted no further than `most`, since a long read holds up new votes."""
+    query = "SELECT count(*) FROM (SELECT 1 FROM standing_votes WHERE winner != 'tie' LIMIT ?)"
+    return int(folder.db.value(query, most))
+
+
+def vote_count(folder: Folder, voter: str) -> int:
+    """One voter's standing votes. This reads indices alone, where the view would read each vote."""
+    query = """SELECT (SELECT count(*) FROM votes WHERE voter = ?1) - count(*)
+        FROM retractions CROSS JOIN votes ON id = vote WHERE voter = ?1"""
+    return int(folder.db.value(query, voter))
 
 
 def _note(folder: Folder, summary: Record) -> str | None:
@@ -61,7 +83,7 @@ def _note(folder: Folder, summary: Record) -> str | None:
     )
 
 
-def _score_missing(folder: Folder, judge: int) -> None:
+def score_missing(folder: Folder, judge: int) -> None:
     """Load the judge only if some form has arrived since it last scored."""
     query = "SELECT (SELECT count(*) FROM forms) - count(*) FROM scores WHERE judge = ?"
     if folder.db.value(query, judge):
@@ -74,7 +96,7 @@ class Percentiles:
     """The share of the library, from 0 to 100, that a score beats."""
 
     def __init__(self, folder: Folder, judge: int) -> None:
-        _score_missing(folder, judge)
+        score_missing(folder, judge)
         query = (
             f"SELECT score FROM scores JOIN forms ON form = id WHERE judge = ? AND {IS_REFERENCE}"
         )
@@ -164,7 +186,8 @@ def blind_test(folder: Folder, job: int | None = None) -> Record | None:
 
 def status(folder: Folder) -> Record:
     origins = dict(folder.db.rows("SELECT origin, count(*) FROM forms GROUP BY origin"))
-    voters = dict(folder.db.rows("SELECT voter, count(*) FROM standing_votes GROUP BY voter"))
+    names = folder.db.column("SELECT DISTINCT voter FROM votes ORDER BY voter")
+    voters = {name: count for name in names if (count := vote_count(folder, name))}
     judge, jobs = judge_summary(folder), job_records(folder)
     job = (
         {key: jobs[-1][key] for key in jobs[-1] if key not in ("history", "best")} if jobs else None
@@ -175,7 +198,7 @@ def status(folder: Folder) -> Record:
         "origins": origins,
         "votes": sum(voters.values()),
         "voters": voters,
-        "votes_needed": max(MIN_VOTES - decided_votes(folder), 0),
+        "votes_needed": MIN_VOTES - decided_votes(folder),
         "new_votes": judge is not None and judge["vote_mark"] != vote_mark(folder),
         "judge": judge,
         "job": job,

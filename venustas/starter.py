@@ -8,30 +8,27 @@ and order is gradient symmetry. Openness is a carved outline (low convexity, cap
 """
 
 import numpy as np
-from numpy.typing import NDArray
 
-from .forms.measures import measure
+from .folder import IS_REFERENCE, Folder
+from .forms.measures import MEASURES
+from .measuring import measures_of
 from .models.pairs import Floats, Pairs, expit
 
-_MEASURES: tuple[str, ...] = ("sharpness", "edge_density", "tonal_complexity")
-_MEASURES += ("gradient_symmetry", "convexity", "white_space")
 _MOST_FORMS = 1000
 _VOTES_PER_FORM = 17  # as in the original experiment
 _SHARPNESS = 2.0  # log odds for each standard deviation of taste
 
 
-def starter_taste(inputs: NDArray[np.uint8]) -> Floats:
-    """The taste's z-score for each of a library's (n, rows, columns) inputs."""
-    values = np.array([list(measure(pixels, _MEASURES).values()) for pixels in inputs])
-    sharpness, edges, tones, order, convexity, white_space = _z(values).T
-    complexity = _z(sharpness + edges + tones)
-    openness = np.minimum(-convexity, 0.7) - 2.5 * np.maximum(white_space - 0.5, 0)
-    return _z(np.minimum(complexity, 2) + 0.35 * order + 0.35 * openness)
+def _taste(measures: Floats) -> Floats:
+    z = dict(zip(MEASURES, _z(measures).T, strict=True))
+    complexity = _z(z["sharpness"] + z["edge_density"] + z["tonal_complexity"])
+    openness = np.minimum(-z["convexity"], 0.7) - 2.5 * np.maximum(z["white_space"] - 0.5, 0)
+    return _z(np.minimum(complexity, 2) + 0.35 * z["gradient_symmetry"] + 0.35 * openness)
 
 
-def starter_votes(inputs: NDArray[np.uint8], rng: np.random.Generator) -> Pairs:
-    """Simulated votes on random pairs among the first forms."""
-    taste = starter_taste(inputs[:_MOST_FORMS])
+def starter_votes(folder: Folder, rng: np.random.Generator) -> Pairs:
+    """Simulated votes on random pairs among the library's first forms, numbered within it."""
+    taste = _taste(measures_of(folder, folder.ids(IS_REFERENCE)[:_MOST_FORMS]))
     count = _VOTES_PER_FORM * len(taste)
     left = rng.integers(len(taste), size=count)
     right = (left + rng.integers(1, len(taste), size=count)) % len(taste)

@@ -101,6 +101,9 @@ class Study:
 
         folder = self._folder
         added = generate(folder, count, checked_seed(seed), Crew(workers, scheduler))
+        # Now, so that `list` and the pages need not load a judge.
+        for judge in listing.judges_in_use(folder):
+            listing.score_missing(folder, judge)
         return {"forms": len(folder.ids("origin = 'generated'")), "added": added}
 
     def add(self, recipe: "Recipe") -> str:

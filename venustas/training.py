@@ -8,19 +8,19 @@ from numpy.typing import NDArray
 
 from .folder import IS_REFERENCE, Folder
 from .forms.errors import VenustasError
-from .judges import carried_judge, store_judge
+from .judges import carried_judge, form_features, store_judge
 from .listing import MIN_VOTES, Record, required_judge
 from .models.accuracy import Accuracy, held_out_accuracy
 from .models.head import Head, fit_head
-from .models.judge import Input, Judge, features_of, network_for
+from .models.judge import Input, Judge, network_for
 from .models.kernel import Scaling
 from .models.network import Network
 from .models.pairs import Floats, Pairs
 from .models.questions import Questioner
 from .options import FEWEST_FORMS
 from .progress import Progress
-from .starter import starter_votes
-from .votes import as_pairs, standing_votes, vote_mark
+from .tally import tally
+from .votes import vote_mark, voter_name
 
 _FEWEST_OWN_VOTES = 10  # to adapt the group's judge to one voter
 _MOST_VOTERS = 20  # whose agreement is measured
@@ -37,6 +37,7 @@ class _Lesson:
     voters: NDArray[Any]
     is_own: NDArray[np.bool_]
     mark: list[int]
+    voter: str | None
 
 
 def train(folder: Folder, kind: Input, voter: str | None, seed: int) -> Record:
@@ -55,7 +56,7 @@ def train(folder: Folder, kind: Input, voter: str | None, seed: int) -> Record:
         summary = {
             "input": kind,
             "taste": lesson.taste,
-            "voter": voter,
+            "voter": lesson.voter,
             "votes": int(lesson.is_own.sum()) if lesson.taste == "votes" else 0,
             "simulated_votes": len(lesson.pairs) if lesson.taste == "starter" else 0,
             **accuracy.to_json(),
@@ -83,17 +84,16 @@ def compare(folder: Folder, voter: str | None, seed: int) -> list[Record]:
 
 
 def _lesson(folder: Folder, voter: str | None, seed: int) -> _Lesson:
-    mark, votes = vote_mark(folder), standing_votes(folder)
-    forms, reference = folder.ids(), folder.ids(IS_REFERENCE)
+    mark, reference = vote_mark(folder), folder.ids(IS_REFERENCE)
+    (forms, pairs, voters), taste = tally(folder), "votes"
     if len(reference) < FEWEST_FORMS:
         raise VenustasError(
             f"a judge needs a library of {FEWEST_FORMS} or more forms, and this has "
             f"{len(reference)}; make one with `venustas generate STUDY --count 1000`"
         )
-    pairs, taste = as_pairs(votes, forms), "votes"
-    voters = np.array([vote.voter for vote in votes], object)
     missing = MIN_VOTES - int((pairs.won != 0.5).sum())
     if voter is not None:
+        voter = voter_name(voter)
         if voter not in voters:
             names = ", ".join(sorted(map(repr, set(voters)))[:_MOST_VOTERS]) or "nobody"
             raise VenustasError(f"{voter!r} has not voted in this study; those who have: {names}")
@@ -107,21 +107,20 @@ def _lesson(folder: Folder, voter: str | None, seed: int) -> _Lesson:
             f"a judge needs {missing} more votes; cast them with `venustas serve STUDY`"
         )
     elif missing > 0:
+        from .starter import starter_votes
+
         forms = reference + sorted(set(forms) - set(reference))
-        pairs, taste = (
-            starter_votes(folder.inputs(reference), np.random.default_rng(seed)),
-            "starter",
-        )
+        pairs, taste = starter_votes(folder, np.random.default_rng(seed)), "starter"
         voters = np.full(len(pairs), "", object)
     is_own = np.ones(len(pairs), bool) if voter is None else voters == voter
-    return _Lesson(forms, np.isin(forms, reference), taste, pairs, voters, is_own, mark)
+    return _Lesson(forms, np.isin(forms, reference), taste, pairs, voters, is_own, mark, voter)
 
 
 class _Learner:
     def __init__(self, folder: Folder, lesson: _Lesson, kind: str, carried: Judge | None) -> None:
         self.lesson = lesson
         self.network: Network | None = carried.network if carried else network_for(kind)
-        self.features = features_of(self.network, folder.inputs(lesson.forms, kind))
+        self.features = form_features(folder, self.network, lesson.forms)
         self.scaling = Scaling.of(self.features[lesson.is_reference])
         self.carried = carried.head.moved_to(self.scaling) if carried else None
 
@@ -149,7 +148,8 @@ class _Learner:
         names, counts = np.unique(self.lesson.voters, return_counts=True)
         if len(names) < 2:
             return []
-        questioner = Questioner(self.scaling.places(self.features))
+        # Each fit then starts from everyone's votes, which is near where it ends.
+        questioner = Questioner(self.scaling.places(self.features)).after(self.lesson.pairs)
         return [
             {
                 "voter": name,

@@ -1,0 +1,21 @@
+"""The measures of a study's forms, each worked out once."""
+
+import threading
+from collections.abc import Iterator
+
+from .cache import cached
+from .folder import Folder
+from .forms.measures import MEASURES, measure
+from .models.pairs import Floats
+
+
+def measures_of(folder: Folder, forms: list[str], stop: threading.Event | None = None) -> Floats:
+    """(forms, measures), in the order of MEASURES. Setting `stop` raises InterruptedError."""
+
+    def measured(missing: list[str]) -> Iterator[list[float]]:
+        for pixels in folder.inputs(missing):
+            if stop is not None and stop.is_set():
+                raise InterruptedError
+            yield list(measure(pixels).values())
+
+    return cached(folder, "measures", forms, measured, list(MEASURES))

@@ -8,6 +8,12 @@ def naming(sentence: str, study: str) -> str:
     return sentence.replace("STUDY", f'"{study}"' if " " in study else study)
 
 
+def duration_phrase(seconds: float) -> str:
+    if seconds < 120:
+        return f"{seconds:.0f} s"
+    return f"{seconds / 60:.0f} minutes" if seconds < 7200 else f"{seconds / 3600:.1f} hours"
+
+
 def share_phrase(record: Record, key: str = "accuracy", things: str = "votes") -> str:
     if not record["count"]:
         return "not measured"

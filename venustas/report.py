@@ -7,14 +7,14 @@ from io import BytesIO
 from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
 from PIL import Image
 
-from . import listing, phrases
+from . import listing
 from .explaining import explanation
 from .files import write_file
 from .folder import Folder
 from .forms.errors import VenustasError
+from .templating import templates
 
 REPORT = "report.html"
 _PLOT = {"width": 720, "height": 240, "left": 44, "bottom": 28}
@@ -39,11 +39,8 @@ def write_report(
         explained = explanation(folder, judge["judge"], stop)
     except InterruptedError:
         explained = None
-    environment = Environment(
-        loader=PackageLoader("venustas"), autoescape=True, undefined=StrictUndefined
-    )
-    page = environment.get_template("report.html").render(
-        name=folder.path.name,
+    template = templates(folder.path.name).get_template("report.html")
+    page = template.render(
         job=job,
         judge=judge,
         shown=shown,
@@ -52,10 +49,8 @@ def write_report(
         view=folder.settings.view,
         blind=job and listing.blind_test(folder, job["job"]),
         plot=job and job["history"] and _plot(job["history"], library[0]["score"]),
-        explained=explained,
+        found=explained,
         embedded=_embedded,
-        phrases=phrases,
-        worded=lambda sentence: phrases.naming(sentence, folder.path.name),
     )
     write_file(folder.path / REPORT, page)
     return folder.path / REPORT

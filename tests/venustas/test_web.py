@@ -65,7 +65,7 @@ def pixels(source):
 
 
 def test_a_retry_counts_once_and_only_its_voter_takes_a_vote_back(web):
-    vote = ballot(web.folder, voter=" Ada ", response_ms=700)
+    vote = ballot(web.folder, voter=" Ada\t", response_ms=700)
     assert [web.client.post("/api/votes", json=vote).status_code for _ in "12"] == [200, 200]
     (stored,) = standing_votes(web.folder)
     assert stored._asdict() == vote | {"voter": "Ada", "time": stored.time}
@@ -74,6 +74,7 @@ def test_a_retry_counts_once_and_only_its_voter_takes_a_vote_back(web):
     web.client.post("/api/undo", json={"id": "v1", "voter": "Ada"})
     web.client.post("/api/votes", json=vote)
     assert not standing_votes(web.folder)
+    assert web.client.get("/api/progress?voter=Ada").json()["count"] == 0
 
 
 def test_a_bad_vote_in_a_crowd_fails_alone(web):
@@ -99,7 +100,7 @@ def test_a_vote_that_cannot_be_written_is_not_acknowledged(unchanged, monkeypatc
     "change",
     [
         {"winner": "both"},
-        {"voter": "a\nb"},
+        {"voter": "a\x1bb"},
         {"voter": "x" * 61},
         {"response_ms": 10**30},
         {"id": ""},
@@ -227,7 +228,8 @@ def test_a_running_job_shows_its_progress_and_best_form(web):
 
 @pytest.mark.parametrize("path", ["/browse", "/browse?job=1", "/form?id={}", "/edit"])
 def test_pages_say_that_they_rest_on_the_starter_taste(unchanged, path):
-    assert "starter taste" in unchanged.client.get(path.format(unchanged.folder.ids()[0])).text
+    text = unchanged.client.get(path.format(unchanged.folder.ids()[0])).text
+    assert "starter taste" in text and "<code>venustas run study</code>" in text
 
 
 def test_turning_starts_from_the_stored_picture(unchanged):
@@ -275,7 +277,7 @@ def test_weights_that_do_not_fit_are_refused(unchanged, weights):
     assert unchanged.client.post("/api/edit/save", json={"weights": weights}).is_client_error
 
 
-@pytest.mark.parametrize("path", ["/form?id=<b>", "/picture?id=../preview", "/nowhere"])
+@pytest.mark.parametrize("path", ["/form?id=<b>`<b>`", "/picture?id=../preview", "/nowhere"])
 def test_what_is_not_there_gets_a_page_that_says_so(unchanged, path):
     answer = unchanged.client.get(path, headers=HTML)
     assert answer.status_code == 404
@@ -349,6 +351,19 @@ def test_a_port_in_use_gets_one_line(unchanged, capsys):
             main(["serve", str(unchanged.folder.path), "--port", str(taken.getsockname()[1])]) == 1
         )
     assert "choose another" in capsys.readouterr().err
+
+
+def test_the_editors_percentiles_follow_a_growing_library(web):
+    form = form_records(web.folder)[12]
+    edit = {"weights": (web.folder.recipe(form["id"]).weights * 0.99).tolist()}
+
+    def percentile():
+        judged = web.client.post("/api/edit/draw", json=edit).json()["judged"]
+        return judged and judged["percentile"]
+
+    before = eventually(percentile)
+    Study(web.folder.path).generate(29)
+    eventually(lambda: percentile() != before)
 
 
 def test_the_taste_and_a_heat_map_are_shown(web):

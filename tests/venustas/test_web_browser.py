@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from web_fixtures import (  # noqa: F401
     AWKWARD_NAMES,
     chromium,
+    eventually,
     picture_study,
     searched_study,
     serve,
@@ -127,7 +128,11 @@ def test_a_guest_on_a_phone_gives_a_name_and_votes_on_pictures(serve, page, tmp_
     page.click("#left")
     expect(page.locator("#count")).to_have_text("1 vote")
     assert said(web) == [(*shown, "left")]
-    assert standing_votes(web.folder)[0].voter == name
+    pair(page)
+    page.fill("#voter", "Bo")
+    page.dispatch_event("#left", "click")  # a tap that leaves the focus in the name
+    eventually(lambda: len(said(web)) == 2)
+    assert [vote.voter for vote in standing_votes(web.folder)] == [name, "Bo"]
     assert keys.guest not in page.url
 
 

@@ -27,10 +27,11 @@ def create_app(site: Site, keys: Keys | None = None) -> FastAPI:
 
     def explained(request: Request, error: Exception) -> Response:
         status, reason = _status_and_reason(error)
-        reason = site.worded(reason[0].upper() + reason[1:].removesuffix(".") + ".")
-        if "text/html" in request.headers.get("accept", ""):
+        reason = reason[0].upper() + reason[1:].removesuffix(".") + "."
+        # A page's frame reads the study, which 503 says cannot be done.
+        if "text/html" in request.headers.get("accept", "") and status != 503:
             return site.page(request, "error", status, reason=reason)
-        return PlainTextResponse(reason, status)
+        return PlainTextResponse(site.worded(reason), status)
 
     app = FastAPI(lifespan=following, openapi_url=None)
     app.state.site = site

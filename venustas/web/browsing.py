@@ -1,5 +1,6 @@
 """The grid of forms, and the running job above it."""
 
+import json
 from functools import lru_cache
 from typing import Annotated, Literal
 
@@ -11,10 +12,10 @@ from .. import listing
 from ..folder import Folder
 from ..forms.recipe import Recipe
 from ..forms.render import render
-from ..listing import Record
 from ..models.ranking import rank
-from ..votes import as_pairs, standing_votes, vote_mark
-from .site import Site, TheSite, embedded
+from ..tally import tally
+from ..votes import vote_mark
+from .site import TheSite, embedded
 
 PAGE_SIZE = 60
 _SHELVES = {"library": "1", "starred": "starred", "edited": "origin = 'edited'"}
@@ -68,8 +69,8 @@ def browse_page(
 @lru_cache(maxsize=1)
 def _standings(folder: Folder, *_mark: int) -> dict[str, tuple[float, float, int]]:
     """The score, its spread and the count of votes of each form that has votes."""
-    votes, forms = standing_votes(folder), folder.ids()
-    voted, pairs = as_pairs(votes, forms).compacted()
+    forms, pairs, _ = tally(folder)
+    voted, pairs = pairs.compacted()
     ranking, counts = rank(pairs, len(voted)), np.bincount(np.append(pairs.left, pairs.right))
     rows = zip(ranking.scores.tolist(), ranking.spreads.tolist(), counts.tolist(), strict=True)
     return dict(zip((forms[k] for k in voted), rows, strict=True))
@@ -81,12 +82,13 @@ def job_part(request: Request, site: TheSite) -> HTMLResponse:
     job = next(reversed(listing.job_records(site.folder)), None)
     if job is None or job["finished"]:
         return site.page(request, "job", job=job)
-    best = job["best"] and _best_picture(site, job)
+    best = job["best"] and _best_picture(site.folder, json.dumps(job["best"]["recipe"]))
     note = listing.required_judge(site.folder, job["judge"])["note"]
     is_running = site.folder.is_busy()
     return site.page(request, "job", job=job, best=best, is_running=is_running, note=note)
 
 
-def _best_picture(site: Site, job: Record) -> str:
-    recipe = Recipe.from_json(job["best"]["recipe"], site.folder.space.cage)
-    return embedded(render(recipe, site.folder.settings.view.resized(320)).picture)
+@lru_cache(maxsize=1)
+def _best_picture(folder: Folder, recipe: str) -> str:
+    best = Recipe.from_json(json.loads(recipe), folder.space.cage)
+    return embedded(render(best, folder.settings.view.resized(320)).picture)

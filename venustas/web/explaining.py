@@ -25,7 +25,7 @@ def explain_page(request: Request, site: TheSite) -> HTMLResponse:
 def explanation_part(request: Request, site: TheSite) -> HTMLResponse:
     site.reload_settings()
     with _ONE_AT_A_TIME:
-        return site.page(request, "explained", found=explanation(site.folder, site.judge_number))
+        return site.page(request, "explanation", found=explanation(site.folder, site.judge_number))
 
 
 @router.get("/heat")

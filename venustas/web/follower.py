@@ -7,10 +7,9 @@ from collections import deque
 import numpy as np
 
 from ..asking import Interview, Question, random_questions
-from ..folder import IS_REFERENCE, Folder
+from ..folder import Folder
 from ..forms.render import render
-from ..judges import score_new_forms
-from ..listing import judge_summary
+from ..listing import judge_summary, library_size, score_missing
 from ..models.accuracy import Accuracy
 from ..progress import say
 from ..scoring import Scorer
@@ -37,6 +36,7 @@ class Follower:
         self._accuracies: dict[str, tuple[int, Accuracy]] = {}  # with the voter's count of votes
         self._wanted: dict[str, tuple[int, float]] = {}  # the count of votes, and when it was so
         self._renewed = 0.0
+        self._scored: tuple[int, int] | None = None  # the scorer's judge and library size
         self._thread = threading.Thread(target=self._follow, name="follower", daemon=True)
 
     def start(self) -> None:
@@ -85,7 +85,7 @@ class Follower:
 
     def _renew_interview(self) -> None:
         before, began = self.interview, time.monotonic()
-        if before is None and len(self._folder.ids(IS_REFERENCE)) < 2:
+        if before is None and library_size(self._folder) < 2:
             return
         self.interview = Interview(self._folder) if before is None else before.refreshed()
         self._renewed = began
@@ -104,16 +104,14 @@ class Follower:
     def _renew_scorer(self) -> None:
         if (summary := judge_summary(self._folder, self._judge)) is None:
             return
-        score_new_forms(self._folder, summary["judge"])
+        score_missing(self._folder, summary["judge"])
         space, view = self._folder.settings.space, self._folder.settings.view
-        if space and (self.scorer is None or self.scorer.number != summary["judge"]):
+        scored = summary["judge"], library_size(self._folder)
+        if space and scored != self._scored:
             # One form now, so that the first slider does not wait for kernels and networks.
-            scorer, recipe = (
-                Scorer(self._folder, summary["judge"]),
-                space.recipe_with(space.low * 0),
-            )
+            scorer, recipe = Scorer(self._folder, scored[0]), space.recipe_with(space.low * 0)
             scorer.of_recipe(recipe, render(recipe, view))
-            self.scorer = scorer
+            self.scorer, self._scored = scorer, scored
 
     def _measure_a_voter(self) -> None:
         """Whoever has waited longest, once the interview holds the votes that they had then."""

@@ -9,13 +9,13 @@ from urllib.parse import urlencode
 import numpy as np
 from fastapi import Depends, Request
 from fastapi.responses import HTMLResponse
-from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
 from .. import phrases
-from ..folder import Folder
+from ..folder import IS_REFERENCE, Folder
 from ..forms.picturefile import Pixels, png_bytes
 from ..listing import Record, judge_summary
 from ..settings import FILE_NAME
+from ..templating import templates
 from ..votes import vote_mark
 from .ballots import BallotBox
 from .follower import Follower
@@ -31,12 +31,17 @@ class Site:
         # Another study, served later at this address, may use the same ids for other pictures.
         self._stamp = token_hex(4)
         self._settings_changed = 0
-        loader = ChoiceLoader([PackageLoader("venustas.web"), PackageLoader("venustas")])
-        self._templates = Environment(loader=loader, autoescape=True, undefined=StrictUndefined)
-        self._templates.globals |= {"link": link, "picture": self.picture_link, "phrases": phrases}
+        self._templates = templates(folder.path.name, "venustas.web")
+        self._templates.globals |= {"link": link, "picture": self.picture_link}
 
     def judge(self) -> Record | None:
         return judge_summary(self.folder, self.judge_number)
+
+    def has_winners(self) -> bool:
+        """Whether the last job to find any has some that are not the library's own."""
+        query = f"""SELECT 1 FROM winners JOIN forms ON id = form
+            WHERE job = (SELECT max(job) FROM winners) AND NOT {IS_REFERENCE} LIMIT 1"""
+        return bool(self.folder.db.value(query))
 
     def picture_link(self, form: str) -> str:
         return link("/picture", id=form, stamp=self._stamp)
@@ -56,14 +61,12 @@ class Site:
         settings = self.folder.settings
         ratio = settings.view.height / settings.view.width
         shared = {
-            "study": self.folder.path.name,
             "path": request.url.path,
             "is_guest": request.state.is_guest,
             "has_recipes": settings.space is not None,
-            "has_winners": self.folder.db.value("SELECT 1 FROM winners LIMIT 1"),
+            "has_winners": self.has_winners(),
             "view": settings.view,
             "frame": "tall" if ratio > 2 else "wide" if ratio < 0.5 else "even",
-            "worded": self.worded,
         }
         text = self._templates.get_template(f"{name}.html").render(shared | values)
         return HTMLResponse(text, status)

@@ -10,12 +10,11 @@ from pydantic import AfterValidator, Field
 
 from .. import listing
 from ..asking import Question
-from ..folder import IS_REFERENCE
 from ..forms.errors import VenustasError
 from ..forms.schema import Schema
 from ..listing import MIN_VOTES, Record
 from ..phrases import blind_phrase, share_phrase
-from ..votes import Vote, now, retract, vote_mark
+from ..votes import Vote, now, retract, vote_mark, voter_name
 from .site import Site, TheSite
 
 GOOD_VOTES = 300
@@ -26,9 +25,10 @@ router = APIRouter()
 
 
 def _name(text: str) -> str:
-    if any(unicodedata.category(one) in ("Cc", "Cs", "Zl", "Zp") for one in text):
-        raise ValueError("a name is one line of text")
-    return unicodedata.normalize("NFC", text).strip()
+    name = voter_name(text)
+    if any(unicodedata.category(one) in ("Cc", "Cs") for one in name):
+        raise ValueError("a name is plain text")
+    return name
 
 
 Voter = Annotated[str, Field(max_length=MAX_NAME), AfterValidator(_name)]
@@ -50,8 +50,7 @@ class _Ballot(_Undo):
 
 @router.get("/")
 def vote_page(request: Request, site: TheSite) -> HTMLResponse:
-    forms = site.folder.db.value(f"SELECT count(*) FROM forms WHERE {IS_REFERENCE}")
-    if forms < 2:
+    if listing.library_size(site.folder) < 2:
         return site.page(request, "empty")
     return site.page(request, "vote", round=0, max_name=MAX_NAME)
 
@@ -80,7 +79,7 @@ def blind_result(site: TheSite) -> Record:
     job = site.folder.db.value("SELECT max(job) FROM winners")
     result, judge = listing.blind_test(site.folder, job), site.judge()
     note = judge and judge["note"] and site.worded(judge["note"])
-    return {"result": result, "phrase": blind_phrase(result), "note": note}
+    return {"phrase": blind_phrase(result), "note": note}
 
 
 @router.post("/api/votes")
@@ -107,7 +106,7 @@ def undo(request: Request, site: TheSite, vote: _Undo) -> Record:
 @router.get("/api/progress")
 def progress(request: Request, site: TheSite, voter: Voter = "") -> Record:
     _require_name(request, voter)
-    count = site.folder.db.value("SELECT count(*) FROM standing_votes WHERE voter = ?", voter)
+    count = listing.vote_count(site.folder, voter)
     accuracy, prediction = site.follower.accuracy(voter, count), ""
     if accuracy is not None and accuracy.count:
         prediction = (
@@ -123,9 +122,7 @@ def progress(request: Request, site: TheSite, voter: Voter = "") -> Record:
 
 def _advice(site: Site) -> str:
     folder = site.folder
-    # Counting further would change no advice, and a long read holds up votes.
-    enough = "SELECT count(*) FROM (SELECT 1 FROM standing_votes WHERE winner != 'tie' LIMIT ?)"
-    decided, judge = folder.db.value(enough, GOOD_VOTES), listing.judge_summary(folder)
+    decided, judge = listing.decided_votes(folder, GOOD_VOTES), listing.judge_summary(folder)
     command = f"`venustas {'run' if folder.settings.space else 'train'} STUDY`"
     if decided < MIN_VOTES:
         return (
@@ -150,7 +147,7 @@ def _require_name(request: Request, voter: str) -> None:
 
 
 def _require_winners(site: Site) -> None:
-    if not site.folder.db.value("SELECT 1 FROM winners LIMIT 1"):
+    if not site.has_winners():
         raise VenustasError(
             "the blind test needs winners; search for some with `venustas run STUDY`"
         )

@@ -1,6 +1,6 @@
 // Stars, the parts of a page that arrive later, and turning a form.
 
-import { byId, json, keepingUp, loaded, pause, reporting, request } from "./page.js";
+import { byId, json, keepingUp, loaded, pause, reporting, request, setProse } from "./page.js";
 
 const DEGREES_PER_PIXEL = 0.4, DEGREES_PER_KEY = 10, RETRY_MS = 1500, SLOWEST_PART_MS = 600000;
 
@@ -14,7 +14,7 @@ async function follow(part) {
   for (let before; ; await pause(part.dataset.every ?? RETRY_MS)) {
     const response = document.hidden ? null : await request(part.dataset.part, undefined, SLOWEST_PART_MS).catch((error) => error);
     if (response instanceof Error) {
-      if (response.cause && !part.dataset.every) return void (part.textContent = response.message);
+      if (response.cause && !part.dataset.every) return setProse(part, response.message);
       continue;
     }
     const html = await response?.text().catch(() => undefined);

@@ -19,7 +19,7 @@ export const json = async (address, body) => (await request(address, body)).json
 // Shows a message, and resolves when the user has pressed its button.
 export function complain(message, button = "Close") {
   const box = byId("trouble");
-  box.firstElementChild.textContent = message;
+  setProse(box.firstElementChild, message);
   box.lastElementChild.textContent = button;
   box.hidden = false;
   return new Promise((resolve) => {

@@ -67,6 +67,7 @@ async function save(failure, address, body, change) {
 
 async function choose(winner) {
   if (!isOpen) return;
+  byId("voter").blur(); // which takes up a name just typed: on some phones a tap leaves the focus there
   // A retry sends the same id, so a vote whose answer was lost counts once.
   const id = "v" + [...crypto.getRandomValues(new Uint8Array(10))].map((n) => n.toString(16).padStart(2, "0")).join("");
   const { left, right, source } = shown, response_ms = Math.round(performance.now() - shownAt);

@@ -10,7 +10,7 @@ _LOG_SECONDS = 60
 
 
 def say(message: str) -> None:
-    print(message, file=sys.stderr, flush=True)
+    tqdm.write(message, file=sys.stderr)  # above any bar, and not through it
 
 
 class Progress:

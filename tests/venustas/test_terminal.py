@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from venustas.cli import main, text
 from venustas.files import write_file
 from venustas.progress import Progress
 
@@ -41,3 +42,20 @@ def test_a_file_that_another_program_holds_is_named_and_kept(tmp_path, monkeypat
         write_file(path, "new")
     assert caught.value.filename == str(path)
     assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
+
+
+def test_each_solid_has_its_warnings_beside_its_files():
+    report = {"size_mm": [9, 9, 9], "volume_mm3": 1, "triangles": 4, "thinnest_neck_mm": 1}
+    weak, sound = text.exported(
+        [
+            report | {"warnings": ["it may snap"], "files": ["weak.stl"]},
+            report | {"warnings": [], "files": ["sound.stl"]},
+        ]
+    ).split("\n\n")
+    assert weak.endswith("it may snap\nweak.stl") and sound.endswith("mm.\nsound.stl")
+
+
+def test_the_bare_command_lists_the_commands(capsys):
+    with pytest.raises(SystemExit, match="0"):
+        main([])
+    assert "example: venustas run my-study" in capsys.readouterr().out

@@ -16,7 +16,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Windows would redirect in a local code page, which lacks many letters and spoils our CSV.
         sys.stdout.reconfigure(encoding="utf-8", errors=sys.getfilesystemencodeerrors())
-    options = vars(build_parser().parse_args(argv))
+    words = sys.argv[1:] if argv is None else argv
+    options = vars(build_parser().parse_args(words or ["--help"]))
     command, as_json = options.pop("command"), options.pop("json")
     if command == "serve_command":  # which prints before it blocks
         options["as_json"] = as_json

@@ -1,6 +1,7 @@
 """Every command's options and help."""
 
 import argparse
+from importlib.metadata import version
 from typing import Any, NoReturn
 
 from ..options import DEFAULT_COUNT
@@ -19,6 +20,7 @@ def build_parser() -> argparse.ArgumentParser:
         description="Generate ornate forms, teach a judge your taste, and search for more.",
         epilog="example: venustas run my-study",
     )
+    parser.add_argument("--version", action="version", version=f"venustas {version('venustas')}")
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
 
     add = _command(

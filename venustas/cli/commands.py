@@ -38,10 +38,7 @@ def preview_command(study: str) -> Result:
 
 def generate_command(study: str, **options: Any) -> Result:
     grown = Study(study).generate(**options)
-    return (
-        grown,
-        lambda: f"The library has {grown['forms']:,} forms, {grown['added']:,} of them new.",
-    )
+    return grown, lambda: text.generated(grown, study)
 
 
 def serve_command(study: str, as_json: bool, **options: Any) -> Result:
@@ -54,10 +51,7 @@ def serve_command(study: str, as_json: bool, **options: Any) -> Result:
 
 def votes_import_command(study: str, **options: Any) -> Result:
     done = Study(study).import_votes(**options)
-    return done, lambda: text.lines(
-        f"Imported {done['imported']:,} votes; {done['skipped']:,} were already here.",
-        done["unanswered"] and f"Left out {done['unanswered']:,} pairs that have no winner yet.",
-    )
+    return done, lambda: text.imported(done, study)
 
 
 def votes_export_command(study: str, path: str) -> Result:

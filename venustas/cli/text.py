@@ -15,10 +15,18 @@ from ..phrases import (
 )
 
 _SHOWN_WINNERS = 5
+_AFTER_VOTES = "Next: `venustas train STUDY`, or `venustas run STUDY` to search as well."
+_AFTER_A_JOB = (
+    "Next: `venustas serve STUDY`, to vote on the winners before another run, or to print one."
+)
 
 
 def lines(*parts: Any) -> str:
     return "\n".join(filter(None, parts))
+
+
+def _counted(count: int, thing: str) -> str:
+    return f"{count:,} {thing}{'s' * (count != 1)}"
 
 
 def note(record: Record, study: str) -> str | None:
@@ -33,6 +41,22 @@ def created(value: Record, study: str) -> str:
         f"Look at {value['preview']}",
         f"To change the ranges or the camera, edit study.toml and run: venustas preview {name}",
         f"Next: venustas run {name}",
+    )
+
+
+def generated(grown: Record, study: str) -> str:
+    return lines(
+        f"The library has {_counted(grown['forms'], 'form')}, {grown['added']:,} of them new.",
+        naming("Next: vote with `venustas serve STUDY`", study),
+    )
+
+
+def imported(done: Record, study: str) -> str:
+    return lines(
+        f"Imported {_counted(done['imported'], 'vote')}"
+        + (f", and skipped {done['skipped']:,} already here." if done["skipped"] else "."),
+        done["unanswered"] and f"Left out {_counted(done['unanswered'], 'pair')} with no winner.",
+        done["imported"] and naming(_AFTER_VOTES, study),
     )
 
 
@@ -81,10 +105,10 @@ def job(result: Record, study: str) -> str:
     winners = result["winners"]
     return lines(
         f"Job {result['job']} {ending}: {result['evaluations']:,} forms "
-        f"in {result['seconds']:.0f} s, by judge {result['judge']}. It has {len(winners)} winners"
-        + (", led by:" if winners else "."),
+        f"in {result['seconds']:.0f} s, by judge {result['judge']}. "
+        f"It has {_counted(len(winners), 'winner')}" + (", led by:" if winners else "."),
         winners and forms(winners[:_SHOWN_WINNERS]),
-        note(result, study),
+        note(result, study) or (winners and naming(_AFTER_A_JOB, study)),
         "The report:",
         result["report"],
     )
@@ -100,7 +124,7 @@ def status(value: Record, study: str) -> str:
         value["study"],
         f"Forms: {origins or 'none'}",
         f"Votes: {value['votes']:,}"
-        + (f" by {len(value['voters'])} voter(s)" if value["votes"] else ""),
+        + (f" by {_counted(len(value['voters']), 'voter')}" if value["votes"] else ""),
         judge(summary, study)
         if summary
         else naming("No judge yet. Next: venustas run STUDY", study),
@@ -113,8 +137,9 @@ def status(value: Record, study: str) -> str:
 
 
 def exported(records: list[Record]) -> str:
-    solids = (line for record in records if "size_mm" in record for line in solid_phrases(record))
-    return lines(*solids, *dict.fromkeys(path for record in records for path in record["files"]))
+    if "size_mm" in records[0]:
+        return "\n\n".join(lines(*solid_phrases(one), *one["files"]) for one in records)
+    return lines(*dict.fromkeys(path for record in records for path in record["files"]))
 
 
 def explanation(found: Record, study: str) -> str:

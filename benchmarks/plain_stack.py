@@ -2,8 +2,7 @@
 
 Scalar Numba subdivision of the whole mesh over cached index tables, trimesh's vertex normals,
 pyrender's own shading, and one Keras call for each form. Every level goes through the first level's
-kernel, which leaves out face_slide and face_blend. That spares the stack a little work, so the
-ratios are not flattered.
+kernel, which runs the same loops but leaves out face_slide and face_blend.
 """
 
 import os

@@ -9,7 +9,7 @@ from typing import Literal
 
 from .folder import Folder
 from .forms.errors import VenustasError
-from .votes import Vote
+from .votes import Vote, voter_name
 
 # Two people seldom agree on this share of so many pairs, while an edited copy of a file does.
 _ALIKE_SHARE = 0.9
@@ -24,7 +24,7 @@ def folded(text: str) -> str:
 
 def _content(vote: Vote) -> tuple[str, ...]:
     """What a vote says, without the times, which spreadsheets rewrite."""
-    return vote.left, vote.right, vote.winner, folded(vote.voter)
+    return vote.left, vote.right, vote.winner, folded(voter_name(vote.voter))
 
 
 def new_by_id(votes: dict[int, Vote], stored: dict[str, Vote]) -> list[Vote]:

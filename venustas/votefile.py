@@ -16,7 +16,7 @@ from .options import choice
 from .progress import say
 from .repeats import Repeats, folded, new_by_content, new_by_id
 from .targets import checked_suffix, refuse_study_files
-from .votes import CHOSEN_SOURCES, Vote, add_votes, standing_votes
+from .votes import CHOSEN_SOURCES, Vote, add_votes, standing_votes, voter_name
 
 COLUMNS = ("left", "right", "winner", "voter", "id", "time", "source", "response_ms")
 MAX_FILE_BYTES, MAX_FILE_LINES = 200_000_000, 2_000_000
@@ -55,7 +55,7 @@ def import_votes(
         raise VenustasError(f"{path}: save this spreadsheet as CSV (UTF-8), and import that")
     named = left_column, right_column, winner_column, voter_column, id_column
     headings = {column: name for column, name in zip(COLUMNS, named, strict=False) if name}
-    reader = _RowReader(folder, (left_wins, right_wins, tie), (voter or "").strip())
+    reader = _RowReader(folder, (left_wins, right_wins, tie), voter or "")
     text, votes, unanswered = read_text(path, MAX_FILE_BYTES, "split it"), {}, 0
     with blaming(path):
         for number, cells in _rows(text, headings):
@@ -207,7 +207,7 @@ class _RowReader:
             left,
             right,
             cast(Winner, winner),
-            cells.get("voter") or self._voter,
+            voter_name(cells.get("voter") or self._voter),
             cells.get("time", ""),
             source,
             _milliseconds(cells.get("response_ms", "")),

@@ -1,5 +1,6 @@
 """People's votes in a study. They are only ever appended; undo appends a retraction."""
 
+import unicodedata
 from collections.abc import Iterable
 from datetime import UTC, datetime
 from typing import Literal, NamedTuple
@@ -24,6 +25,11 @@ class Vote(NamedTuple):
     time: str = ""  # ISO 8601, or empty where a file gave none
     source: str = "import"
     response_ms: int | None = None
+
+
+def voter_name(text: str) -> str:
+    """One spelling for names that look alike, whatever their accents' encoding and their spaces."""
+    return " ".join(unicodedata.normalize("NFC", text).split())
 
 
 def now() -> str:

@@ -27,6 +27,8 @@ def _damage_reported() -> Iterator[None]:
     """trimesh meets a damaged file with any kind of exception."""
     try:
         yield
+    except VenustasError:
+        raise
     except Exception as error:
         reason = " ".join(str(error).split())[:80]
         raise VenustasError(f"the mesh in the file is damaged ({reason}); {AGAIN}") from None
@@ -43,7 +45,7 @@ def read_stl(data: bytes) -> Content:
                 f"it is cut short or not STL, so {AGAIN}"
             )
     else:
-        text = text_of(data).strip().lower()
+        text = text_of(data).strip().lower().replace("\r\n", "\n").replace("\r", "\n")
         if not text.startswith("solid"):
             raise not_a("an STL")
         if not text.rpartition("\n")[2].lstrip().startswith("endsolid"):
@@ -72,15 +74,16 @@ def read_glb(data: bytes) -> Content:
         scene = trimesh.load_scene(io.BytesIO(data), "glb", process=False, skip_materials=True)
         nodes = [scene.graph[node] for node in scene.graph.nodes_geometry]
         placed = [(matrix, scene.geometry[name]) for matrix, name in nodes]
-    placed = [(matrix, mesh) for matrix, mesh in placed if isinstance(mesh, trimesh.Trimesh)]
-    check_count(sum(len(mesh.faces) for _, mesh in placed))
-    objects = []
-    for matrix, mesh in placed:
-        if mesh.faces.size and mesh.faces.max() >= len(mesh.vertices):
-            raise VenustasError(f"a triangle names a vertex that its object lacks; {AGAIN}")
-        corners = [0, 2, 1] if np.linalg.det(matrix) < 0 else [0, 1, 2]
-        objects.append((mesh.vertices @ matrix[:3, :3].T + matrix[:3, 3], mesh.faces[:, corners]))
-    return _joined(objects, "y")
+        placed = [(matrix, mesh) for matrix, mesh in placed if isinstance(mesh, trimesh.Trimesh)]
+        check_count(sum(len(mesh.faces) for _, mesh in placed))
+        return _joined([_placed(*one) for one in placed], "y")
+
+
+def _placed(matrix: NDArray[Any], mesh: Any) -> tuple[NDArray[Any], NDArray[Any]]:
+    if mesh.faces.size and mesh.faces.max() >= len(mesh.vertices):
+        raise VenustasError(f"a triangle names a vertex that its object lacks; {AGAIN}")
+    corners = [0, 2, 1] if np.linalg.det(matrix) < 0 else [0, 1, 2]
+    return mesh.vertices @ matrix[:3, :3].T + matrix[:3, 3], mesh.faces[:, corners]
 
 
 def _joined(objects: Sequence[tuple[NDArray[Any], NDArray[Any]]], up: Up) -> Content:

@@ -194,6 +194,13 @@ def test_obj_dialects(read, data, capfd):
     assert capfd.readouterr() == ("", "")
 
 
+@pytest.mark.parametrize("name", ["a.off", "text.ply", "text.stl"])
+@pytest.mark.parametrize("newline", [b"\r\n", b"\r"])
+def test_line_ends_and_a_byte_order_mark_make_no_difference(read, name, newline):
+    data = WRITERS[name](*CUBE)
+    assert read(b"\xef\xbb\xbf" + data.replace(b"\n", newline), name) == read(data, name)
+
+
 def test_colours_in_ply_and_off_are_passed_over(read):
     mesh = triangle_mesh(*CUBE)
     mesh.visual.face_colors = (200, 10, 10, 255)
@@ -349,6 +356,7 @@ DRACO = trimesh.exchange.gltf.export_glb(
         ("a.ply", ply(*CUBE).replace(b"double y", b"real y"), "line 6: expected"),
         ("a.stl", TEXT_STL.replace(b"vertex", b"vortex", 3), "three vertices"),
         ("a.ply", ply(CUBE[0], []), "no faces"),
+        ("a.glb", WRITERS["a.glb"](*CUBE).replace(b"VEC3", b"VEC2"), "damaged"),
         ("a.glb", DRACO, "without Draco"),
         ("a.glb", WRITERS["a.glb"](*CUBE).replace(b"accessors", b"accessory"), "damaged"),
     ],

@@ -142,6 +142,11 @@ def test_a_short_corrected_file_is_not_doubled(folder, load, rows, corrected):
     assert load(HEADER + MANY[0] + "".join(MANY[30:34])) == (5, 0)  # one row in common is chance
 
 
+def test_names_that_look_alike_are_one_voter(folder, load):
+    load("left,right,winner,voter\nf0,f1,left,Zoe\u0308\xa0M\nf0,f2,left,Zoë  M\n")
+    assert {vote.voter for vote in standing_votes(folder)} == {"Zoë M"}
+
+
 def test_a_misspelt_column_is_pointed_out(load, capsys):
     assert load("left,right,winner,votr,\nf0,f1,left,Ada,\n") == (1, 0)
     assert "not read: votr\n" in capsys.readouterr().err

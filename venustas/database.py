@@ -149,7 +149,8 @@ class _Holder:
 
     def __init__(self, path: Path) -> None:
         self.connection = sqlite3.connect(path, 60, isolation_level=None, check_same_thread=False)
-        self.connection.executescript("PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON")
+        # FULL would not sync the journal's removal, so a power cut could undo the last commit.
+        self.connection.executescript("PRAGMA synchronous = EXTRA; PRAGMA foreign_keys = ON")
 
     def __del__(self) -> None:
         self.connection.close()

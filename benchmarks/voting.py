@@ -1,16 +1,17 @@
-"""Simulated voters crowd a real server on loopback while a search runs; then each page is timed.
+"""Simulated voters crowd a real server on loopback while a search runs.
 
     python benchmarks/voting.py                    20 voters, 17,000 votes, 1,000 forms
-    python benchmarks/voting.py --forms 10000      the same, and the pages, on a large library
+    python benchmarks/voting.py --study STUDY      the same on a library of your own
 
 Each voter asks for pairs, fetches both pictures, votes without a pause and polls its progress, as
 the page does. They start as soon as the server listens, so the judge loads during the voting. The
-voters share the machine with the server and the search. The study is kept in benchmarks/cache, and
-each run works on a copy of it.
+voters share the machine with the server and the search. The default study is kept in
+benchmarks/cache, and each run works on a copy.
 """
 
 import argparse
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -33,7 +34,6 @@ from venustas.votes import standing_votes
 
 CACHE = Path(__file__).parent / "cache"
 PROGRESS_SECONDS = 3
-REPEATS = 20
 
 
 def fetch(connection: HTTPConnection, path: str, body: Any = None) -> tuple[bytes, float]:
@@ -67,17 +67,16 @@ def vote(port: int, voter: str, count: int) -> dict[str, float]:
     return times
 
 
-def show(name: str, times: list[float]) -> None:
-    median, high = np.percentile(times, [50, 95])
-    print(f"{name:24} median {median:6.1f} ms   95% {high:6.1f}   worst {max(times):7.1f}")
-
-
-def crowd(folder: Folder, port: int, voters: int, votes: int) -> None:
-    began, before = time.monotonic(), job_records(folder)[-1]["evaluations"]
+def crowd(port: int, voters: int, votes: int) -> dict[str, float]:
     shares = [len(part) for part in np.array_split(np.arange(votes), voters)]
     with ThreadPoolExecutor(voters) as pool:
         results = pool.map(lambda k: vote(port, f"simulated{k}", shares[k]), range(voters))
-        times = {name: taken for result in results for name, taken in result.items()}
+        return {name: taken for result in results for name, taken in result.items()}
+
+
+def show_crowd(folder: Folder, port: int, voters: int, votes: int) -> None:
+    began, before = time.monotonic(), job_records(folder)[-1]["evaluations"]
+    times = crowd(port, voters, votes)
     stored, searched = standing_votes(folder), job_records(folder)[-1]["evaluations"] - before
     print(
         f"{len(times):,} simulated votes by {voters} voters in {time.monotonic() - began:.0f} s: "
@@ -85,32 +84,15 @@ def crowd(folder: Folder, port: int, voters: int, votes: int) -> None:
         f"{sum(one.source != 'random' for one in stored):,} on chosen pairs. "
         f"Meanwhile search tried {searched:,} forms."
     )
-    show("vote", list(times.values()))
+    median, high, worst = np.percentile(list(times.values()), [50, 95, 100])
+    print(f"A vote took {median:.0f} ms at the median, {high:.0f} at 95%, {worst:.0f} at worst.")
 
 
-def pages(folder: Folder, port: int) -> None:
-    forms, rng = folder.ids(), np.random.default_rng(0)
-    edits = [{"weights": one.weights.tolist()} for one in folder.recipes(forms[:REPEATS])]
-    print(f"Pages at {len(forms):,} forms:")
-    with closing(HTTPConnection("127.0.0.1", port)) as connection:
-        while not json.loads(fetch(connection, "/api/edit/draw", edits[0])[0])["judged"]:
-            time.sleep(1)
-        show(
-            "edit picture and score", [fetch(connection, "/api/edit/draw", one)[1] for one in edits]
-        )
-        for name, path in {
-            "vote page": "/",
-            "progress": "/api/progress?voter=simulated0",
-            "browse by judge": "/browse",
-            "browse by votes": "/browse?order=votes",
-            "winners": "/browse?job=1",
-            "job progress": "/parts/job",
-            "form page": "/form?id={}",
-            "similar forms": "/parts/similar?id={}",
-            "turned picture": "/turned?id={}&azimuth=30&elevation=10",
-            "edit page": "/edit?id={}",
-        }.items():
-            show(name, [fetch(connection, path.format(f))[1] for f in rng.choice(forms, REPEATS)])
+def linked_copy(study: Path, to: Path) -> Path:
+    """A copy to work on. Stored pictures never change, so they are shared."""
+    shutil.copytree(study, to, ignore=shutil.ignore_patterns("pictures"))
+    shutil.copytree(study / "pictures", to / "pictures", copy_function=os.link)
+    return to
 
 
 @contextmanager
@@ -128,17 +110,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
-    parser.add_argument("--forms", type=int, default=1000)
+    parser.add_argument("--study", type=Path, default=CACHE / "voting-1000")
     parser.add_argument("--voters", type=int, default=20)
     parser.add_argument("--votes", type=int, default=17_000)
     options = parser.parse_args()
 
-    kept = CACHE / f"voting-{options.forms}"
-    study = Study(kept) if is_study(kept) else Study.create(kept)
-    if study.generate(options.forms)["added"] or not study.status()["judge"]:
-        study.train()
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = Folder(shutil.copytree(kept, Path(scratch) / "study"))
+    if not is_study(options.study):
+        Study.create(options.study).generate(1000)
+    with tempfile.TemporaryDirectory(dir=options.study.resolve().parent) as scratch:
+        folder = Folder(linked_copy(options.study, Path(scratch) / "study"))
+        Study(folder.path).train()
         with running("optimize", str(folder.path), "--time", "2h") as search:
             while not any(job["evaluations"] for job in job_records(folder)):
                 if search.poll() is not None:
@@ -147,14 +128,11 @@ def main() -> None:
             with running("serve", str(folder.path), "--port", "0") as server:
                 assert server.stdout is not None
                 port = json.loads(server.stdout.readline())["port"]
-                crowd(folder, port, options.voters, options.votes)
+                show_crowd(folder, port, options.voters, options.votes)
                 used = sum(psutil.Process(server.pid).cpu_times()[:2])
                 print(f"The server used {used:.0f} s of processor time, its start included.")
                 if search.poll() is not None:
                     sys.exit("the search ended during the voting")
-                search.terminate()
-                search.wait()
-                pages(folder, port)
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..meshfile import volume_and_opening
 from ..recipe import Recipe
@@ -16,6 +17,7 @@ from .meshing import mesh_of
 from .necks import Neck, necks_of
 from .solid import Solid
 from .thickening import thicken
+from .vectors import Points
 
 _LISTED_NECKS = 5
 
@@ -49,15 +51,19 @@ def make_solid(recipe: Recipe, making: Making, threads: int) -> Solid:
     longest = float(np.ptp(points, axis=0).max())
     stretch = 1.0 if is_drilled and longest < mould.size - mould.detail else mould.size / longest
     floor = np.array([0, 0, points[:, 2].min()])
-    vertices = ((points - floor) * stretch).astype(np.float32)
 
+    def placed(points: ArrayLike) -> Points:
+        return np.asarray((points - floor) * stretch)
+
+    vertices = placed(points).astype(np.float32)
     pieces = [
-        replace(piece, vertices=((piece.vertices - floor) * stretch).astype(np.float32))
+        replace(piece, vertices=placed(piece.vertices).astype(np.float32))
         for piece in (pieces_of(voxels, mould, counts, threads) if counts.prod() > 1 else ())
     ]
-    slices = [[curve * stretch for curve in outlines_at(voxels, height)] for height in heights]
+    sections = (outlines_at(voxels, height) for height in heights)
+    slices = [[curve * stretch for curve in section] for section in sections if section]
 
-    weak = [neck for neck in necks if neck.would_snap]
+    weak = [replace(neck, place=tuple(placed(neck.place))) for neck in necks if neck.would_snap]
     warnings += [_snap_warning(neck) for neck in weak[:_LISTED_NECKS]]
     if len(weak) > _LISTED_NECKS:
         warnings.append(f"{len(weak) - _LISTED_NECKS} thicker necks may snap too")
@@ -78,7 +84,7 @@ def make_solid(recipe: Recipe, making: Making, threads: int) -> Solid:
         "detail_mm": mould.detail,
         "min_wall_mm": round(mould.wall, 3),
         "triangles": len(faces),
-        "drain_holes_mm": holes.round(1).tolist(),
+        "drain_holes_mm": (placed(holes).round(1) + 0.0).tolist(),
         "pieces": max(len(pieces), 1),
         "slices": len(slices),
         "warnings": warnings,

@@ -251,6 +251,16 @@ def test_slices_are_the_cross_sections_in_millimetres():
         assert sorted(radii) == pytest.approx([4, true[true > 6].mean()], abs=0.1)
 
 
+def test_slices_and_necks_follow_a_solid_whose_tip_the_core_took():
+    rod = [(1, z) for z in (64, 65, 75, 76)]
+    form = turned([(1, 0), (2, 20), (15, 22), (15, 60), (15, 63), *rod, (15, 77), (15, 120)])
+    solid = make_solid(form, Making(detail=0.5, core=8, sheet=5))
+    lost = 120 - solid.report["size_mm"][2]
+    assert lost > 15 and all(solid.slices)
+    assert len(solid.slices) == pytest.approx((120 - lost) / 5, abs=1)
+    assert solid.report["weak_necks"][0]["place_mm"][2] == pytest.approx(70 - lost, abs=7)
+
+
 def test_the_solid_does_not_depend_on_the_thread_count():
     one, two = (make_solid(DRUM, Making(detail=0.25), threads=count) for count in (1, 2))
     assert np.array_equal(one.vertices, two.vertices) and np.array_equal(one.faces, two.faces)

@@ -44,7 +44,8 @@ def cage_from(source: str | Path, up: Up | None = None, triangles: Any = None) -
 def space_from(cage: Cage, levels: int | None, boundary: Any, sets: int | None, axis: Any) -> Space:
     for name, value, most in (("levels", levels, MAX_LEVELS), ("sets", sets, MAX_SETS)):
         if value is not None and not 1 <= value <= most:
-            raise VenustasError(f"{name} must be 1 to {most}, not {value}")
+            reason = "; more would not fit in memory" if value > most else ""
+            raise VenustasError(f"{name} must be 1 to {most}, not {value}{reason}")
     mode = choice("boundary", boundary, list(Boundary)) and Boundary(boundary)
     return default_space(cage, levels, mode, sets, choice("axis", axis, ("x", "y", "z")))
 

@@ -53,11 +53,11 @@ class Picture:
 
 
 def white_space(picture: Picture) -> float:
-    """The share of the frame in empty quadtree cells: those that are over 70% background."""
+    """The share of the frame in quadtree cells, of a 16th or less, that are over 70% background."""
 
     def empty(cell: NDArray[np.bool_]) -> int:
         filled = np.count_nonzero(cell)
-        if filled < 0.3 * cell.size:
+        if filled < 0.3 * cell.size and 16 * cell.size <= picture.form.size:
             return cell.size
         if filled == cell.size or min(cell.shape) <= _SMALLEST_CELL:
             return 0

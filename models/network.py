@@ -24,6 +24,7 @@ BATCH = 8
 
 def load_keras() -> Any:
     """Import Keras, which takes seconds, with TensorFlow's start-up chatter turned off."""
+    os.environ["KERAS_BACKEND"] = "tensorflow"
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
     # Our workers fill the cores, and TensorFlow's last bits change with its number of threads.
     os.environ.setdefault("TF_NUM_INTRAOP_THREADS", "1")

@@ -17,6 +17,7 @@ def test_white_space_counts_cells_that_are_mostly_background():
     three_quarters = (np.maximum(abs(X), abs(Y)) < 31) & ~((X > 0) & (Y > 0))
     assert of("white_space", three_quarters) == 0.25
     assert of("white_space", np.hypot(X, Y) < 5) == 1
+    assert of("white_space", np.maximum(abs(X), abs(Y)) < 16) == 0.75
 
 
 def test_centre_offset_is_in_half_frames():

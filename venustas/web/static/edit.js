@@ -55,7 +55,7 @@ const vary = reporting(async () => {
   for (const [k, neighbour] of neighbours.entries()) {
     const { id, picture, judged } = await json("/api/edit/draw", { weights: neighbour });
     if (own !== batch) return;
-    buttons[k].append(await loaded(picture), judged ? judged.percentile.toFixed(1) : "");
+    buttons[k].append(await loaded(picture), judged ? judged.score.toFixed(2) : ""); // near a winner, all percentiles are 100
     buttons[k].dataset.id = id;
     buttons[k].title = `Step into this variation${judged ? ": " + scoreText(judged) : ""}`;
     buttons[k].onclick = () => { weights = structuredClone(neighbour); settle(); show(); vary(); };

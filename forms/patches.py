@@ -23,8 +23,9 @@ from numpy.typing import NDArray
 
 from .boundary import Boundary, boundary_planes, squeezed_directions
 from .cage import Cage
+from .polygons import tables_of
 from .symmetry import symmetries
-from .topology import Indices, Topology, quad_topology, refined_quads, topology_of
+from .topology import Indices, Topology, quad_topology, refined_quads
 
 Axis = Literal["x", "y", "z"]
 
@@ -84,7 +85,7 @@ def patches_of(cage: Cage, boundary: Boundary, axis: Axis | None) -> Patches:
     """Cut a cage into patches. With an axis, only symmetries that keep it are used."""
     xyz = (cage.vertices - cage.centre) / cage.radius
     points = np.column_stack([xyz, _axis_position(xyz, axis)])
-    mesh = topology_of(cage.corners, np.array([len(face) for face in cage.faces]))
+    mesh = tables_of(cage.faces)
     found = symmetries(points, mesh)
     group = np.array([matrix for matrix, _ in found])
     computed, source, symmetry = _orbits([image for _, image in found])

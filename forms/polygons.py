@@ -16,10 +16,7 @@ Faces = list[list[int]]
 def tables_of(faces: Sequence[Sequence[int]]) -> Topology:
     """The faces' index tables. `twin` has a meaning only on edges with up to two faces."""
     corner_vertex = np.fromiter(chain.from_iterable(faces), np.int64)
-    # topology_of confuses edges if unused vertices leave gaps in the numbering.
-    gapless = (np.bincount(corner_vertex) > 0).cumsum()[corner_vertex] - 1
-    tables = topology_of(gapless, np.fromiter(map(len, faces), np.int64, len(faces)))
-    return tables._replace(corner_vertex=corner_vertex)
+    return topology_of(corner_vertex, np.fromiter(map(len, faces), np.int64, len(faces)))
 
 
 def faces_of(mesh: Topology, corner_vertex: Indices) -> Faces:

@@ -32,7 +32,7 @@ def topology_of(corner_vertex: Indices, face_sizes: Indices) -> Topology:
 
     ends = np.sort([corner_vertex, corner_vertex[following]], axis=0)
     _, edge_corner, corner_edge = np.unique(
-        ends[0] * len(corners) + ends[1], return_index=True, return_inverse=True
+        ends[0] * (corner_vertex.max() + 1) + ends[1], return_index=True, return_inverse=True
     )
     second = corners[edge_corner[corner_edge] != corners]
     twin = np.full_like(corners, -1)

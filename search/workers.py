@@ -5,6 +5,7 @@ Results come back in the order in which the batches went in, whatever the number
 
 import os
 import signal
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -31,6 +32,7 @@ Spec = TypeVar("Spec")
 Result = TypeVar("Result")
 
 MAX_WORKERS = 1024
+_MAX_WINDOWS_PROCESSES = 61  # that one ProcessPoolExecutor can wait for
 _MAX_DEATHS = 5  # in a row, with no result between them
 # A spec can be megabytes, so each process keeps the last few that it was sent.
 _SPECS: dict[str, Any] = {}
@@ -128,6 +130,8 @@ class Workers(Generic[Spec, Result]):
             self._open.callback(remote.shutdown, wait=False)
             return remote
         if self._processes:
+            if sys.platform == "win32":
+                self.count = min(self.count, _MAX_WINDOWS_PROCESSES)
             executor = ProcessPoolExecutor(self.count, get_context("spawn"), _serve_parent)
         else:
             # BLAS's own threads would only fight ours, and would change results' last bits.

@@ -24,6 +24,12 @@ def test_a_dead_process_is_replaced_and_its_work_done_again():
         assert [*first, *results] == [2**k for k in range(1, 40)]
 
 
+def test_windows_gets_no_more_processes_than_it_allows(monkeypatch):
+    monkeypatch.setattr("sys.platform", "win32")  # which ProcessPoolExecutor looks at too
+    with Workers(pow, 2, Crew(64), processes=True) as workers:
+        assert workers.count == 61
+
+
 def test_work_that_always_kills_its_worker_is_given_up():
     import operator
 

@@ -18,7 +18,8 @@ from .builtin import builtin_cage
 from .cage import Cage, Up
 from .errors import VenustasError, blaming
 from .patches import Axis
-from .schema import Schema, check_format, read_text, validated
+from .schema import Schema, validated
+from .textfile import check_format, parse_json, read_text
 from .weights import AFTER_FIRST_LEVEL, MAX_LEVELS, MAX_SETS, MAX_WEIGHT, NAMES
 
 FORMAT = 1
@@ -154,22 +155,3 @@ def cage_from_json(data: Any) -> Cage:
 def check_stops(stops: tuple[float, ...]) -> None:
     if any(later - earlier < 1e-3 for earlier, later in pairwise(stops)):
         raise VenustasError(f"the sets' positions must rise from 0 to 1, not {list(stops)}")
-
-
-def parse_json(text: str) -> Any:
-    """Parse JSON in which no key stands twice."""
-    try:
-        return json.loads(text, object_pairs_hook=_without_repeats)
-    except json.JSONDecodeError as error:
-        raise VenustasError(f"line {error.lineno}: this is not valid JSON ({error.msg})") from None
-    except (RecursionError, ValueError):
-        raise VenustasError("this JSON is too deep, or has too long a number") from None
-
-
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    data: dict[str, Any] = {}
-    for key, value in pairs:
-        if key in data:
-            raise VenustasError(f"the key {key!r:.40} stands twice in one place; remove one")
-        data[key] = value
-    return data

@@ -1,7 +1,6 @@
 """Checking the files that people edit against a schema, with errors that they can act on."""
 
 from difflib import get_close_matches
-from pathlib import Path
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
@@ -16,25 +15,6 @@ class Schema(BaseModel):
 
 
 S = TypeVar("S", bound=Schema)
-
-
-def check_file(path: Path, limit: int, remedy: str) -> None:
-    """Refuse a file that is missing, or has more than `limit` bytes."""
-    if not path.is_file():
-        raise VenustasError(f"{path}: there is no such file; check the path")
-    if path.stat().st_size > limit:
-        raise VenustasError(
-            f"{path}: the file is larger than the limit of {limit // 10**6} MB; {remedy}"
-        )
-
-
-def read_text(path: Path, limit: int, remedy: str = "check that it is the right one") -> str:
-    """The text of a UTF-8 file of at most `limit` bytes."""
-    check_file(path, limit, remedy)
-    try:
-        return path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError:
-        raise VenustasError(f"{path}: this is not UTF-8 text; save it as UTF-8") from None
 
 
 def validated(schema: type[S], data: Any) -> S:
@@ -56,13 +36,6 @@ def validated(schema: type[S], data: Any) -> S:
         expected = fault["msg"].removeprefix("Value error, ").replace("Input should", "it should")
         problem = f"{expected}, not {fault['input']!r:.40}"
     raise VenustasError(f"{' > '.join(path)}: {problem}" if path else problem)
-
-
-def check_format(data: Any, newest: int) -> None:
-    """Refuse a file from a later release before its new keys are taken for mistakes."""
-    found = data.get("format") if isinstance(data, dict) else None
-    if isinstance(found, int) and found > newest:
-        raise VenustasError(f"format {found} comes from a newer Venustas; upgrade to open it")
 
 
 def _keys(schema: type[Schema]) -> list[str]:

@@ -24,8 +24,9 @@ from venustas.forms.solid import parse_length
 from venustas.forms.view import View
 from venustas.search.rules import parse_rules
 from venustas.settings import Settings
-from venustas.votefile import as_cell, import_votes
+from venustas.votefile import import_votes
 from venustas.votes import Vote, standing_votes
+from venustas.votetable import as_cell
 
 
 def randoms(count):

@@ -21,10 +21,12 @@ from .forms.render import render
 from .forms.space import Space
 from .forms.view import Renderer, View, default_view
 from .forms.weights import MAX_LEVELS, MAX_SETS
+from .judges import carried_judge, carry_taste
 from .library import add_pictures, draws, picture_files, studio_of
 from .options import choice
 from .progress import Progress
-from .settings import CAGE_FILE, FILE_NAME, Settings
+from .settings import CAGE_FILE, Settings
+from .settingsfile import FILE_NAME
 
 PREVIEW = "preview.png"
 _PREVIEW_FORMS = 24
@@ -78,8 +80,6 @@ def create(
         folder = Folder(aside)
         try:
             if taste_from is not None:
-                from .judges import carry_taste
-
                 carry_taste(taste_from, folder)
             if files:
                 add_pictures(folder, files)
@@ -108,7 +108,7 @@ def check_agreement(
     differing = [name for name, value in have.items() if given.get(name) not in (None, value)]
     if cage is not None and cage_from(Path(cage), up, triangles) != space.cage:
         differing.append("cage")
-    if given.get("taste_from") is not None and not (folder.path / "judges/carried.npz").exists():
+    if given.get("taste_from") is not None and carried_judge(folder) is None:
         differing.append("taste")
     if differing:
         raise VenustasError(

@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 from .database import Database
 from .files import write_file
 from .forms.errors import VenustasError
+from .settingsfile import refuse_newer
 
 if TYPE_CHECKING:
     from .forms.recipe import Recipe
@@ -40,21 +41,16 @@ class Folder:
         self.path = Path(path).resolve()
         if not is_study(self.path):
             raise VenustasError(f"{path} is not a study; start one with `venustas init FOLDER`")
+        refuse_newer(self.path)
         self.db = Database(self.path / DATABASE)
 
     @cached_property
     def settings(self) -> "Settings":
         """study.toml, once it is known to fit the pictures that the study has."""
-        from .settings import FILE_NAME, Settings
+        from .settings import Settings
 
         settings = Settings.load(self.path)
-        now = settings.lasting()
-        for name, before in self.db.fact("lasting", {}).items():
-            if now.get(name) != before:
-                raise VenustasError(
-                    f"{self.path / FILE_NAME}: {name} was {before!r} when this study's pictures "
-                    f"were made and is now {now.get(name)!r}; change it back, or start a new study"
-                )
+        settings.check_lasting(self.path, self.db.fact("lasting", {}))
         return settings
 
     @property
@@ -137,6 +133,8 @@ class Folder:
     def add(self, photographs: Sequence["Photograph"], origin: Origin) -> None:
         """Store forms. One that is already here keeps its picture, which may have votes."""
         new = {one.id: one for one in photographs if not self.has(one.id)}.values()
+        if not new:  # the view stays free to change until there is a picture
+            return
         lasting = self.settings.lasting()
         for one in new:
             write_file(self.picture(one.id), one.png)

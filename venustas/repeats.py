@@ -2,24 +2,19 @@
 
 import json
 import re
-import unicodedata
 from collections import Counter, defaultdict
 from secrets import token_hex
 from typing import Literal
 
 from .folder import Folder
 from .forms.errors import VenustasError
-from .votes import Vote, voter_name
+from .votes import Vote, folded, voter_name
 
 # Two people seldom agree on this share of so many pairs, while an edited copy of a file does.
 _ALIKE_SHARE = 0.9
 _CORRECTIONS = 3  # rows in which even a short copy may differ, if half of it is the same
 
 Repeats = Literal["skip", "keep"]
-
-
-def folded(text: str) -> str:
-    return unicodedata.normalize("NFC", text).casefold()
 
 
 def _content(vote: Vote) -> tuple[str, ...]:
@@ -94,11 +89,18 @@ def _earlier_files(
         is_unnamed = not any(vote.voter for vote in votes)
         shared = (contents & (_unnamed(rest) if is_unnamed else rest)).total()
         size = min(len(votes), rest.total())
-        if shared >= max(1, size / 2, min(_ALIKE_SHARE * size, size - _CORRECTIONS)):
+        if shared < max(1, size / 2, min(_ALIKE_SHARE * size, size - _CORRECTIONS)):
+            continue
+        if shared > (contents & rest).total():
             raise VenustasError(
-                f"an earlier file has {shared:,} of these rows, but not all of it is here; add "
-                "--repeats skip if this is an edited copy, or --repeats keep if its votes are new"
+                f"an earlier file has {shared:,} of these rows without a voter's name, and stored "
+                "votes cannot be renamed; leave the name out if this is that file again, or add "
+                "--repeats keep if these are another person's votes"
             )
+        raise VenustasError(
+            f"an earlier file has {shared:,} of these rows, and others that this one lacks; add "
+            "--repeats skip if this is an edited copy, or --repeats keep if its votes are new"
+        )
     return found
 
 

@@ -1,7 +1,6 @@
 """study.toml: the settings and weight ranges that people edit. See docs/formats.md."""
 
 import json
-import tomllib
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -11,18 +10,19 @@ from pydantic import AfterValidator, BeforeValidator, Field, create_model
 
 from .files import write_file
 from .forms.boundary import Boundary
+from .forms.builtin import CAGE_NAMES
 from .forms.errors import VenustasError, blaming
 from .forms.patches import Axis
-from .forms.recipe import MAX_FILE_BYTES, Weight, cage_from_json, check_stops, parse_json
-from .forms.schema import Schema, check_format, read_text, validated
+from .forms.recipe import MAX_FILE_BYTES, Weight, cage_from_json, check_stops
+from .forms.schema import Schema, validated
 from .forms.space import Space
+from .forms.textfile import check_format, parse_json, read_text
 from .forms.view import SHADING, Renderer, View
 from .forms.weights import AFTER_FIRST_LEVEL, MAX_LEVELS, MAX_SETS, NAMES
+from .settingsfile import FILE_NAME as FILE_NAME
+from .settingsfile import FORMAT, MAX_BYTES, read_settings
 
-FORMAT = 1
-FILE_NAME = "study.toml"
 CAGE_FILE = "cage.json"
-_MAX_BYTES = 10**6
 
 
 def _rising(bounds: list[float]) -> list[float]:
@@ -73,13 +73,8 @@ class Settings:
 
     @classmethod
     def load(cls, folder: Path) -> "Settings":
-        path = folder / FILE_NAME
-        text = read_text(path, _MAX_BYTES)
-        with blaming(path):
-            try:
-                data = tomllib.loads(text)
-            except (ValueError, RecursionError) as error:
-                raise VenustasError(f"this is not valid TOML: {error}") from None
+        data = read_settings(folder)
+        with blaming(folder / FILE_NAME):
             check_format(data, FORMAT)
             file = validated(_SettingsFile, data)
             space = _space(file, folder)
@@ -94,6 +89,22 @@ class Settings:
             facts["sets"] = list(self.space.stops)
             facts["the number of levels"] = self.space.low.shape[1]
         return facts
+
+    def check_lasting(self, folder: Path, kept: dict[str, Any]) -> None:
+        """Refuse any change from what `lasting` gave when the study's pictures were made."""
+        facts = self.lasting()
+        for name, before in kept.items():
+            if (now := facts.get(name)) == before:
+                continue
+            if name == "cage":  # the key of the user's own is a hash of its file's content
+                before, now = (k if k in (None, *CAGE_NAMES) else CAGE_FILE for k in (before, now))
+            fault = (
+                f"{folder / CAGE_FILE} has been edited since this study's pictures were made"
+                if before == now
+                else f"{folder / FILE_NAME}: {name} was {before!r} when this study's pictures "
+                f"were made and is now {now!r}"
+            )
+            raise VenustasError(f"{fault}; change it back, or start a new study")
 
     def to_text(self) -> str:
         space, view = self.space, self.view
@@ -130,7 +141,7 @@ def narrow_ranges(folder: Path, changes: list[dict[str, Any]]) -> None:
     """Write `explain`'s narrower ranges, keeping the user's comments and layout."""
     import tomlkit
 
-    document: Any = tomlkit.parse(read_text(folder / FILE_NAME, _MAX_BYTES))
+    document: Any = tomlkit.parse(read_text(folder / FILE_NAME, MAX_BYTES))
     for change in changes:
         document["level"][change["level"] - 1][change["weight"]] = change["narrower"]
     write_file(folder / FILE_NAME, tomlkit.dumps(document))

@@ -32,6 +32,11 @@ def voter_name(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", text).split())
 
 
+def folded(text: str) -> str:
+    """For comparing names and ids, whose letter case spreadsheets and file systems may change."""
+    return unicodedata.normalize("NFC", text).casefold()
+
+
 def now() -> str:
     return datetime.now(UTC).isoformat(timespec="milliseconds")
 

@@ -11,7 +11,7 @@ from ..cage import Cage, Up
 from ..errors import VenustasError, blaming
 from ..manifold import check_positions
 from ..polygons import tables_of
-from ..schema import check_file
+from ..textfile import check_file
 from .content import AGAIN, Content, check_count
 from .mending import in_canonical_order, mended, tolerance_of
 from .obj import read_obj

@@ -9,9 +9,12 @@ import pytest
 from studies import contents
 
 from venustas.cli import main
+from venustas.database import Database
+from venustas.folder import Folder
 
 STORED = Path(__file__).parents[1] / "fixtures/format-1/study"
-WRITING = ["generate . --count 99", "train .", "run . --evaluations 9", "votes import . votes.csv"]
+DRAWING = ["generate . --count 99", "train .", "run . --evaluations 9"]
+OTHERS = ["status .", "list .", "score . ID", "votes export . a.csv", "votes import . votes.csv"]
 
 
 @pytest.fixture
@@ -20,10 +23,10 @@ def assert_refused(tmp_path, monkeypatch, capsys):
     left, right, *_ = (picture.stem for picture in STORED.glob("pictures/*.png"))
     Path("votes.csv").write_text(f"left,right,winner,voter\n{left},{right},tie,Ada\n")
 
-    def check(message):
+    def check(message, commands=DRAWING):
         before = contents(Path())
-        for command in WRITING:
-            assert main(command.split()) == 1
+        for command in commands:
+            assert main(command.replace("ID", left).split()) == 1
             assert message in capsys.readouterr().err
         assert contents(Path()) == before
 
@@ -33,8 +36,7 @@ def assert_refused(tmp_path, monkeypatch, capsys):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("format = 1", "format = 2\nnew = 1", "newer Venustas"),
-        ('cage = "cage.json"', 'cage = "cube"', "cage was"),
+        ('cage = "cage.json"', 'cage = "cube"', "cage was 'cage.json'"),
         ('cage = "cage.json"', "", "'cage' is missing"),
         ('= "free"', '= "fixed"', "boundary was 'free'"),
         ("seed = 0", 'axis = "z"\nsets = [0, 1]', "axis was"),
@@ -54,10 +56,31 @@ def test_an_edit_of_a_lasting_key(assert_refused, old, new, message):
 def test_an_edit_of_the_cage(assert_refused):
     cage = Path("cage.json")
     cage.write_text(cage.read_text().replace(".", ".1", 1))
-    assert_refused("cage was")
+    assert_refused("cage.json has been edited")
 
 
 def test_a_newer_database(assert_refused):
     with closing(sqlite3.connect("study.sqlite")) as database:
         database.execute("PRAGMA user_version = 2")
-    assert_refused("newer Venustas")
+    assert_refused("newer Venustas", DRAWING + OTHERS)
+
+
+def test_newer_settings(assert_refused):
+    Path("study.toml").write_text("format = 2\nnew = 1")
+    assert_refused("newer Venustas", DRAWING + OTHERS)
+
+
+def test_votes_can_be_exported_whatever_befell_the_settings(assert_refused):
+    Path("study.toml").write_text("[")
+    assert_refused("not valid TOML")
+    assert main(["votes", "export", ".", "a.csv"]) == 0
+
+
+def test_the_view_can_change_after_generating_found_no_form(tmp_path):
+    shutil.copy(STORED / "study.toml", tmp_path)
+    shutil.copy(STORED / "cage.json", tmp_path)
+    Database.create(tmp_path / "study.sqlite").close()
+    Folder(tmp_path).add([], "generated")
+    settings = tmp_path / "study.toml"
+    settings.write_text(settings.read_text().replace("azimuth = 45", "azimuth = 46"))
+    assert Folder(tmp_path).settings.view.azimuth == 46

@@ -142,6 +142,13 @@ def test_a_short_corrected_file_is_not_doubled(folder, load, rows, corrected):
     assert load(HEADER + MANY[0] + "".join(MANY[30:34])) == (5, 0)  # one row in common is chance
 
 
+def test_a_file_imported_again_under_a_name_is_not_doubled(load):
+    load(HEADER + "".join(MANY))
+    with pytest.raises(VenustasError, match="45 of these rows without a voter's name"):
+        load(HEADER + "".join(MANY), voter="Ada")
+    assert load(HEADER + "".join(MANY), voter="Ada", repeats="keep") == (45, 0)
+
+
 def test_names_that_look_alike_are_one_voter(folder, load):
     load("left,right,winner,voter\nf0,f1,left,Zoe\u0308\xa0M\nf0,f2,left,Zoë  M\n")
     assert {vote.voter for vote in standing_votes(folder)} == {"Zoë M"}

@@ -56,14 +56,14 @@ def votes_import_command(study: str, **options: Any) -> Result:
 
 def votes_export_command(study: str, path: str) -> Result:
     done = Study(study).export_votes(path)
-    return done, lambda: f"Wrote {done['votes']:,} votes to {done['file']}"
+    return done, lambda: f"Wrote {text.counted(done['votes'], 'vote')} to {done['file']}"
 
 
 def votes_ask_command(study: str, **options: Any) -> Result:
     pairs = Study(study).ask(**options)
 
     def as_csv() -> str:
-        from ..votefile import as_cell
+        from ..votetable import as_cell
 
         out = io.StringIO()
         writer = csv.DictWriter(out, ["left", "right", "winner"], lineterminator="\n")

@@ -25,7 +25,7 @@ def lines(*parts: Any) -> str:
     return "\n".join(filter(None, parts))
 
 
-def _counted(count: int, thing: str) -> str:
+def counted(count: int, thing: str) -> str:
     return f"{count:,} {thing}{'s' * (count != 1)}"
 
 
@@ -46,16 +46,16 @@ def created(value: Record, study: str) -> str:
 
 def generated(grown: Record, study: str) -> str:
     return lines(
-        f"The library has {_counted(grown['forms'], 'form')}, {grown['added']:,} of them new.",
+        f"The library has {counted(grown['forms'], 'form')}, {grown['added']:,} of them new.",
         naming("Next: vote with `venustas serve STUDY`", study),
     )
 
 
 def imported(done: Record, study: str) -> str:
     return lines(
-        f"Imported {_counted(done['imported'], 'vote')}"
+        f"Imported {counted(done['imported'], 'vote')}"
         + (f", and skipped {done['skipped']:,} already here." if done["skipped"] else "."),
-        done["unanswered"] and f"Left out {_counted(done['unanswered'], 'pair')} with no winner.",
+        done["unanswered"] and f"Left out {counted(done['unanswered'], 'pair')} with no winner.",
         done["imported"] and naming(_AFTER_VOTES, study),
     )
 
@@ -106,7 +106,7 @@ def job(result: Record, study: str) -> str:
     return lines(
         f"Job {result['job']} {ending}: {result['evaluations']:,} forms "
         f"in {result['seconds']:.0f} s, by judge {result['judge']}. "
-        f"It has {_counted(len(winners), 'winner')}" + (", led by:" if winners else "."),
+        f"It has {counted(len(winners), 'winner')}" + (", led by:" if winners else "."),
         winners and forms(winners[:_SHOWN_WINNERS]),
         note(result, study) or (winners and naming(_AFTER_A_JOB, study)),
         "The report:",
@@ -124,7 +124,7 @@ def status(value: Record, study: str) -> str:
         value["study"],
         f"Forms: {origins or 'none'}",
         f"Votes: {value['votes']:,}"
-        + (f" by {_counted(len(value['voters']), 'voter')}" if value["votes"] else ""),
+        + (f" by {counted(len(value['voters']), 'voter')}" if value["votes"] else ""),
         judge(summary, study)
         if summary
         else naming("No judge yet. Next: venustas run STUDY", study),
@@ -132,7 +132,7 @@ def status(value: Record, study: str) -> str:
         last
         and f"Job {last['job']} is {state}: {last['done']:.0%} done, "
         f"{last['evaluations']:,} forms in {last['seconds']:.0f} s.",
-        last and blind_phrase(value["blind_test"]),
+        last and naming(blind_phrase(value["blind_test"]), study),
     )
 
 

@@ -53,12 +53,10 @@ def grey(pixels: Pixels) -> Pixels:
     return np.asarray(Image.fromarray(pixels).convert("L"))
 
 
-def contact_sheet(pictures: Sequence[Pixels], columns: int | None = None) -> Pixels:
-    """Pictures of one size in rows, by default on a sheet about 3 wide to 2 high."""
+def contact_sheet(pictures: Sequence[Pixels]) -> Pixels:
+    """Pictures of one size in rows, on a sheet about 3 wide to 2 high."""
     height, width = pictures[0].shape[:2]
-    columns = columns or min(
-        len(pictures), round(np.sqrt(1.5 * len(pictures) * height / width)) or 1
-    )
+    columns = min(len(pictures), round(np.sqrt(1.5 * len(pictures) * height / width)) or 1)
     padded = [*pictures, *[np.full_like(pictures[0], BACKGROUND)] * (-len(pictures) % columns)]
     return np.vstack([np.hstack(padded[k : k + columns]) for k in range(0, len(padded), columns)])
 

@@ -41,7 +41,9 @@ def export(
     """
     folder = None if study is None else Folder(study)
     target, size_text = Path(out), None if size is None else str(size)
-    is_group = folder is not None and form in GROUPS
+    is_group = form in GROUPS
+    if is_group and folder is None:
+        raise VenustasError(f"{form!r} means a study's forms; name the study with --study STUDY")
     recipes = _group(folder, str(form)) if folder and is_group else [recipe_named(folder, form)]
     for source in (form, cage):
         if isinstance(source, str | PathLike) and Path(source).resolve() == target.resolve():
@@ -57,35 +59,44 @@ def export(
     renderer: Renderer = "numba"
     if folder is not None and folder.settings.space and folder.space.cage == recipes[0].cage:
         view, renderer = folder.settings.view, folder.settings.renderer
-    making = {name: value for name, value in making.items() if value not in (None, False)}
+    making = {name: value for name, value in making.items() if value is not None}
+    solid = solid or bool(making)
+
+    if is_group and target.suffix.lower() == ".png" and not (solid or maps):
+        checked_suffix(target, (".png",))
+        write_sheet(recipes, target, view, renderer, size_text)
+        return [{"id": recipe.id, "files": [str(target.resolve())]} for recipe in recipes]
+    extension = format or ("stl" if solid else "png")
+    paths = _numbered(recipes, target, extension) if is_group else [target]
+    solid = solid or paths[0].suffix.lower() in (".3mf", ".svg")
+    if solid and maps:
+        raise VenustasError("a solid has no maps; leave one of the two out")
 
     def write(recipe: Recipe, path: Path) -> Record:
-        if solid or making or path.suffix.lower() in (".3mf", ".svg"):
+        if solid:
             from .making import making_of, write_solid
 
-            if maps:
-                raise VenustasError("a solid has no maps; leave one of the two out")
-            return {
-                "id": recipe.id,
-                **write_solid(recipe, path, view, making_of(making | {"size": size})),
-            }
+            report = write_solid(recipe, path, view, making_of(making | {"size": size}))
+            return {"id": recipe.id, **report}
         write_form(recipe, path, view, renderer, size_text, maps=maps)
         return {"id": recipe.id, "files": [str(path.resolve())]}
 
     if not is_group:
         return [write(recipes[0], target)]
-    if target.suffix.lower() == ".png" and not (solid or making or maps):
-        checked_suffix(target, (".png",))
-        write_sheet(recipes, target, view, renderer, size_text)
-        return [{"id": recipe.id, "files": [str(target.resolve())]} for recipe in recipes]
-    if target.is_file() or (target.suffix and not target.is_dir()):
-        raise VenustasError(f"{target}: give a folder for {form}, or a PNG for a contact sheet")
-    extension, records = (format or ("stl" if solid or making else "png")).lstrip("."), []
+    records = []
     with Progress("Exporting") as progress:
-        for place, recipe in enumerate(recipes, 1):
-            records.append(write(recipe, target / f"{place:02d}-{recipe.id}.{extension}"))
-            progress.update(place / len(recipes))
+        for recipe, path in zip(recipes, paths, strict=True):
+            records.append(write(recipe, path))
+            progress.update(len(records) / len(recipes))
     return records
+
+
+def _numbered(recipes: list[Recipe], target: Path, extension: str) -> list[Path]:
+    """A file for each form in the folder `target`."""
+    if target.is_file() or (target.suffix and not target.is_dir()):
+        raise VenustasError(f"{target}: give a folder for the forms, or a PNG for a contact sheet")
+    suffix = "." + extension.lstrip(".")
+    return [target / f"{place:02d}-{one.id}{suffix}" for place, one in enumerate(recipes, 1)]
 
 
 def _group(folder: Folder, name: str) -> list[Recipe]:

@@ -13,7 +13,8 @@ from .forms.errors import VenustasError
 from .forms.mesh import subdivide
 from .forms.meshfile import MESH_SUFFIXES, write_mesh
 from .forms.recipe import Recipe
-from .forms.view import Renderer, View
+from .forms.solid import parse_length
+from .forms.view import REDUCTION, Renderer, View
 from .targets import checked_suffix
 
 SUFFIXES = (*MESH_SUFFIXES, ".png", ".npz", ".json")
@@ -77,8 +78,6 @@ def _write_mesh(recipe: Recipe, out: Path, size: str | None) -> None:
     mesh, suffix = subdivide(recipe), out.suffix.lower()
     vertices, up = mesh.vertices, recipe.cage.up
     if size is not None:
-        from .forms.solid import parse_length
-
         # glTF is in metres; the other formats have no unit, and are read as millimetres.
         length = parse_length(size) / (1000 if suffix == ".glb" else 1)
         centred = vertices - recipe.cage.centre.astype(vertices.dtype)
@@ -94,12 +93,13 @@ def _write_maps(
     recipe: Recipe, out: Path, view: View, renderer: Renderer, size: str | None
 ) -> None:
     from .forms.picturefile import png_bytes
-    from .forms.render import render
+    from .forms.render import MAX_PICTURE_SIDE, render
     from .forms.samples import MAP_NAMES
-    from .forms.view import REDUCTION
 
     if size is not None:
-        small = sized(view, size)
+        small, most = sized(view, size), MAX_PICTURE_SIDE // REDUCTION
+        if max(small.width, small.height) > most:
+            raise VenustasError(f"a map's longer side must be 1 to {most} pixels")
         view = replace(view, width=small.width * REDUCTION, height=small.height * REDUCTION)
     maps = list(np.moveaxis(render(recipe, view, renderer).maps, -1, 0))
     with replacing(out) as file:

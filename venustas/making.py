@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import fields
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -52,12 +53,32 @@ def write_solid(recipe: Recipe, out: Path, view: View, making: Making) -> Record
         raise VenustasError(f"{out}: slices need both a name in .svg and a --sheet, such as 3mm")
     if is_sliced and making.bed:
         raise VenustasError("slices are not cut to fit a bed; leave --bed out")
-    say(f"Making {recipe.id} solid (kernels compile on first use).")
-    solid, written = make_solid(recipe, making), []
-    for name, write in solid_files(solid, out.name):
-        written.append(out.with_name(name))
-        with replacing(written[-1]) as file:
+    _mention_compiling()
+    say(f"Making {recipe.id} solid.")
+    solid = make_solid(recipe, making)
+    writers = {out.with_name(name): write for name, write in solid_files(solid, out.name)}
+    written = list(writers)
+    _refuse_older_parts(out, written)
+    for path, write in writers.items():
+        with replacing(path) as file:
             write(file)
     written.append(out.with_name(f"{out.stem}-solid.png"))
     write_file(written[-1], png_bytes(solid_picture(solid, view)))
     return solid.report | {"files": [str(path.resolve()) for path in written]}
+
+
+@cache  # so that it is said once, however many solids follow
+def _mention_compiling() -> None:
+    say("The first solid after an install is slow, while kernels compile.")
+
+
+def _refuse_older_parts(out: Path, written: list[Path]) -> None:
+    """Slices or pieces of this name that the new ones do not replace would make a wrong stack."""
+    tag = r"\d{4}" if out.suffix.lower() == ".svg" else r"z\d+-y\d+-x\d+"
+    part = re.compile(f"{re.escape(out.stem)}-{tag}{re.escape(out.suffix)}")
+    if older := {path for path in out.parent.glob("*") if part.fullmatch(path.name)} - set(written):
+        others = f" and {len(older) - 1:,} more like it" * (len(older) > 1)
+        raise VenustasError(
+            f"this export would not replace {min(older)}{others}, and the old could be taken for "
+            "the new; remove the earlier export's files, or choose another name"
+        )

@@ -11,6 +11,7 @@ from .budget import Budget
 from .folder import Folder
 from .forms.errors import VenustasError
 from .forms.recipe import Recipe
+from .forms.solid import parse_length
 from .library import add_recipe, check_count, check_fits, generate, studio_of
 from .listing import (
     MIN_VOTES,
@@ -128,8 +129,6 @@ def _checked(folder: Folder, options: SearchOptions) -> _Request:
         start = recipe_named(folder, named)
         check_fits(space, start)
     if (length := options.get("size")) is not None:
-        from .forms.solid import parse_length
-
         size = parse_length(str(length))
     steering = Steering(
         start.id if start else None,

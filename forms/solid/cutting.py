@@ -31,20 +31,26 @@ def piece_counts(mould: Mould, bed: tuple[float, float, float]) -> Indices:
     return np.asarray(counts, np.int64)
 
 
-def pieces_of(voxels: Voxels, mould: Mould, counts: Indices, threads: int) -> list[Piece]:
-    """The pieces, from the bottom up. Those beyond a fold are mirror images, and cost nothing."""
+def pieces_of(
+    voxels: Voxels, mould: Mould, counts: Indices, threads: int
+) -> tuple[list[Piece], float]:
+    """The pieces from the bottom up, and the share of the volume that is left out as crumbs.
+
+    Pieces beyond a fold are mirror images, and cost nothing.
+    """
     low, high = (mould.box - voxels.origin) / voxels.step
     spans = []
     for axis, count in enumerate(counts):
         cuts = np.ceil(np.linspace(low[axis], high[axis], count + 1)[1:-1] - 1e-6).astype(int)
         layers = pairwise([0, *cuts.clip(0), voxels.field.shape[axis]])
         spans.append([(k, start, end) for k, (start, end) in enumerate(layers) if start < end])
-    pieces = []
+    pieces, whole, crumbs = [], 0.0, 0.0
     for box in product(*spans):
         place, start, end = np.array(box).T
         part = _part(voxels, start, end, voxels.folded & (2 * place + 1 == counts))
         bodies = bodies_of(part.field)
         is_crumb = bodies.volumes < (mould.wall / voxels.step) ** 3  # too small to print or glue
+        whole, crumbs = whole + bodies.volumes.sum(), crumbs + bodies.volumes[is_crumb].sum()
         if is_crumb.all():
             continue
         bodies.paint(part.field, is_crumb, OUTSIDE)
@@ -55,7 +61,12 @@ def pieces_of(voxels: Voxels, mould: Mould, counts: Indices, threads: int) -> li
             image = np.where(flips, 2 * voxels.origin - points, points).astype(np.float32)
             wound = faces[:, ::-1].copy() if sum(flips) % 2 else faces
             pieces.append(Piece(f"z{z:02}-y{y}-x{x}", image, wound, count))
-    return sorted(pieces, key=lambda piece: piece.name)
+    if not pieces:
+        raise VenustasError(
+            f"every piece would be smaller than a cube of min-wall ({mould.wall:.3g} mm); "
+            "use a larger bed or a thinner wall"
+        )
+    return sorted(pieces, key=lambda piece: piece.name), float(crumbs / whole)
 
 
 def _part(voxels: Voxels, start: Indices, end: Indices, folded: NDArray[np.bool_]) -> Voxels:

@@ -42,8 +42,8 @@ def make_solid(recipe: Recipe, making: Making, threads: int) -> Solid:
     if making.core:
         drill_core(voxels, making.core)
     if is_drilled := bool(making.hollow or making.core):
-        more, lost = rejoin(voxels, mould.wall, making.core)
-        struts |= more
+        more_struts, more_lost = rejoin(voxels, mould.wall, making.core)
+        struts, lost = struts or more_struts, lost + more_lost
 
     points, faces = mesh_of(voxels, threads)
     # Marching cubes blunts the tips by a fraction of a voxel, which a last stretch makes good.
@@ -56,21 +56,24 @@ def make_solid(recipe: Recipe, making: Making, threads: int) -> Solid:
         return np.asarray((points - floor) * stretch)
 
     vertices = placed(points).astype(np.float32)
-    pieces = [
-        replace(piece, vertices=placed(piece.vertices).astype(np.float32))
-        for piece in (pieces_of(voxels, mould, counts, threads) if counts.prod() > 1 else ())
-    ]
+    pieces, crumbs = pieces_of(voxels, mould, counts, threads) if counts.prod() > 1 else ([], 0.0)
+    pieces = [replace(one, vertices=placed(one.vertices).astype(np.float32)) for one in pieces]
     sections = (outlines_at(voxels, height) for height in heights)
     slices = [[curve * stretch for curve in section] for section in sections if section]
 
     weak = [replace(neck, place=tuple(placed(neck.place))) for neck in necks if neck.would_snap]
     warnings += [_snap_warning(neck) for neck in weak[:_LISTED_NECKS]]
-    if len(weak) > _LISTED_NECKS:
-        warnings.append(f"{len(weak) - _LISTED_NECKS} thicker necks may snap too")
+    if (unlisted := len(weak) - _LISTED_NECKS) > 0:
+        warnings.append(f"{unlisted} more neck{'s' * (unlisted > 1)} may snap too")
     if struts:
         warnings.append(f"struts of {mould.wall:.3g} mm hold parts that would be loose")
     if lost > (3 * mould.wall) ** 3:
-        warnings.append(f"{lost:,.0f} mm³ that the holes cut loose were left out")
+        warnings.append(f"{_volume(lost)} of loose crumbs were left out")
+    if crumbs:
+        warnings.append(
+            f"the pieces lack {_rounded(100 * crumbs)}% of the volume, in crumbs that the cuts "
+            "leave too small to print; a larger bed or a thinner min-wall keeps more"
+        )
     if (bodies := sum(piece.bodies for piece in pieces)) > len(pieces):
         warnings.append(f"the cuts leave {bodies} bodies to glue, in {len(pieces)} pieces")
     report: dict[str, Any] = {
@@ -97,6 +100,15 @@ def make_solid(recipe: Recipe, making: Making, threads: int) -> Solid:
 def _snap_warning(neck: Neck) -> str:
     place = ", ".join(f"{coordinate:z.0f}" for coordinate in neck.place)
     return (
-        f"a neck of {neck.thickness:.1f} mm near ({place}) carries about "
-        f"{neck.load / 1000:,.1f} cm³ and may snap, as may its symmetric copies; raise min-wall"
+        f"a neck of {_rounded(neck.thickness)} mm near ({place}) carries about "
+        f"{_volume(neck.load)} and may snap, as may its symmetric copies; raise min-wall"
     )
+
+
+def _volume(mm3: float) -> str:
+    return f"{_rounded(mm3)} mm³" if mm3 < 1000 else f"{_rounded(mm3 / 1000)} cm³"
+
+
+def _rounded(value: float) -> str:
+    """To two significant digits, with no exponent."""
+    return np.format_float_positional(value, 2, fractional=False, trim="-")

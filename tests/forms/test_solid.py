@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import subprocess
 import sys
 import xml.etree.ElementTree as ET
@@ -224,6 +225,16 @@ def test_pieces_fit_the_bed_and_add_up_to_the_whole():
     assert solid.pieces[-1].vertices.min(axis=0) == pytest.approx([0, -20, 40], abs=0.5)
     assert all((piece.extents <= (25, 45, 25)).all() for piece in pieces)
     assert sum(piece.volume for piece in pieces) == pytest.approx(solid.report["volume_mm3"], 0.005)
+
+
+def test_crumbs_that_the_pieces_lack_are_reported():
+    ball, options = plain(builtin_cage("icosahedron")), {"size": 30, "detail": 0.5, "min_wall": 3}
+    solid = make_solid(ball, Making(**options, bed=(7, 7, 7)))
+    kept = sum(trimesh.Trimesh(piece.vertices, piece.faces).volume for piece in solid.pieces)
+    (said,) = re.findall(r"lack ([\d.]+)% of the volume", " ".join(solid.report["warnings"]))
+    assert float(said) == pytest.approx(100 * (1 - kept / solid.report["volume_mm3"]), rel=0.5)
+    with pytest.raises(VenustasError, match="every piece would be smaller"):
+        make_solid(ball, Making(**options, bed=(3.6, 3.6, 3.6)))
 
 
 def test_a_3mf_file_has_units_and_the_same_mesh():

@@ -5,7 +5,7 @@ import pytest
 import trimesh
 from awkward import CAGES, gap, random_recipe
 from PIL import Image
-from studies import command
+from studies import command, contents
 
 from venustas import Recipe, VenustasError, export, subdivide
 from venustas.forms.cage import Cage
@@ -18,11 +18,8 @@ DATA = Path(__file__).parents[2] / "data"
 
 def read_back(path):
     mesh = trimesh.load_scene(path, process=False).to_mesh()
-    return mesh.vertices[:, [0, 2, 1]] * [
-        1,
-        -1,
-        1,
-    ] if path.suffix == ".glb" else mesh.vertices, mesh
+    turned = mesh.vertices[:, [0, 2, 1]] * [1, -1, 1]
+    return turned if path.suffix == ".glb" else mesh.vertices, mesh
 
 
 @pytest.mark.parametrize("suffix", [".obj", ".ply", ".stl", ".glb"])
@@ -101,6 +98,7 @@ def test_weights_apply_to_another_cage(tmp_path, capsys):
         ("f.xyz", {}, "must end in"),
         ("f.png", {"size": 99999}, "8192"),
         ("f.png", {"size": "20mm"}, "2048"),
+        ("f.npz", {"size": 2048}, "1 to 1024"),
         ("r.json", {}, "also the input"),
         ("f.png", {"solid": True}, "must end in .stl or .3mf"),
         ("f.stl", {"size": "0mm"}, "from 0.001 mm to 1 km"),
@@ -117,6 +115,27 @@ def test_a_bad_export_writes_nothing(tmp_path, out, options, message):
     with pytest.raises(VenustasError, match=message):
         export(tmp_path / "r.json", tmp_path / out, **options)
     assert [file.name for file in tmp_path.iterdir()] == ["r.json"]
+
+
+def test_winners_need_their_study(tmp_path):
+    with pytest.raises(VenustasError, match="name the study with --study"):
+        export("winners", tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("name", "many", "few"),
+    [("a.svg", {"sheet": 5}, {"sheet": 10}), ("a.stl", {"bed": "25x25x12"}, {"bed": "25x25x25"})],
+)
+def test_fewer_parts_are_not_mixed_with_an_earlier_export(tmp_path, name, many, few):
+    def make(options):
+        export(RECIPE, tmp_path / name, size=20, detail=1, **options)
+
+    make(few)
+    make(many)
+    before = contents(tmp_path)
+    with pytest.raises(VenustasError, match="would not replace"):
+        make(few)
+    assert contents(tmp_path) == before
 
 
 def test_a_stored_picture_is_never_overwritten(study):

@@ -13,7 +13,12 @@ from .pairs import Floats, Pairs
 
 MAX_LANDMARKS = 1200
 # Each setting is tried in turn, and kept if the votes are that many nats likelier under it.
-_CHOICES = {"strength": (0.3, 0.75, 3.0), "whim": (0.06, 0.45), "length": (0.7, 2.2)}
+_CHOICES = {
+    "strength": (0.3, 0.7, 2.7),
+    "linear": (0.25,),
+    "whim": (0.06, 0.45),
+    "length": (0.7, 2.2),
+}
 _SHARE, _SHARE_SPREAD = 0.7, 0.35  # the prior on how much of a base's score carries over
 _DEPARTURE = 1.1  # the kernel's usual strength on top of a base
 _CONVINCING = 1.0

@@ -6,8 +6,6 @@ import numpy as np
 
 from .pairs import Floats
 
-_LINEAR = 0.35  # the linear part's standard deviation, beside the smooth part's 1
-
 
 @dataclass(frozen=True)
 class Scaling:
@@ -33,15 +31,18 @@ def distances(a: Floats, b: Floats) -> Floats:
 class Kernel:
     """A smooth part for favourites and amounts, and a linear one for "more of this is better"."""
 
-    strength: float = 1.5  # log odds
+    strength: float = 1.35  # log odds
     length: float = 1.2
     whim: float = 0.2  # each form's own appeal, which features cannot tell, as a share of strength
+    # As a share of strength too. Only this part leads search beyond the library's best.
+    linear: float = 0.8
 
     def __call__(self, a: Floats, b: Floats) -> Floats:
         near = np.sqrt(3) / self.length * distances(a, b)  # Matérn 3/2
-        return np.asarray(self.strength**2 * ((1 + near) * np.exp(-near) + _LINEAR**2 * (a @ b.T)))
+        smooth = (1 + near) * np.exp(-near)
+        return np.asarray(self.strength**2 * (smooth + self.linear**2 * (a @ b.T)))
 
     def own(self, places: Floats) -> Floats:
         """The prior variance at each place."""
-        linear = _LINEAR**2 * (places**2).sum(axis=1)
+        linear = self.linear**2 * (places**2).sum(axis=1)
         return np.asarray(self.strength**2 * (1 + linear + self.whim**2))

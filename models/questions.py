@@ -14,8 +14,7 @@ from .pairs import Floats, Pairs, expit
 Numbers = NDArray[np.int64]
 
 RANDOM_SHARE = 0.25  # of all pairs, so that accuracy can be measured fairly
-_DUEL_SHARE = 0.35  # while there are winners that few have voted on
-_DUELS_EACH = 2
+_DUELS_EACH = 5  # votes on the average winner, before the library has its turn again
 _LANDMARKS = 1000
 _RANK = 192
 _CANDIDATES = 3000  # pairs weighed against each other
@@ -64,14 +63,15 @@ class Questioner:
         """Pairs of forms' numbers, each with the reason for it: random, duel or informative."""
         covariance, counts = self._covariance.copy(), self._counts.copy()
         asked: list[tuple[int, int, str]] = []
-        informative = self._informative(rng, covariance)
+        everything = np.arange(len(counts))
+        informative = self._informative(rng, covariance, everything, everything, everything[:0])
+        best, unseen = np.union1d(winners, favourites), winners[counts[winners] == 0]
+        duels = self._informative(rng, covariance, winners, best, unseen)
         for chance in rng.random(count):
-            untested = winners[counts[winners] < _DUELS_EACH]
             if chance < RANDOM_SHARE:
                 (left, right), source = random_pair(rng, library), "random"
-            elif chance < RANDOM_SHARE + _DUEL_SHARE and len(untested) and len(favourites):
-                left, right = untested[counts[untested].argmin()], rng.choice(favourites)
-                source = "duel"
+            elif len(favourites) and counts[winners].sum() < _DUELS_EACH * len(winners):
+                (left, right), source = next(duels), "duel"
             else:
                 (left, right), source = next(informative), "informative"
             counts[[left, right]] += 1
@@ -92,15 +92,27 @@ class Questioner:
     def _scores_from(self, pairs: Pairs) -> Floats:
         return np.asarray(self._basis @ posterior(self._basis, pairs, start=self._weights).weights)
 
-    def _informative(self, rng: np.random.Generator, covariance: Floats) -> Iterator[Numbers]:
-        """Endless pairs, each cutting the library's total variance most, given those before it."""
+    def _informative(
+        self,
+        rng: np.random.Generator,
+        covariance: Floats,
+        firsts: Numbers,
+        among: Numbers,
+        owed: Numbers,
+    ) -> Iterator[Numbers]:
+        """Endless pairs of one of `firsts` and one of `among`, which holds them too.
+
+        Each cuts the doubt about the order of `among` most, given those before it. The `owed`
+        forms have their turns first.
+        """
         basis, scores = self._basis, self.scores
+        centred = basis[among] - basis[among].mean(axis=0)
         importance = np.linalg.cholesky(
-            basis.T @ basis / len(basis) + 1e-9 * np.eye(basis.shape[1])
+            centred.T @ centred / len(among) + 1e-9 * np.eye(basis.shape[1])
         )
         while True:
-            left = rng.integers(len(basis), size=_CANDIDATES)
-            right = (left + rng.integers(1, len(basis), size=_CANDIDATES)) % len(basis)
+            left, right = rng.choice(firsts, _CANDIDATES), rng.choice(among, _CANDIDATES)
+            left, right = left[left != right], right[left != right]
             gaps = basis[left] - basis[right]
             moves = gaps @ covariance
             effects = moves @ importance
@@ -109,7 +121,9 @@ class Questioner:
                 chance = expit((scores[left] - scores[right]) / np.sqrt(1 + np.pi / 8 * doubt))
                 weight = chance * (1 - chance)
                 rate = weight / (1 + weight * doubt)
-                k = int((rate * (effects**2).sum(axis=1)).argmax())
+                gain, is_owed = rate * (effects**2).sum(axis=1), np.isin(left, owed)
+                k = int((gain * is_owed if is_owed.any() else gain).argmax())
+                owed = np.setdiff1d(owed, [left[k], right[k]])
                 yield np.array([left[k], right[k]])
                 move, shared = moves[k].copy(), rate[k] * (gaps @ moves[k])
                 covariance -= rate[k] * np.outer(move, move)

@@ -98,6 +98,16 @@ def test_chosen_pairs_leave_less_doubt_than_random_ones():
     assert doubt(Pairs(left, right, left, left > 0)) < 0.97 * doubt(votes(200, forms=400))
 
 
+def test_duels_show_every_winner_and_then_give_way_to_the_library():
+    questioner, rng = Questioner(SCALING.places(FEATURES)), np.random.default_rng(0)
+    winners, favourites = np.arange(380, 400), np.arange(10)
+    asked = questioner.ask(200, rng, np.arange(380), winners, favourites)
+    duels = np.array([one[:2] for one in asked if one[2] == "duel"])
+    assert set(duels[:20].ravel()) >= set(winners) and set(duels.ravel()) & set(favourites)
+    assert set(duels.ravel()) <= {*winners, *favourites} and (duels[:, 0] != duels[:, 1]).all()
+    assert 50 <= len(duels) <= 100 and "duel" not in [one[2] for one in asked[-40:]]
+
+
 def test_the_regression_names_the_true_terms_and_seldom_anything_from_coin_tosses():
     terms = standardised(FEATURES)
     named = regress(terms, votes(600)).named

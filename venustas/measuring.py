@@ -1,11 +1,13 @@
 """The measures of a study's forms, each worked out once."""
 
 import threading
+import zlib
 from collections.abc import Iterator
+from inspect import getsource
 
 from .cache import cached
 from .folder import Folder
-from .forms.measures import MEASURES, measure
+from .forms import measures
 from .models.pairs import Floats
 
 
@@ -16,6 +18,6 @@ def measures_of(folder: Folder, forms: list[str], stop: threading.Event | None =
         for pixels in folder.inputs(missing):
             if stop is not None and stop.is_set():
                 raise InterruptedError
-            yield list(measure(pixels).values())
+            yield list(measures.measure(pixels).values())
 
-    return cached(folder, "measures", forms, measured, list(MEASURES))
+    return cached(folder, "measures", forms, measured, zlib.crc32(getsource(measures).encode()))

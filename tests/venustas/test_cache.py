@@ -5,9 +5,10 @@ import shutil
 import pytest
 from studies import cast_simulated
 
-from venustas import measuring, weight_effects
+from venustas import weight_effects
 from venustas.cache import cached
 from venustas.folder import Folder
+from venustas.forms import measures
 from venustas.models.network import Network
 
 
@@ -38,7 +39,7 @@ def test_a_later_judge_is_explained_without_drawing_or_measuring(study, monkeypa
         patch.delattr(Network, "features")
         study.train()
     with monkeypatch.context() as patch:
-        patch.delattr(measuring, "measure")
+        patch.delattr(measures, "measure")
         patch.delattr(weight_effects, "draft")
         found = study.explain()
     shutil.rmtree(study.path / "cache")

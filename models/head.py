@@ -14,8 +14,8 @@ from .pairs import Floats, Pairs
 MAX_LANDMARKS = 1200
 # Each setting is tried in turn, and kept if the votes are that many nats likelier under it.
 _CHOICES = {
-    "strength": (0.3, 0.7, 2.7),
-    "linear": (0.25,),
+    "linear": (0.15, 1.1),
+    "strength": (0.3, 0.75, 3.0),
     "whim": (0.06, 0.45),
     "length": (0.7, 2.2),
 }

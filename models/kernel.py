@@ -31,11 +31,11 @@ def distances(a: Floats, b: Floats) -> Floats:
 class Kernel:
     """A smooth part for favourites and amounts, and a linear one for "more of this is better"."""
 
-    strength: float = 1.35  # log odds
+    strength: float = 1.45  # log odds
     length: float = 1.2
     whim: float = 0.2  # each form's own appeal, which features cannot tell, as a share of strength
     # As a share of strength too. Only this part leads search beyond the library's best.
-    linear: float = 0.8
+    linear: float = 0.55
 
     def __call__(self, a: Floats, b: Floats) -> Floats:
         near = np.sqrt(3) / self.length * distances(a, b)  # Matérn 3/2

@@ -12,7 +12,7 @@ from .patches import Axis
 from .recipe import Recipe
 
 Bytes = NDArray[np.uint8]
-_DECIMALS = 6  # so that recipes are short enough to read
+DECIMALS = 6  # so that recipes are short enough to read
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +39,7 @@ class Space:
         """The recipe of `size` bytes."""
         weights = self.low.copy()
         widths = (self.high - self.low)[self.free]
-        weights[self.free] = (weights[self.free] + widths * (point / 255)).round(_DECIMALS)
+        weights[self.free] = (weights[self.free] + widths * (point / 255)).round(DECIMALS)
         return self.recipe_with(weights)
 
     def recipe_with(self, weights: NDArray[np.float64]) -> Recipe:

@@ -18,7 +18,7 @@ from .moves import Floats, moved, neighbours, slope, strides
 from .state import Climb, Peak, State
 
 WINNERS = 24
-DISTINCT = 0.65  # between places, where library forms lie about 1.4 apart
+DISTINCT = 0.5  # between places, where library forms lie about 1.4 apart
 
 _KEPT_PEAKS = 2 * WINNERS
 _TENURE = 3  # steps

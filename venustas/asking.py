@@ -6,12 +6,15 @@ import numpy as np
 
 from .folder import IS_REFERENCE, Folder
 from .forms.errors import VenustasError
+from .judges import form_features
+from .listing import new_winners
 from .models.accuracy import Accuracy
 from .models.kernel import Scaling
 from .models.network import Network
-from .models.pairs import Floats, Pairs
+from .models.pairs import Floats
 from .models.questions import Questioner, random_pair
-from .votes import as_pairs, standing_votes, vote_mark
+from .tally import tally
+from .votes import vote_mark
 
 MAX_QUESTIONS = 10_000
 _FAVOURITES = 24
@@ -42,38 +45,26 @@ def _library(folder: Folder) -> list[str]:
 
 
 class Interview:
-    """A quick judge that follows the votes as they come in. Making one loads TensorFlow.
+    """A quick judge that follows the votes as they come in.
 
     It is a snapshot and never changes, so any thread may use it while another makes the next.
     """
 
-    _features: Floats
     _places: Floats
 
     def __init__(self, folder: Folder, previous: "Interview | None" = None) -> None:
         self._folder, self._mark = folder, _mark(folder)
-        votes = standing_votes(folder)
-        self.forms = folder.ids()
+        self.forms, self._pairs, self._voters = tally(folder)
         self._number = {form: k for k, form in enumerate(self.forms)}
         self._reference = self._numbers(_library(folder))
-        self._winners = self._numbers(
-            folder.db.column(
-                f"""SELECT form FROM winners JOIN forms ON id = form
-                WHERE job = (SELECT max(job) FROM winners) AND NOT {IS_REFERENCE} ORDER BY place"""
-            )
-        )
+        self._winners = self._numbers(new_winners(folder))
         self._starred = self._numbers(folder.ids(f"starred AND {IS_REFERENCE}"))
-        self._pairs: Pairs = as_pairs(votes, self.forms)
-        self._voters = np.array([vote.voter for vote in votes], object)
 
-        known = 0 if previous is None else len(previous.forms)
-        if previous is not None and known == len(self.forms):
-            self._features, self._places = previous._features, previous._places
-            questioner = previous._questioner
+        if previous is not None and len(previous.forms) == len(self.forms):
+            self._places, questioner = previous._places, previous._questioner
         else:
-            new = Network.pretrained("picture").features(folder.inputs(self.forms[known:]))
-            self._features = new if previous is None else np.concatenate([previous._features, new])
-            self._places = Scaling.of(self._features[self._reference]).places(self._features)
+            features = form_features(folder, Network.pretrained("picture"), self.forms)
+            self._places = Scaling.of(features[self._reference]).places(features)
             questioner = Questioner(self._places)
         self._questioner: Questioner = questioner.after(self._pairs)
 

@@ -22,8 +22,9 @@ from .forms.space import Space
 from .forms.view import Renderer, View, default_view
 from .forms.weights import MAX_LEVELS, MAX_SETS
 from .judges import carried_judge, carry_taste
-from .library import add_pictures, draws, picture_files, studio_of
+from .library import draws, studio_of
 from .options import choice
+from .own_pictures import add_pictures, picture_files
 from .progress import Progress
 from .settings import CAGE_FILE, Settings
 from .settingsfile import FILE_NAME

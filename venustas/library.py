@@ -1,9 +1,7 @@
-"""Growing the library: random forms, the user's own pictures, and edited recipes."""
+"""Growing the library: random forms and edited recipes."""
 
 import itertools
-import unicodedata
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,16 +11,13 @@ from scipy.spatial.distance import pdist
 from .folder import Folder
 from .forms.errors import VenustasError
 from .forms.opengl import require_opengl
-from .forms.picturefile import PICTURE_SUFFIXES, grey, png_bytes, read_picture
 from .forms.recipe import Recipe
-from .forms.render import down_sampled, draft
+from .forms.render import draft
 from .forms.shading import BACKGROUND
 from .forms.space import Bytes, Space
 from .forms.surface import check_levels
-from .forms.view import View
-from .options import FEWEST_FORMS
 from .progress import Progress
-from .search.evaluation import Photograph, Studio, photograph, photograph_all
+from .search.evaluation import Studio, photograph, photograph_all
 from .search.workers import Crew, Workers
 
 MAX_FORMS = 100_000
@@ -145,45 +140,3 @@ def add_recipe(folder: Folder, recipe: Recipe) -> str:
     if not folder.has(recipe.id):
         folder.add([photograph(studio_of(folder), recipe)], "edited")
     return recipe.id
-
-
-def picture_files(source: Path) -> dict[str, Path]:
-    """The pictures in a folder by id, which is the file's stem."""
-    if not source.is_dir():
-        raise VenustasError(f"{source} is not a folder of pictures")
-    found: dict[str, Path] = {}
-    taken: dict[str, Path] = {}
-    for path in sorted(source.rglob("*")):
-        is_hidden = any(part.startswith(".") for part in path.relative_to(source).parts)
-        if path.suffix.lower() not in PICTURE_SUFFIXES or is_hidden or not path.is_file():
-            continue
-        name = unicodedata.normalize("NFC", path.stem).strip()
-        if name.casefold() in ("", "left", "right", "tie"):
-            raise VenustasError(f"{path}: a vote file would misread the id {name!r}; rename it")
-        # Some file systems, and vote files, ignore letter case.
-        if (other := taken.setdefault(name.casefold(), path)) != path:
-            raise VenustasError(f"{other} and {path} would both have the id {name!r}; rename one")
-        found[name] = path
-    if not FEWEST_FORMS <= len(found) <= MAX_FORMS:
-        raise VenustasError(
-            f"{source} holds {len(found):,} pictures; a study needs {FEWEST_FORMS} to {MAX_FORMS:,}"
-        )
-    return found
-
-
-def add_pictures(folder: Folder, files: dict[str, Path]) -> None:
-    """Copy the user's own pictures into a study."""
-    items = list(files.items())
-    batches = (items[k : k + _BATCH * 2] for k in range(0, len(items), _BATCH * 2))
-    with (
-        Progress("Copying pictures") as progress,
-        Workers(_copies, folder.settings.view, Crew(), processes=False) as workers,
-    ):
-        for number, copies in enumerate(workers.map(batches), 1):
-            folder.add(copies, "picture")
-            progress.update(number * _BATCH * 2 / len(items))
-
-
-def _copies(view: View, files: list[tuple[str, Path]]) -> list[Photograph]:
-    pictures = ((name, read_picture(path, view.width, view.height)) for name, path in files)
-    return [Photograph(name, png_bytes(rgb), down_sampled(grey(rgb))) for name, rgb in pictures]

@@ -73,7 +73,7 @@ def _note(folder: Folder, summary: Record) -> str | None:
         f"cast at least {missing} more vote{'s' * (missing > 1)} (300 is a good number) with "
         "`venustas serve STUDY`, then `venustas run STUDY`"
         if missing > 0
-        else "`venustas run STUDY`, which trains on the votes that are now here"
+        else "type `venustas run STUDY`, which trains on the votes that are now here"
     )
     if summary["taste"] == "carried":
         return f"This judge carries another study's taste. To adapt it to these forms, {how}."
@@ -167,6 +167,14 @@ def winner_records(
     records = form_records(folder, judge, list(starts))
     records = [record | {"job": job, "start": starts[record["id"]]} for record in records]
     return records if is_by_likeness else sorted(records, key=lambda record: -record["score"])
+
+
+def new_winners(folder: Folder) -> list[str]:
+    """The winners of the last job that found any, best first, without the library's own forms."""
+    return folder.db.column(
+        f"""SELECT form FROM winners JOIN forms ON id = form
+        WHERE job = (SELECT max(job) FROM winners) AND NOT {IS_REFERENCE} ORDER BY place"""
+    )
 
 
 def blind_test(folder: Folder, job: int | None = None) -> Record | None:

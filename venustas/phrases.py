@@ -40,7 +40,7 @@ def accuracy_phrase(summary: Record) -> str:
 
 def blind_phrase(result: Record | None) -> str:
     if result is None:
-        return "No blind test of the winners was taken; `venustas serve` offers one."
+        return "No blind test of the winners was taken; `venustas serve STUDY` offers one."
     return (
         f"In the blind test, winners beat library favourites in {share_phrase(result, 'win_rate')}."
     )
@@ -48,8 +48,10 @@ def blind_phrase(result: Record | None) -> str:
 
 def solid_phrases(report: Record) -> list[str]:
     size = " × ".join(f"{side:.1f}" for side in report["size_mm"])
+    cm3 = report["volume_mm3"] / 1e3
+    volume = f"{cm3:.3g} cm³" if cm3 < 999 else f"{cm3 / 1e3:,.2f} litres"
     summary = (
-        f"{size} mm, {report['volume_mm3'] / 1e6:.3g} litres, {report['triangles']:,} triangles; "
+        f"{size} mm, {volume}, {report['triangles']:,} triangles; "
         f"the thinnest neck is {report['thinnest_neck_mm']:.1f} mm."
     )
     return [summary, *report["warnings"]]

@@ -19,8 +19,7 @@ from .forms.space import Space
 from .forms.textfile import check_format, parse_json, read_text
 from .forms.view import SHADING, Renderer, View
 from .forms.weights import AFTER_FIRST_LEVEL, MAX_LEVELS, MAX_SETS, NAMES
-from .settingsfile import FILE_NAME as FILE_NAME
-from .settingsfile import FORMAT, MAX_BYTES, read_settings
+from .settingsfile import FILE_NAME, FORMAT, MAX_BYTES, read_settings
 
 CAGE_FILE = "cage.json"
 

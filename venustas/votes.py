@@ -5,10 +5,7 @@ from collections.abc import Iterable
 from datetime import UTC, datetime
 from typing import Literal, NamedTuple
 
-import numpy as np
-
 from .folder import Folder
-from .models.pairs import Pairs
 
 # How a pair came to be shown. Accuracy is reported on pairs that no judge chose.
 CHOSEN_SOURCES = ("informative", "duel", "blind")
@@ -71,15 +68,3 @@ def standing_votes(folder: Folder) -> list[Vote]:
 def vote_mark(folder: Folder) -> list[int]:
     """A value that changes whenever a vote is cast or taken back."""
     return [folder.db.value(f"SELECT count(*) FROM {table}") for table in ("votes", "retractions")]
-
-
-def as_pairs(votes: list[Vote], forms: list[str]) -> Pairs:
-    """Votes as the models take them, with forms numbered by their place in `forms`."""
-    number = {form: k for k, form in enumerate(forms)}
-    won = {"left": 1.0, "tie": 0.5, "right": 0.0}
-    return Pairs(
-        np.array([number[vote.left] for vote in votes], np.int64),
-        np.array([number[vote.right] for vote in votes], np.int64),
-        np.array([won[vote.winner] for vote in votes], np.float64),
-        np.array([vote.source not in CHOSEN_SOURCES for vote in votes], bool),
-    )

@@ -184,7 +184,7 @@ def test_a_bad_edit_of_the_settings_is_named(study, old, new, message):
         ("run new --time soon", "8h"),
         ("run new --count 3", "4 to"),
         ("init S", "already a study"),
-        ("init new --levels 30", "memory"),
+        ("init new --levels 30", "1 to 12"),
         ("init new --cage dodecahedron --levels 0", "levels"),
         ("init new --cage cubes", "unknown cage"),
         ("init new --cage missing.obj", "missing.obj"),

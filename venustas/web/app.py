@@ -1,6 +1,7 @@
 """The pages put together, with each error as one line."""
 
 import asyncio
+import mimetypes
 import sqlite3
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -37,6 +38,7 @@ def create_app(site: Site, keys: Keys | None = None) -> FastAPI:
     app.state.site = site
     for pages in (voting, browsing, viewing, editing, explaining, making):
         app.include_router(pages.router)
+    mimetypes.add_type("text/javascript", ".js")  # Windows' registry may say text/plain
     app.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"))
     for kind in (VenustasError, HTTPException, RequestValidationError, sqlite3.Error, OSError):
         app.add_exception_handler(kind, explained)

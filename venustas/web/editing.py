@@ -11,6 +11,7 @@ from ..forms.errors import VenustasError
 from ..forms.recipe import Recipe, Weight
 from ..forms.render import render
 from ..forms.schema import Schema
+from ..forms.space import DECIMALS
 from ..forms.weights import AFTER_FIRST_LEVEL, MAX_WEIGHT, NAMES
 from ..library import add_recipe
 from ..listing import Record, form_records
@@ -20,7 +21,6 @@ from .viewing import known
 _VARIATIONS = 8
 _VARIED_SHARE = 0.35  # of the free weights, in one variation
 _FIXED_REACH = 0.5  # of a slider, either way, where the study fixes the weight
-_DECIMALS = 6
 
 router = APIRouter()
 
@@ -49,7 +49,7 @@ def edit_page(
     if form is None:
         form = next((one["id"] for one in form_records(folder, site.judge_number)), None)
     if form is None:
-        weights = ((space.low + space.high) / 2).round(_DECIMALS)
+        weights = ((space.low + space.high) / 2).round(DECIMALS)
     else:
         weights = folder.recipe(known(site, form)).weights
     reach = _FIXED_REACH * ~space.free
@@ -84,7 +84,7 @@ def variations(site: TheSite, edit: _Variation) -> list[list[list[list[float]]]]
     is_varied = site.rng.random(shape) < max(_VARIED_SHARE, 3 / space.size)
     steps = is_varied * site.rng.normal(0, edit.reach, shape) * (space.high - space.low)
     low, high = np.minimum(space.low, weights), np.maximum(space.high, weights)
-    varied = (weights + steps).round(_DECIMALS).clip(low, high)
+    varied = (weights + steps).round(DECIMALS).clip(low, high)
     return [one.tolist() for one in np.where(steps == 0, weights, varied)]
 
 

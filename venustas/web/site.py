@@ -11,10 +11,10 @@ from fastapi import Depends, Request
 from fastapi.responses import HTMLResponse
 
 from .. import phrases
-from ..folder import IS_REFERENCE, Folder
+from ..folder import Folder
 from ..forms.picturefile import Pixels, png_bytes
-from ..listing import Record, judge_summary
-from ..settings import FILE_NAME
+from ..listing import Record, judge_summary, new_winners
+from ..settingsfile import FILE_NAME
 from ..templating import templates
 from ..votes import vote_mark
 from .ballots import BallotBox
@@ -37,12 +37,6 @@ class Site:
     def judge(self) -> Record | None:
         return judge_summary(self.folder, self.judge_number)
 
-    def has_winners(self) -> bool:
-        """Whether the last job to find any has some that are not the library's own."""
-        query = f"""SELECT 1 FROM winners JOIN forms ON id = form
-            WHERE job = (SELECT max(job) FROM winners) AND NOT {IS_REFERENCE} LIMIT 1"""
-        return bool(self.folder.db.value(query))
-
     def picture_link(self, form: str) -> str:
         return link("/picture", id=form, stamp=self._stamp)
 
@@ -64,7 +58,7 @@ class Site:
             "path": request.url.path,
             "is_guest": request.state.is_guest,
             "has_recipes": settings.space is not None,
-            "has_winners": self.has_winners(),
+            "has_winners": bool(new_winners(self.folder)),
             "view": settings.view,
             "frame": "tall" if ratio > 2 else "wide" if ratio < 0.5 else "even",
         }

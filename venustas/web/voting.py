@@ -79,7 +79,7 @@ def blind_result(site: TheSite) -> Record:
     job = site.folder.db.value("SELECT max(job) FROM winners")
     result, judge = listing.blind_test(site.folder, job), site.judge()
     note = judge and judge["note"] and site.worded(judge["note"])
-    return {"phrase": blind_phrase(result), "note": note}
+    return {"phrase": site.worded(blind_phrase(result)), "note": note}
 
 
 @router.post("/api/votes")
@@ -147,7 +147,7 @@ def _require_name(request: Request, voter: str) -> None:
 
 
 def _require_winners(site: Site) -> None:
-    if not site.has_winners():
+    if not listing.new_winners(site.folder):
         raise VenustasError(
             "the blind test needs winners; search for some with `venustas run STUDY`"
         )

@@ -1,8 +1,8 @@
 """Long jobs and large sizes, through the command line.
 
-    uv run python benchmarks/endurance.py [PART...]
+    uv run --group benchmarks python benchmarks/endurance.py [PART...]
 
-Parts: kills, memory, large_mesh, large_library.
+Parts: kills, hour, large_mesh, large_library.
 """
 
 import json
@@ -15,6 +15,8 @@ from pathlib import Path
 
 import numpy as np
 import psutil
+from voters import REPORTING
+from winners import SimulatedVoter, fresh_study, ours, report
 
 from venustas import Study
 
@@ -74,18 +76,21 @@ def kills(scratch):
     print(f"  the same {len(first)} winners and scores: {first == second}")
 
 
-def memory(scratch):
-    study = small_study(scratch / "s")
+def hour(_):
+    """An hour's search for a simulated voter, after the rounds of winners.py."""
+    person = SimulatedVoter(REPORTING[0], fresh_study())
+    folder, judge = person.folder, person.taught(ours, 2000)
+    report("2,000 evaluations", person, ours(folder, judge, 2000))
 
     def megabytes():
-        return sum(file.stat().st_size for file in study.path.rglob("*")) / 1e6
+        return sum(file.stat().st_size for file in folder.path.rglob("*")) / 1e6
 
-    before, sizes = megabytes(), watch(start("optimize", study.path, "--time", "20m"), 1)
-    print("MB at minutes 1, 5, 10, 15 and 19:", *(round(sizes[60 * k]) for k in (1, 5, 10, 15, 19)))
-    print(
-        f"  {study.status()['job']['evaluations']:,} forms; "
-        f"the study grew {megabytes() - before:.1f} MB"
-    )
+    before = megabytes()
+    sizes = watch(start("optimize", folder.path, "--time", "1h", "--workers", 1), 1)
+    job = Study(folder.path).status()["job"]
+    report(f"an hour, {job['evaluations']:,} evaluations", person, job["job"])
+    print("MB at each tenth of the way:", *(round(size) for size in sizes[:: len(sizes) // 10][1:]))
+    print(f"  the study grew {megabytes() - before:.1f} MB")
 
 
 def large_mesh(scratch):
@@ -107,7 +112,7 @@ def large_library(scratch):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (kills, memory, large_mesh, large_library)}
+    parts = {part.__name__: part for part in (kills, hour, large_mesh, large_library)}
     for name in sys.argv[1:] or parts:
         with tempfile.TemporaryDirectory() as folder:
             parts[name](Path(folder))

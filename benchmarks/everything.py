@@ -8,6 +8,9 @@ libraries are LIBRARIES/small-CAGE and LIBRARIES/CAGE. Missing ones are made, an
 on copies. A cell is seconds on the clock, then of processor time, in one run. Commands include
 Python's start. API calls share one process, so only the first to need a library loads it. A quick
 page's cell is the median of five requests.
+
+--padded saves drawing a missing large library: it fills a copy of the small one with new recipes
+that borrow its pictures, and whose inputs to the judge are blends of two of its own.
 """
 
 import argparse
@@ -17,6 +20,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import zlib
 from collections import defaultdict
 from collections.abc import Callable
 from contextlib import chdir, closing
@@ -32,6 +36,7 @@ from voting import crowd, fetch, linked_copy, running
 import venustas
 from venustas import Recipe, Study
 from venustas.folder import Folder
+from venustas.search.evaluation import Photograph
 
 SIZES = {"small": (100, 300), "large": (10_000, 170_000)}
 PARTS = ("commands", "api", "pages")
@@ -214,6 +219,23 @@ def library_of(libraries: Path, cage: str, size: str) -> Path:
     return path
 
 
+def padded(small: Path, to: Path) -> Path:
+    folder, rng = Folder(linked_copy(small, to)), np.random.default_rng(0)
+    forms, space = folder.ids(), folder.space
+    inputs, pngs = folder.inputs(forms), [folder.picture(form).read_bytes() for form in forms]
+    maps = [zlib.compress(one.tobytes(), 1) for one in folder.inputs(forms, "maps")]
+
+    def borrowed(recipe: Recipe) -> Photograph:
+        (k, other), share = rng.choice(len(forms), 2, replace=False), rng.uniform(0.5, 0.9)
+        blend = (share * inputs[k] + (1 - share) * inputs[other]).astype(np.uint8)
+        text = json.dumps(recipe.to_json(with_cage=False))
+        return Photograph(recipe.id, pngs[k], blend, text, maps[k])
+
+    points = space.draw(rng, SIZES["large"][0] - len(forms))
+    folder.add([borrowed(space.recipe(point)) for point in points], "generated")
+    return to
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
@@ -223,14 +245,19 @@ def main() -> None:
     parser.add_argument("--sizes", nargs="+", choices=SIZES, default=SIZES)
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--skip", default="^$", help="leave out the rows that match this pattern")
+    parser.add_argument("--padded", action="store_true")
     options = parser.parse_args()
 
     libraries, table = options.libraries.resolve(), Table(options.skip)
     libraries.mkdir(parents=True, exist_ok=True)
     for cage in options.cages:
         for size in options.sizes:
-            library, table.column = library_of(libraries, cage, size), f"{cage}, {size}"
+            table.column = f"{cage}, {size}"
             with tempfile.TemporaryDirectory(dir=libraries) as scratch:
+                if size == "large" and options.padded and not (libraries / cage).exists():
+                    library = padded(library_of(libraries, cage, "small"), Path(scratch) / "padded")
+                else:
+                    library = library_of(libraries, cage, size)
                 write_inputs(Folder(library), SIZES[size][1], Path(scratch))
                 lives = [part for part in options.parts if part != "pages"] or ["pages"]
                 for part in lives:

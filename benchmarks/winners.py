@@ -84,6 +84,14 @@ class SimulatedVoter:
             add_votes(self.folder, votes)
         return train(self.folder, "picture", None, 0)["judge"]
 
+    def taught(self, search, evaluations):
+        """The judge after 300 votes, and three searches with 100 more votes after each."""
+        judge = self.vote(300)
+        for _ in range(3):
+            search(self.folder, judge, evaluations)
+            judge = self.vote(100)
+        return judge
+
 
 def ours(folder, judge, evaluations, seed=0, climbs=None):
     budget, never = Budget(evaluations=evaluations), threading.Event()
@@ -217,10 +225,7 @@ def main():
         for name in args.voters:
             folder = fresh_study()
             person = SimulatedVoter(name, folder)
-            judge = person.vote(300)
-            for _ in range(3):
-                METHODS[method](folder, judge, args.evaluations)
-                judge = person.vote(100)
+            judge = person.taught(METHODS[method], args.evaluations)
             if method == "ours" and "race" in args.methods:
                 race(folder, judge, args.evaluations // 2)
             if method == "ours" and "longer" in args.methods:

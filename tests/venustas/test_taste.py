@@ -61,8 +61,8 @@ def test_all_three_inputs_train_and_search(study, capsys):
 
 def test_a_voters_judge_follows_that_voter_against_the_group(study, capsys):
     taste = coverage(study)
-    cast_simulated(study, 150, voter="a")
-    cast_simulated(study, 150, voter="b", seed=1)
+    cast_simulated(study, 250, voter="a")  # either alone clearly outvotes c
+    cast_simulated(study, 250, voter="b", seed=1)
     cast_simulated(study, 100, {form: -value for form, value in taste.items()}, "c", seed=2)
     rows = {row["voter"]: row["accuracy"] for row in study.train()["agreement"]}
     assert rows["c"] < 0.3 and rows["a"] > 0.6 and agreement(study, taste) > 0.6

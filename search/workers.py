@@ -27,6 +27,7 @@ from typing import Any, Generic, TypeVar
 from threadpoolctl import threadpool_limits
 
 from ..forms.errors import VenustasError
+from ..models.blas import one_blas_thread
 
 Spec = TypeVar("Spec")
 Result = TypeVar("Result")
@@ -134,8 +135,7 @@ class Workers(Generic[Spec, Result]):
                 self.count = min(self.count, _MAX_WINDOWS_PROCESSES)
             executor = ProcessPoolExecutor(self.count, get_context("spawn"), _serve_parent)
         else:
-            # BLAS's own threads would only fight ours, and would change results' last bits.
-            self._open.enter_context(threadpool_limits(1))
+            self._open.enter_context(one_blas_thread())
             self._open.callback(_SPECS.pop, self._key, None)
             _SPECS[self._key] = self._spec
             executor = ThreadPoolExecutor(self.count)

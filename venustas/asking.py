@@ -9,6 +9,7 @@ from .forms.errors import VenustasError
 from .judges import form_features
 from .listing import new_winners
 from .models.accuracy import Accuracy
+from .models.blas import one_blas_thread
 from .models.kernel import Scaling
 from .models.network import Network
 from .models.pairs import Floats
@@ -131,6 +132,7 @@ def _mark(folder: Folder) -> list[object]:
     return [vote_mark(folder), folder.db.rows(others)]
 
 
+@one_blas_thread()
 def ask_for_later(folder: Folder, count: int, rng: np.random.Generator) -> list[Question]:
     """Pairs to be voted on elsewhere. The study notes why it chose each, for when they return."""
     questions = Interview(folder).ask(count, rng)

@@ -25,10 +25,11 @@ def explanation(
 
 def _worked_out(folder: Folder, summary: Record, stop: threading.Event | None) -> Record:
     from .measure_effects import measure_effects
+    from .models.blas import one_blas_thread
     from .weight_effects import narrower_ranges, weight_effects
 
     rng = np.random.default_rng(folder.settings.seed)
-    with Progress("Explaining") as progress:
+    with one_blas_thread(), Progress("Explaining") as progress:
         found = {key: summary[key] for key in ("judge", "taste")}
         found |= {"levels": [], "weights": [], "ranges": []}
         if folder.settings.space is not None:

@@ -98,7 +98,7 @@ class _Job:
             if self.plan.effects is None and not self._measure_effects(workers, stop):
                 return self.number
             if workers.count > self.plan.climbs:
-                say(f"Only {self.plan.climbs} workers will be busy without more --climbs.")
+                say(f"Workers beyond {self.plan.climbs} will be idle without more --climbs.")
             self._climb(workers, stop, bar)
         self._save()
         is_over = self._share_spent() >= 1 or self._is_hopeless()

@@ -11,6 +11,7 @@ from .forms.errors import VenustasError
 from .judges import carried_judge, form_features, store_judge
 from .listing import MIN_VOTES, Record, required_judge
 from .models.accuracy import Accuracy, held_out_accuracy
+from .models.blas import one_blas_thread
 from .models.head import Head, fit_head
 from .models.judge import Input, Judge, network_for
 from .models.kernel import Scaling
@@ -40,6 +41,7 @@ class _Lesson:
     voter: str | None
 
 
+@one_blas_thread()
 def train(folder: Folder, kind: Input, voter: str | None, seed: int) -> Record:
     """Train a judge, keep it as the current one, and return its summary."""
     lesson, carried = _lesson(folder, voter, seed), carried_judge(folder)
@@ -69,6 +71,7 @@ def train(folder: Folder, kind: Input, voter: str | None, seed: int) -> Record:
     return required_judge(folder, number)
 
 
+@one_blas_thread()
 def compare(folder: Folder, voter: str | None, seed: int) -> list[Record]:
     """Each input's accuracy on the same held-out votes. No judge is kept."""
     lesson, rows = _lesson(folder, voter, seed), []

@@ -6,8 +6,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import Image
+from scipy.linalg import cholesky
 from scipy.stats import spearmanr
 from studies import cast_simulated, command, coverage, printed
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from venustas import Study, VenustasError
 from venustas.asking import Interview
@@ -168,3 +170,20 @@ def test_narrower_ranges_can_be_accepted(study):
     assert (change["level"], change["weight"]) == (2, "edge_blend")
     assert Folder(study.path).space.low[0, 1, 3] == change["narrower"][0] > change["range"][0]
     assert settings.read_text().startswith("# my note")
+
+
+def test_fits_keep_blas_on_one_thread_and_give_it_back(study, monkeypatch):
+    def threads():
+        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+
+    def spy(*args, **options):
+        seen.update(threads())
+        return cholesky(*args, **options)
+
+    cast_simulated(study, 40)
+    monkeypatch.setattr("venustas.models.laplace.cholesky", spy)
+    for call in (study.train, study.compare, study.ask):
+        seen = set()
+        with threadpool_limits(2):
+            call()
+            assert (seen, threads()) == ({1}, {2})

@@ -9,11 +9,11 @@ from ipaddress import ip_address
 
 import psutil
 import uvicorn
-from threadpoolctl import threadpool_limits
 
 from ..folder import Folder
 from ..forms.errors import VenustasError
 from ..listing import Record, judge_summary
+from ..models.blas import one_blas_thread
 from .app import create_app
 from .guard import Keys
 from .site import Site
@@ -49,8 +49,7 @@ def serve(
     before = sys.getswitchinterval()
     with _listening("0.0.0.0" if share else "127.0.0.1", port) as listener:
         sys.setswitchinterval(_SWITCH_SECONDS)
-        # The judge's linear algebra would otherwise take every core from the votes.
-        with suppress(KeyboardInterrupt), threadpool_limits(1):
+        with suppress(KeyboardInterrupt), one_blas_thread():
             ready(_addresses(listener.getsockname()[1], keys))
             uvicorn.Server(config).run([listener])
         sys.setswitchinterval(before)

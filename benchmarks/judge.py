@@ -213,9 +213,9 @@ def personal():
     print("group only, voter only, adapted:", *(f"{value:.1%}" for value in np.mean(rows, axis=0)))
 
 
-def chance(runs=100):
+def chance():
     """How often a judge claims to have learnt something from coin tosses."""
-    for count in (60, 300):
+    for count, runs in ((60, 1000), (300, 200)):
         claims = 0
         for seed in range(1000, 1000 + runs):
             trial = Trial(np.zeros(len(features())), seed)

@@ -15,8 +15,8 @@ from pathlib import Path
 import numpy as np
 from scipy.stats import rankdata
 
-from venustas.forms.picturefile import grey, read_picture
-from venustas.forms.render import down_sampled
+from venustas.forms.io.picturefile import grey, read_picture
+from venustas.forms.rendering.render import down_sampled
 from venustas.models.accuracy import share_right
 from venustas.models.head import fit_head
 from venustas.models.kernel import Scaling

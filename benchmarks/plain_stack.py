@@ -11,10 +11,10 @@ import numpy as np
 import trimesh
 from PIL import Image
 
-from venustas.forms.mesh import triangles_of
-from venustas.forms.patches import patches_of
-from venustas.forms.refine_polygons import refine_mesh
-from venustas.forms.topology import quad_topology, refined_quads
+from venustas.forms.geometry.topology import quad_topology, refined_quads
+from venustas.forms.subdivision.mesh import triangles_of
+from venustas.forms.subdivision.patches import patches_of
+from venustas.forms.subdivision.refine_polygons import refine_mesh
 from venustas.models.network import load_keras
 
 

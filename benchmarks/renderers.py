@@ -7,11 +7,11 @@ import time
 
 import numpy as np
 
-from venustas.forms.builtin import builtin_cage
-from venustas.forms.defaults import default_space
-from venustas.forms.opengl import _canvas
-from venustas.forms.render import draft, render
-from venustas.forms.view import default_view
+from venustas.forms.geometry.builtin import builtin_cage
+from venustas.forms.recipes.defaults import default_space
+from venustas.forms.rendering.opengl import _canvas
+from venustas.forms.rendering.render import draft, render
+from venustas.forms.rendering.view import default_view
 
 FORMS = 100
 

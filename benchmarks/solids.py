@@ -21,33 +21,38 @@ from typing import Any
 
 import numpy as np
 
-from venustas.forms.solid import Making, make_solid, physical_measures, solid_files, solid_picture
+from venustas.forms.solid import (
+    SolidOptions,
+    make_solid,
+    physical_measures,
+    solid_files,
+    solid_picture,
+)
 
 SECONDS, GIGABYTES, FILE_MEGABYTES = 30, 4, 100
 OPTIONS = {
-    "column-3m": ("column", Making(size=3000)),
-    "column-3m-pieces": ("column", Making(size=3000, bed=(1200, 1200, 400), core=40)),
-    "column-3m-slices": ("column", Making(size=3000, sheet=10, core=40)),
-    "panel": ("panel", Making(size=200)),
-    "min-wall": ("cube", Making(size=200, min_wall=4)),
-    "foot": ("cube", Making(size=200, foot=20)),
-    "hollow": ("cube", Making(size=200, hollow=2)),
-    "core": ("cube", Making(size=200, core=12)),
-    "bed": ("cube", Making(size=200, bed=(120, 120, 120))),
-    "everything": ("cube", Making(size=200, foot=20, hollow=3, core=8, bed=(220, 220, 100))),
+    "column-3m": ("column", SolidOptions(size=3000)),
+    "column-3m-pieces": ("column", SolidOptions(size=3000, bed=(1200, 1200, 400), core=40)),
+    "column-3m-slices": ("column", SolidOptions(size=3000, sheet=10, core=40)),
+    "panel": ("panel", SolidOptions(size=200)),
+    "min-wall": ("cube", SolidOptions(size=200, min_wall=4)),
+    "foot": ("cube", SolidOptions(size=200, foot=20)),
+    "hollow": ("cube", SolidOptions(size=200, hollow=2)),
+    "core": ("cube", SolidOptions(size=200, core=12)),
+    "bed": ("cube", SolidOptions(size=200, bed=(120, 120, 120))),
+    "everything": ("cube", SolidOptions(size=200, foot=20, hollow=3, core=8, bed=(220, 220, 100))),
 }
 
 
-def make(cage: str, seed: int, making: Making, out: Path) -> dict[str, Any]:
+def make(cage: str, seed: int, making: SolidOptions, out: Path) -> dict[str, Any]:
     """Runs in a process of its own, so that the peak memory is this solid's."""
     from skimage.metrics import structural_similarity
 
-    from venustas.forms.builtin import builtin_cage
-    from venustas.forms.defaults import default_space
-    from venustas.forms.picturefile import png_bytes
-    from venustas.forms.render import render
-    from venustas.forms.shading import BACKGROUND
-    from venustas.forms.view import default_view
+    from venustas.forms.geometry.builtin import builtin_cage
+    from venustas.forms.io.picturefile import BACKGROUND, png_bytes
+    from venustas.forms.recipes.defaults import default_space
+    from venustas.forms.rendering.render import render
+    from venustas.forms.rendering.view import default_view
 
     space = default_space(builtin_cage(cage))
     recipe = space.recipe(space.draw(np.random.default_rng(seed), 1)[0])
@@ -83,7 +88,7 @@ def make(cage: str, seed: int, making: Making, out: Path) -> dict[str, Any]:
     }
 
 
-def faults_of(path: Path, making: Making, is_piece: bool) -> list[str]:
+def faults_of(path: Path, making: SolidOptions, is_piece: bool) -> list[str]:
     """What is wrong with an STL file. Corners are joined only where they are exactly equal."""
     import ipctk
     import trimesh
@@ -110,7 +115,7 @@ def faults_of(path: Path, making: Making, is_piece: bool) -> list[str]:
     return [fault for fault, is_fine in checks.items() if not is_fine]
 
 
-def measure(name: str, cage: str, seed: int, making: Making, folder: Path) -> dict[str, Any]:
+def measure(name: str, cage: str, seed: int, making: SolidOptions, folder: Path) -> dict[str, Any]:
     start = time.time()
     with ProcessPoolExecutor(1, multiprocessing.get_context("forkserver")) as pool:
         result = pool.submit(make, cage, seed, making, folder / f"{name}.stl").result()
@@ -147,10 +152,12 @@ def main() -> None:
     cases = [(name, OPTIONS[name][0], args.seed, OPTIONS[name][1]) for name in args.only]
     if args.what == "forms":
         seeds = range(args.seed, args.seed + args.count)
-        cases = [(f"cube-{seed}", "cube", seed, Making(size=200, detail=0.3)) for seed in seeds]
+        cases = [
+            (f"cube-{seed}", "cube", seed, SolidOptions(size=200, detail=0.3)) for seed in seeds
+        ]
 
     with tempfile.TemporaryDirectory() as scratch:
-        make("cube", 0, Making(size=20, detail=0.2, min_wall=1), Path(scratch, "compile.stl"))
+        make("cube", 0, SolidOptions(size=20, detail=0.2, min_wall=1), Path(scratch, "compile.stl"))
     results = []
     for case in cases:
         with tempfile.TemporaryDirectory() as scratch:

@@ -19,7 +19,7 @@ from scipy.stats import spearmanr
 
 from venustas import Study
 from venustas.folder import Folder
-from venustas.forms.render import draft
+from venustas.forms.rendering.render import draft
 from venustas.judges import load_judge
 
 

@@ -15,10 +15,10 @@ from pathlib import Path
 import numpy as np
 
 from venustas import subdivide
-from venustas.forms.builtin import builtin_cage
-from venustas.forms.cage import Cage
-from venustas.forms.cagefile import read_cage
-from venustas.forms.defaults import default_space
+from venustas.forms.geometry.builtin import builtin_cage
+from venustas.forms.geometry.cage import Cage
+from venustas.forms.io.cagefile import read_cage
+from venustas.forms.recipes.defaults import default_space
 
 
 def median_ms(work):

@@ -16,13 +16,13 @@ from scipy.optimize import brentq
 from scipy.spatial import ConvexHull, cKDTree
 from scipy.special import expit
 
-from venustas.forms.builtin import builtin_cage
-from venustas.forms.defaults import default_space
-from venustas.forms.rasteriser import visible_triangles
-from venustas.forms.render import draft, render
-from venustas.forms.shot import coarser, shot_of
-from venustas.forms.surface import surface_of
-from venustas.forms.view import View, default_view
+from venustas.forms.geometry.builtin import builtin_cage
+from venustas.forms.recipes.defaults import default_space
+from venustas.forms.rendering.rasteriser import visible_triangles
+from venustas.forms.rendering.render import draft, render
+from venustas.forms.rendering.shot import coarser, shot_of
+from venustas.forms.rendering.view import View, default_view
+from venustas.forms.subdivision.surface import surface_of
 
 CEILING = 0.77
 POOL = 4000  # forms, from which each seed draws a library of 1,000 and 1,000 unseen forms

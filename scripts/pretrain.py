@@ -17,13 +17,13 @@ from PIL import Image
 from scipy import ndimage
 from tqdm import tqdm
 
-from venustas.forms.builtin import builtin_cage
-from venustas.forms.cage import Cage
-from venustas.forms.defaults import default_space
+from venustas.forms.geometry.builtin import builtin_cage
+from venustas.forms.geometry.cage import Cage
 from venustas.forms.measures import measure
-from venustas.forms.mesh import subdivide
-from venustas.forms.render import down_sampled, draft_with_maps, render
-from venustas.forms.view import View, default_view
+from venustas.forms.recipes.defaults import default_space
+from venustas.forms.rendering.render import down_sampled, draft_with_maps, render
+from venustas.forms.rendering.view import View, default_view
+from venustas.forms.subdivision.mesh import subdivide
 from venustas.models.network import Network, build_networks, load_keras, named_weights
 
 # What each run of 25 chunks holds. A blob stands in for users' cages, a texture for their pictures.

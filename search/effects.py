@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
-from ..forms.space import Bytes
+from ..forms.recipes.space import Bytes
 from .moves import NEIGHBOURS, Floats
 from .tabu import Outcome
 

@@ -8,11 +8,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from ..forms.picturefile import png_bytes
-from ..forms.recipe import Recipe
-from ..forms.render import render
-from ..forms.space import Bytes, Space
-from ..forms.view import Renderer, View
+from ..forms.io.picturefile import png_bytes
+from ..forms.recipes.recipe import Recipe
+from ..forms.recipes.space import Bytes, Space
+from ..forms.rendering.render import render
+from ..forms.rendering.view import Renderer, View
 
 # A stored picture carries its recipe unless a cage this large would outweigh it many times over.
 MAX_CARRIED_FACES = 5000

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ..forms.space import Bytes
+from ..forms.recipes.space import Bytes
 
 Floats = NDArray[np.float64]
 

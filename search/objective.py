@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.stats import rankdata
 
-from ..forms.recipe import Recipe
-from ..forms.render import draft, draft_with_maps
-from ..forms.shading import BACKGROUND
-from ..forms.space import Bytes
+from ..forms.io.picturefile import BACKGROUND
+from ..forms.recipes.recipe import Recipe
+from ..forms.recipes.space import Bytes
+from ..forms.rendering.render import draft, draft_with_maps
 from ..models.head import Assessment
 from ..models.judge import Judge
 from ..models.network import Network

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from ..forms.errors import VenustasError
 from ..forms.measures import MEASURES, measure
-from ..forms.recipe import Recipe
+from ..forms.recipes.recipe import Recipe
 from ..forms.solid import physical_measures
-from ..forms.solid.making import MILLIMETRES
+from ..forms.solid.options import MILLIMETRES
 from .moves import Floats
 from .objective import Candidates
 

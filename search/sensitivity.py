@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import bdtrc
 
-from ..forms.space import Bytes, Space
+from ..forms.recipes.space import Bytes, Space
 from ..models.pairs import Floats
 
 _FORMS = 24

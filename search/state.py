@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..forms.space import Bytes
+from ..forms.recipes.space import Bytes
 
 
 @dataclass(eq=False)

@@ -13,7 +13,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from ..forms.space import Bytes
+from ..forms.recipes.space import Bytes
 from .moves import Floats, moved, neighbours, slope, strides
 from .state import Climb, Peak, State
 

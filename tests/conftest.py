@@ -19,7 +19,7 @@ def shared():
 @pytest.fixture(scope="session")
 def opengl():
     """Skips the test where OpenGL is missing, except in CI, which installs it."""
-    from venustas.forms.opengl import require_opengl
+    from venustas.forms.rendering.opengl import require_opengl
 
     try:
         require_opengl()

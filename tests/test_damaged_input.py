@@ -13,12 +13,12 @@ from web_fixtures import named_study
 
 from venustas import Recipe, subdivide
 from venustas.budget import Budget
-from venustas.forms.cagefile import read_cage
-from venustas.forms.defaults import default_space
-from venustas.forms.picturefile import PICTURE_SUFFIXES, png_bytes, read_picture
+from venustas.forms.io.cagefile import read_cage
+from venustas.forms.io.picturefile import PICTURE_SUFFIXES, png_bytes, read_picture
+from venustas.forms.recipes.defaults import default_space
+from venustas.forms.rendering.view import View
 from venustas.forms.solid import parse_length
-from venustas.forms.view import View
-from venustas.making import making_of
+from venustas.making import solid_options
 from venustas.search.rules import parse_rules
 from venustas.settings import Settings
 from venustas.votefile import import_votes
@@ -94,7 +94,7 @@ def test_a_picture(tmp_path, suffix):
         ("1.5h 30min", lambda text: [Budget.of(text, None, None).seconds]),
         ("07:30", lambda text: [Budget.of(None, text, None).deadline]),
         ("20.5cm", lambda text: [parse_length(text)]),
-        ("25x21x22cm", lambda text: making_of({"bed": text}).bed),
+        ("25x21x22cm", lambda text: solid_options({"bed": text}).bed),
         ("neck >= 2.5mm", lambda text: [abs(parse_rules([text], 200)[0].bound) + 1]),
     ],
     ids=["duration", "time of day", "length", "bed", "rule"],

@@ -17,11 +17,11 @@ from web_fixtures import AWKWARD_NAMES, named_study
 
 from venustas import Recipe
 from venustas.budget import Budget
-from venustas.forms.boundary import Boundary
-from venustas.forms.defaults import default_space
-from venustas.forms.picturefile import png_bytes, read_picture
+from venustas.forms.geometry.boundary import Boundary
+from venustas.forms.io.picturefile import png_bytes, read_picture
+from venustas.forms.recipes.defaults import default_space
+from venustas.forms.rendering.view import View
 from venustas.forms.solid import parse_length
-from venustas.forms.view import View
 from venustas.search.rules import parse_rules
 from venustas.settings import Settings
 from venustas.votefile import import_votes

@@ -11,7 +11,7 @@ from scipy.spatial import cKDTree
 
 from venustas import Recipe, Study, subdivide
 from venustas.folder import Folder
-from venustas.forms.render import render
+from venustas.forms.rendering.render import render
 from venustas.judges import load_judge
 from venustas.votes import standing_votes
 

@@ -9,19 +9,19 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from .exporting import export
     from .forms.errors import VenustasError
-    from .forms.mesh import Mesh, subdivide
-    from .forms.recipe import Recipe
+    from .forms.recipes.recipe import Recipe
+    from .forms.subdivision.mesh import Mesh, subdivide
     from .study import Study
 
 __all__ = ["Mesh", "Recipe", "Study", "VenustasError", "export", "subdivide"]
 
 _HOMES = {
-    "Mesh": ".forms.mesh",
-    "Recipe": ".forms.recipe",
+    "Mesh": ".forms.subdivision.mesh",
+    "Recipe": ".forms.recipes.recipe",
     "Study": ".study",
     "VenustasError": ".forms.errors",
     "export": ".exporting",
-    "subdivide": ".forms.mesh",
+    "subdivide": ".forms.subdivision.mesh",
 }
 
 

@@ -10,17 +10,17 @@ from typing import Any, get_args
 from .database import Database
 from .files import write_file
 from .folder import DATABASE, Folder, is_study
-from .forms.boundary import Boundary
-from .forms.builtin import CAGE_NAMES, builtin_cage
-from .forms.cage import Cage, Up
-from .forms.cagefile import read_cage
-from .forms.defaults import default_space
 from .forms.errors import VenustasError
-from .forms.picturefile import contact_sheet, png_bytes
-from .forms.render import render
-from .forms.space import Space
-from .forms.view import Renderer, View, default_view
-from .forms.weights import MAX_LEVELS, MAX_SETS
+from .forms.geometry.boundary import Boundary
+from .forms.geometry.builtin import CAGE_NAMES, builtin_cage
+from .forms.geometry.cage import Cage, Up
+from .forms.io.cagefile import read_cage
+from .forms.io.picturefile import contact_sheet, png_bytes
+from .forms.recipes.defaults import default_space
+from .forms.recipes.space import Space
+from .forms.recipes.weights import MAX_LEVELS, MAX_SETS
+from .forms.rendering.render import render
+from .forms.rendering.view import Renderer, View, default_view
 from .judges import carried_judge, carry_taste
 from .library import draws, studio_of
 from .options import choice

@@ -7,10 +7,10 @@ from typing import Any
 
 from .folder import Folder
 from .formfiles import write_form, write_sheet
-from .forms.boundary import Boundary
 from .forms.errors import VenustasError
-from .forms.recipe import Recipe
-from .forms.view import Renderer, default_view
+from .forms.geometry.boundary import Boundary
+from .forms.recipes.recipe import Recipe
+from .forms.rendering.view import Renderer, default_view
 from .listing import Record, winner_records
 from .naming import recipe_named
 from .options import choice
@@ -74,9 +74,9 @@ def export(
 
     def write(recipe: Recipe, path: Path) -> Record:
         if solid:
-            from .making import making_of, write_solid
+            from .making import solid_options, write_solid
 
-            report = write_solid(recipe, path, view, making_of(making | {"size": size}))
+            report = write_solid(recipe, path, view, solid_options(making | {"size": size}))
             return {"id": recipe.id, **report}
         write_form(recipe, path, view, renderer, size_text, maps=maps)
         return {"id": recipe.id, "files": [str(path.resolve())]}

@@ -21,8 +21,8 @@ from .forms.errors import VenustasError
 from .settingsfile import refuse_newer
 
 if TYPE_CHECKING:
-    from .forms.recipe import Recipe
-    from .forms.space import Space
+    from .forms.recipes.recipe import Recipe
+    from .forms.recipes.space import Space
     from .search.evaluation import Photograph
     from .settings import Settings
 
@@ -109,7 +109,7 @@ class Folder:
         return self.recipes([self.require(form)])[0]
 
     def recipes(self, forms: Sequence[str]) -> list["Recipe"]:
-        from .forms.recipe import Recipe
+        from .forms.recipes.recipe import Recipe
 
         cage = self.space.cage
         return [

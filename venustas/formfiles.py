@@ -8,13 +8,13 @@ from pathlib import Path
 import numpy as np
 
 from .files import replacing, write_file
-from .forms.cage import Z_UP_FROM_Y
 from .forms.errors import VenustasError
-from .forms.mesh import subdivide
-from .forms.meshfile import MESH_SUFFIXES, write_mesh
-from .forms.recipe import Recipe
+from .forms.geometry.cage import Z_UP_FROM_Y
+from .forms.io.meshfile import MESH_SUFFIXES, write_mesh
+from .forms.recipes.recipe import Recipe
+from .forms.rendering.view import REDUCTION, Renderer, View
 from .forms.solid import parse_length
-from .forms.view import REDUCTION, Renderer, View
+from .forms.subdivision.mesh import subdivide
 from .targets import checked_suffix
 
 SUFFIXES = (*MESH_SUFFIXES, ".png", ".npz", ".json")
@@ -35,8 +35,8 @@ def write_form(
     elif maps or suffix == ".npz":
         _write_maps(recipe, out, view, renderer, size)
     else:
-        from .forms.picturefile import png_bytes
-        from .forms.render import render
+        from .forms.io.picturefile import png_bytes
+        from .forms.rendering.render import render
 
         picture = render(recipe, sized(view, size), renderer).picture
         write_file(out, png_bytes(picture, recipe.to_text()))
@@ -46,8 +46,8 @@ def write_sheet(
     recipes: Sequence[Recipe], out: Path, view: View, renderer: Renderer, size: str | None
 ) -> None:
     """A contact sheet, with `size` pixels to each form."""
-    from .forms.picturefile import contact_sheet, png_bytes
-    from .forms.render import render
+    from .forms.io.picturefile import contact_sheet, png_bytes
+    from .forms.rendering.render import render
 
     view = sized(view, size)
     if len(recipes) * view.width * view.height > _SHEET_PIXELS:
@@ -92,9 +92,9 @@ def _write_mesh(recipe: Recipe, out: Path, size: str | None) -> None:
 def _write_maps(
     recipe: Recipe, out: Path, view: View, renderer: Renderer, size: str | None
 ) -> None:
-    from .forms.picturefile import png_bytes
-    from .forms.render import MAX_PICTURE_SIDE, render
-    from .forms.samples import MAP_NAMES
+    from .forms.io.picturefile import png_bytes
+    from .forms.rendering.render import MAX_PICTURE_SIDE, render
+    from .forms.rendering.samples import MAP_NAMES
 
     if size is not None:
         small, most = sized(view, size), MAX_PICTURE_SIDE // REDUCTION

@@ -7,8 +7,8 @@ from PIL import Image
 from .files import write_file
 from .folder import Folder
 from .forms.errors import VenustasError
+from .forms.io.picturefile import grey, png_bytes, read_picture
 from .forms.measures import measure
-from .forms.picturefile import grey, png_bytes, read_picture
 from .judges import load_judge
 from .listing import Record, form_records, required_judge
 from .models.heat import heat_map

@@ -10,12 +10,12 @@ from scipy.spatial.distance import pdist
 
 from .folder import Folder
 from .forms.errors import VenustasError
-from .forms.opengl import require_opengl
-from .forms.recipe import Recipe
-from .forms.render import draft
-from .forms.shading import BACKGROUND
-from .forms.space import Bytes, Space
-from .forms.surface import check_levels
+from .forms.io.picturefile import BACKGROUND
+from .forms.recipes.recipe import Recipe
+from .forms.recipes.space import Bytes, Space
+from .forms.rendering.opengl import require_opengl
+from .forms.rendering.render import draft
+from .forms.subdivision.surface import check_levels
 from .progress import Progress
 from .search.evaluation import Studio, photograph, photograph_all
 from .search.workers import Crew, Workers

@@ -8,32 +8,32 @@ from typing import Any
 
 from .files import replacing, write_file
 from .forms.errors import VenustasError, blaming
-from .forms.picturefile import png_bytes
-from .forms.recipe import Recipe
+from .forms.io.picturefile import png_bytes
+from .forms.recipes.recipe import Recipe
+from .forms.rendering.view import View
 from .forms.solid import (
     SOLID_SUFFIXES,
-    Making,
+    SolidOptions,
     make_solid,
     parse_length,
     solid_files,
     solid_picture,
 )
-from .forms.view import View
 from .listing import Record
 from .progress import say
 from .targets import checked_suffix
 
 
-def making_of(options: dict[str, Any]) -> Making:
+def solid_options(options: dict[str, Any]) -> SolidOptions:
     """From lengths as users write them, such as "20cm", or as numbers of millimetres."""
-    if unknown := options.keys() - {field.name for field in fields(Making)}:
+    if unknown := options.keys() - {field.name for field in fields(SolidOptions)}:
         raise TypeError(f"unknown option {min(unknown)!r}")
     given: dict[str, Any] = {}
     for name, value in options.items():
         if value is not None:
             with blaming(name.replace("_", "-")):
                 given[name] = _bed(value) if name == "bed" else parse_length(str(value))
-    return Making(**given)
+    return SolidOptions(**given)
 
 
 def _bed(value: Any) -> tuple[float, ...]:
@@ -46,7 +46,7 @@ def _bed(value: Any) -> tuple[float, ...]:
     )
 
 
-def write_solid(recipe: Recipe, out: Path, view: View, making: Making) -> Record:
+def write_solid(recipe: Recipe, out: Path, view: View, making: SolidOptions) -> Record:
     """Returns the solid's report, and the files that were written."""
     is_sliced = checked_suffix(out, SOLID_SUFFIXES) == ".svg"
     if is_sliced != (making.sheet is not None):

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from .folder import Folder
 from .forms.errors import VenustasError
-from .forms.recipe import Recipe
+from .forms.recipes.recipe import Recipe
 
 
 def recipe_named(folder: Folder | None, form: str | PathLike[str] | Recipe) -> Recipe:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, TypedDict
 from .forms.errors import VenustasError
 
 if TYPE_CHECKING:
-    from .forms.recipe import Recipe
+    from .forms.recipes.recipe import Recipe
 
 DEFAULT_COUNT = 1000
 FEWEST_FORMS = 4  # that a judge can be trained on

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from .folder import Folder
 from .forms.errors import VenustasError
-from .forms.picturefile import PICTURE_SUFFIXES, grey, png_bytes, read_picture
-from .forms.render import down_sampled
-from .forms.view import View
+from .forms.io.picturefile import PICTURE_SUFFIXES, grey, png_bytes, read_picture
+from .forms.rendering.render import down_sampled
+from .forms.rendering.view import View
 from .library import MAX_FORMS
 from .options import FEWEST_FORMS
 from .progress import Progress

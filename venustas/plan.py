@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from .budget import Budget
 from .folder import IS_REFERENCE, Folder
 from .forms.errors import VenustasError
-from .forms.space import Bytes, Space
-from .forms.weights import NAMES
+from .forms.recipes.space import Bytes, Space
+from .forms.recipes.weights import NAMES
 from .judges import load_judge
 from .library import studio_of
 from .listing import form_records, required_judge

@@ -10,7 +10,7 @@ from . import jobs
 from .budget import Budget
 from .folder import Folder
 from .forms.errors import VenustasError
-from .forms.recipe import Recipe
+from .forms.recipes.recipe import Recipe
 from .forms.solid import parse_length
 from .library import add_recipe, check_count, check_fits, generate, studio_of
 from .listing import (

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from .folder import Folder
 from .forms.errors import VenustasError
-from .forms.picturefile import PICTURE_SUFFIXES, carried_recipe, grey, read_picture
-from .forms.recipe import Recipe
-from .forms.render import Rendering, down_sampled, render
+from .forms.io.picturefile import PICTURE_SUFFIXES, carried_recipe, grey, read_picture
+from .forms.recipes.recipe import Recipe
+from .forms.rendering.render import Rendering, down_sampled, render
 from .judges import load_judge
 from .listing import Percentiles, Record, form_records, required_judge
 from .naming import recipe_named

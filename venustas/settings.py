@@ -9,16 +9,16 @@ import numpy as np
 from pydantic import AfterValidator, BeforeValidator, Field, create_model
 
 from .files import write_file
-from .forms.boundary import Boundary
-from .forms.builtin import CAGE_NAMES
 from .forms.errors import VenustasError, blaming
-from .forms.patches import Axis
-from .forms.recipe import MAX_FILE_BYTES, Weight, cage_from_json, check_stops
-from .forms.schema import Schema, validated
-from .forms.space import Space
-from .forms.textfile import check_format, parse_json, read_text
-from .forms.view import SHADING, Renderer, View
-from .forms.weights import AFTER_FIRST_LEVEL, MAX_LEVELS, MAX_SETS, NAMES
+from .forms.geometry.boundary import Boundary
+from .forms.geometry.builtin import CAGE_NAMES
+from .forms.geometry.cage import Axis
+from .forms.io.schema import Schema, validated
+from .forms.io.textfile import check_format, parse_json, read_text
+from .forms.recipes.recipe import MAX_FILE_BYTES, Weight, cage_from_json, check_stops
+from .forms.recipes.space import Space
+from .forms.recipes.weights import AFTER_FIRST_LEVEL, MAX_LEVELS, MAX_SETS, NAMES
+from .forms.rendering.view import SHADING, Renderer, View
 from .settingsfile import FILE_NAME, FORMAT, MAX_BYTES, read_settings
 
 CAGE_FILE = "cage.json"

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from .forms.errors import VenustasError, blaming
-from .forms.textfile import check_format, read_text
+from .forms.io.textfile import check_format, read_text
 
 FORMAT = 1
 FILE_NAME = "study.toml"

@@ -14,7 +14,7 @@ from .listing import Record
 from .options import DEFAULT_COUNT, PathName, SearchOptions, checked_seed, choice
 
 if TYPE_CHECKING:
-    from .forms.recipe import Recipe
+    from .forms.recipes.recipe import Recipe
 
 
 class Study:

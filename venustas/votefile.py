@@ -9,7 +9,7 @@ from typing import Literal, cast
 from .files import write_file
 from .folder import Folder
 from .forms.errors import VenustasError, blaming
-from .forms.textfile import read_text
+from .forms.io.textfile import read_text
 from .listing import Record
 from .options import choice
 from .repeats import Repeats, new_by_content, new_by_id

@@ -9,10 +9,10 @@ import numpy as np
 
 from .cache import cached
 from .folder import Folder
-from .forms.render import Pixels, draft, draft_with_maps
-from .forms.space import Bytes, Space
-from .forms.view import View
-from .forms.weights import NAMES
+from .forms.recipes.space import Bytes, Space
+from .forms.recipes.weights import NAMES
+from .forms.rendering.render import Pixels, draft, draft_with_maps
+from .forms.rendering.view import View
 from .judges import load_judge
 from .listing import Record, form_records
 from .models.pairs import Floats

@@ -9,20 +9,20 @@ import os
 from collections.abc import Callable
 from typing import TYPE_CHECKING, BinaryIO
 
-from .making import Making, parse_length
+from .options import SolidOptions, parse_length
 from .solid import Solid
 
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
-    from ..recipe import Recipe
-    from ..view import View
+    from ..recipes.recipe import Recipe
+    from ..rendering.view import View
 
 __all__ = [
     "SOLID_SUFFIXES",
-    "Making",
     "Solid",
+    "SolidOptions",
     "make_solid",
     "parse_length",
     "physical_measures",
@@ -33,11 +33,11 @@ __all__ = [
 SOLID_SUFFIXES = (".stl", ".3mf", ".obj", ".ply", ".svg")
 
 
-def make_solid(recipe: Recipe, making: Making, *, threads: int | None = None) -> Solid:
+def make_solid(recipe: Recipe, options: SolidOptions, *, threads: int | None = None) -> Solid:
     """One watertight body that looks like the form. It does not depend on the thread count."""
     from . import workshop
 
-    return workshop.make_solid(recipe, making, threads or min(os.cpu_count() or 1, 8))
+    return workshop.make_solid(recipe, options, threads or min(os.cpu_count() or 1, 8))
 
 
 def solid_files(solid: Solid, name: str) -> list[tuple[str, Callable[[BinaryIO], None]]]:

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 from scipy.ndimage import uniform_filter
 
 from ..errors import VenustasError
-from ..topology import Indices
+from ..geometry.topology import Indices
 from .distance import MAX_DEPTH, depths_of
 from .regions import bodies_of, nearest_pair, regions_of
 from .settling import settle

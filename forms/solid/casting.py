@@ -9,7 +9,7 @@ from ..errors import VenustasError
 from ..memory import require_memory
 from .closing import Shell
 from .distance import coat
-from .making import Making
+from .options import SolidOptions
 from .regions import fill_voids
 from .vectors import Points
 from .voxels import OUTSIDE, Voxels
@@ -44,31 +44,31 @@ class Mould:
         return np.asarray(np.array([[-0.5, -0.5, 0], [0.5, 0.5, 1]]) * self.sides)
 
 
-def mould_for(shell: Shell, making: Making) -> Mould:
+def mould_for(shell: Shell, options: SolidOptions) -> Mould:
     """Fill in the defaults, and refuse what would not fit in memory."""
     low, high = np.array([(column.min(), column.max()) for column in shell.points.T]).T
     if not (high - low).max() > 1e-9:
         raise VenustasError("this form has collapsed to a point; use other weights")
-    cut = np.array([0, 0, making.foot or 0])
-    size = making.size or float((high - low - cut).max())
-    making.check_against(size)
+    cut = np.array([0, 0, options.foot or 0])
+    size = options.size or float((high - low - cut).max())
+    options.check_against(size)
 
     def fitted(coating: float) -> tuple[float, NDArray[np.float64]]:
         scale = float(((size - 2 * coating + cut) / np.maximum(high - low, 1e-12)).min())
         return scale, (high - low) * scale - cut + 2 * coating
 
     sides = fitted(0)[1]
-    if making.foot is not None and sides[2] < making.foot:
+    if options.foot is not None and sides[2] < options.foot:
         raise VenustasError("the foot would take over half of the form's height; use a smaller one")
     finest = float(np.cbrt(sides.prod() / _DEFAULT_VOXELS))
-    detail = making.detail or float(f"{max(min(0.3, size / 400), finest):.2g}")
-    wall = max(making.min_wall or max(min(1.0, size / 50), size / 500), 2 * SKIN * detail)
+    detail = options.detail or float(f"{max(min(0.3, size / 400), finest):.2g}")
+    wall = max(options.min_wall or max(min(1.0, size / 50), size / 500), 2 * SKIN * detail)
     scale, sides = fitted(SKIN * detail)
     shift = -(low + high) / 2 * scale
     shift[2] = sides[2] - SKIN * detail - high[2] * scale
     folded = shell.mirrors & (cut == 0)
     mould = Mould(scale, shift, np.maximum(sides, wall), folded, detail, wall)
-    _check_memory(mould, making)
+    _check_memory(mould, options)
     return mould
 
 
@@ -89,10 +89,10 @@ def _half_grid(mould: Mould) -> NDArray[np.int64]:
     return np.asarray(np.ceil(mould.sides / 2 / mould.detail).astype(np.int64) + _MARGIN)
 
 
-def _check_memory(mould: Mould, making: Making) -> None:
+def _check_memory(mould: Mould, options: SolidOptions) -> None:
     def require(detail: float, remedy: str) -> None:
         whole = float(np.prod(2.0 * _half_grid(replace(mould, detail=detail))))
-        folds = mould.folded[: 2 if making.hollow else 3].sum()
+        folds = mould.folded[: 2 if options.hollow else 3].sum()
         needed = whole / 2**folds * _BYTES_PER_VOXEL + whole ** (2 / 3) * _BYTES_PER_SECTION_VOXEL
         require_memory(needed, f"a solid of {mould.size:g} mm at a detail of {detail:g} mm", remedy)
 

@@ -5,13 +5,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..boundary import boundary_loops
-from ..cage import Z_UP_FROM_Y, Cage
-from ..mesh import subdivide, triangles_of
-from ..patches import patches_of
-from ..polygons import area_vectors, tables_of
-from ..recipe import Recipe
-from ..topology import quad_topology
+from ..geometry.boundary import boundary_loops
+from ..geometry.cage import Z_UP_FROM_Y, Cage
+from ..geometry.polygons import area_vectors, tables_of, triangles_of
+from ..geometry.topology import quad_topology
+from ..recipes.recipe import Recipe
+from ..subdivision.mesh import subdivide
+from ..subdivision.patches import patches_of
 from .vectors import Faces, Points
 
 _PANEL_OPENING = 1 / 3  # of the cage's area: a wider opening is a relief's back, not a hole

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from skimage.measure import approximate_polygon, find_contours
 
 from ..errors import VenustasError
-from ..topology import Indices
+from ..geometry.topology import Indices
 from .casting import Mould
 from .meshing import mesh_of
 from .regions import bodies_of

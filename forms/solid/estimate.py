@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from ..recipe import Recipe
+from ..recipes.recipe import Recipe
 from .casting import SKIN, cast, mould_for
 from .closing import shell_of
-from .making import Making
 from .necks import necks_of
+from .options import SolidOptions
 
 _QUADS = 100_000
 _STORED_VOXELS = 128**3  # half as many along each side would miss most necks under 3 mm in 200
@@ -18,11 +18,11 @@ _CROSSINGS = 1.5  # edges of the grid that a unit of area crosses, on average ov
 
 
 def physical_measures(recipe: Recipe, size: float) -> dict[str, float]:
-    making, levels = Making(size=size), recipe.levels
+    options, levels = SolidOptions(size=size), recipe.levels
     while levels > 1 and recipe.cage.quads_after(levels) > _QUADS:
         levels -= 1
     shell = shell_of(replace(recipe, weights=recipe.weights[:, :levels]))
-    fine = mould_for(shell, making)
+    fine = mould_for(shell, options)
     detail = float(np.cbrt(fine.sides.prod() / 2 ** fine.folded.sum() / _STORED_VOXELS))
     # The coarse skin goes around the form at its true size, and is taken off the measures.
     skin = _THIN_SKIN * detail

@@ -9,7 +9,7 @@ from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 import numpy as np
 from numpy.typing import NDArray
 
-from ..meshfile import write_lines, write_mesh
+from ..io.meshfile import write_lines, write_mesh
 from .solid import Solid
 from .vectors import Faces
 

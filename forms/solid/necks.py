@@ -9,8 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from ..geometry.topology import Indices
 from ..jit import kernel
-from ..topology import Indices
 from .distance import MAX_DEPTH, Depths, depths_of
 from .regions import Regions, nearest_pair, regions_of
 from .voxels import Voxels

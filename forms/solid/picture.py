@@ -6,12 +6,12 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from ..jit import inlined, kernel
-from ..rasteriser import samples_between, triangle_depth
-from ..render import SAMPLES
-from ..shading import Planes, shade
-from ..shot import shot_of
-from ..surface import surface_of
-from ..view import View
+from ..rendering.rasteriser import samples_between, triangle_depth
+from ..rendering.render import SAMPLES
+from ..rendering.shading import Planes, shade
+from ..rendering.shot import shot_of
+from ..rendering.view import View
+from ..subdivision.surface import surface_of
 from .solid import Solid
 from .vectors import Faces, Points, Vector, area_vector, at, dot, mix, unit
 

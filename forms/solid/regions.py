@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
+from ..geometry.topology import Indices
 from ..jit import inlined, kernel
-from ..topology import Indices
 from .voxels import INSIDE, OUTSIDE, Field, mirrored
 
 

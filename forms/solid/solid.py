@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
-    from ..recipe import Recipe
+    from ..recipes.recipe import Recipe
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..geometry.vectors import Vector, cross, dot, minus, mix, scaled, unit
 from ..jit import inlined
-from ..vectors import Vector, cross, dot, minus, mix, scaled, unit
 
 __all__ = ["Faces", "Points", "Vector", "cross", "dot", "minus", "mix", "scaled", "unit"]
 

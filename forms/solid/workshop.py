@@ -6,15 +6,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..meshfile import volume_and_opening
-from ..recipe import Recipe
+from ..io.meshfile import volume_and_opening
+from ..recipes.recipe import Recipe
 from .carving import drill_core, hollow_out, rejoin
 from .casting import SKIN, cast, mould_for
 from .closing import shell_of, upright
 from .cutting import outlines_at, piece_counts, pieces_of, slice_heights
-from .making import Making
 from .meshing import mesh_of
 from .necks import Neck, necks_of
+from .options import SolidOptions
 from .solid import Solid
 from .thickening import thicken
 from .vectors import Points
@@ -22,11 +22,11 @@ from .vectors import Points
 _LISTED_NECKS = 5
 
 
-def make_solid(recipe: Recipe, making: Making, threads: int) -> Solid:
+def make_solid(recipe: Recipe, options: SolidOptions, threads: int) -> Solid:
     shell = shell_of(recipe)
-    mould = mould_for(shell, making)
-    counts = piece_counts(mould, making.bed) if making.bed else np.ones(3, np.int64)
-    heights = slice_heights(mould, making.sheet) if making.sheet else np.empty(0)
+    mould = mould_for(shell, options)
+    counts = piece_counts(mould, options.bed) if options.bed else np.ones(3, np.int64)
+    heights = slice_heights(mould, options.sheet) if options.sheet else np.empty(0)
 
     voxels = cast(shell, mould)
     if mould.wall > 2 * SKIN * mould.detail:
@@ -35,14 +35,14 @@ def make_solid(recipe: Recipe, making: Making, threads: int) -> Solid:
     thinnest, necks = necks_of(voxels, mould.size, mould.wall)
 
     warnings, holes = [], np.empty((0, 3))
-    if making.hollow:
-        voxels, holes = hollow_out(voxels, making.hollow, mould.size)
+    if options.hollow:
+        voxels, holes = hollow_out(voxels, options.hollow, mould.size)
         if not len(holes):
-            warnings.append(f"nothing is thick enough to hollow behind {making.hollow:g} mm walls")
-    if making.core:
-        drill_core(voxels, making.core)
-    if is_drilled := bool(making.hollow or making.core):
-        more_struts, more_lost = rejoin(voxels, mould.wall, making.core)
+            warnings.append(f"nothing is thick enough to hollow behind {options.hollow:g} mm walls")
+    if options.core:
+        drill_core(voxels, options.core)
+    if is_drilled := bool(options.hollow or options.core):
+        more_struts, more_lost = rejoin(voxels, mould.wall, options.core)
         struts, lost = struts or more_struts, lost + more_lost
 
     points, faces = mesh_of(voxels, threads)

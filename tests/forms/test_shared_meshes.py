@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from scipy.spatial import KDTree
 
-from venustas.forms.boundary import Boundary
-from venustas.forms.cagefile import read_cage
 from venustas.forms.errors import VenustasError
-from venustas.forms.mesh import subdivide
-from venustas.forms.recipe import Recipe
+from venustas.forms.geometry.boundary import Boundary
+from venustas.forms.io.cagefile import read_cage
+from venustas.forms.recipes.recipe import Recipe
+from venustas.forms.subdivision.mesh import subdivide
 
 REFUSED = {
     "catmark_fan": "3 faces share the edge from (",

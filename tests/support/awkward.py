@@ -3,11 +3,11 @@
 import numpy as np
 from scipy.spatial import cKDTree
 
-from venustas.forms.boundary import Boundary
-from venustas.forms.builtin import CAGE_NAMES, builtin_cage
-from venustas.forms.cage import Cage
-from venustas.forms.defaults import default_space
-from venustas.forms.recipe import Recipe
+from venustas.forms.geometry.boundary import Boundary
+from venustas.forms.geometry.builtin import CAGE_NAMES, builtin_cage
+from venustas.forms.geometry.cage import Cage
+from venustas.forms.recipes.defaults import default_space
+from venustas.forms.recipes.recipe import Recipe
 
 
 def _bent(cage):

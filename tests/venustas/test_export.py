@@ -8,9 +8,9 @@ from PIL import Image
 from studies import command, contents
 
 from venustas import Recipe, VenustasError, export, subdivide
-from venustas.forms.cage import Cage
-from venustas.forms.cagefile import read_cage
-from venustas.forms.samples import MAP_NAMES
+from venustas.forms.geometry.cage import Cage
+from venustas.forms.io.cagefile import read_cage
+from venustas.forms.rendering.samples import MAP_NAMES
 
 RECIPE = random_recipe(CAGES["bent cube"], 3)
 DATA = Path(__file__).parents[2] / "data"

@@ -10,8 +10,8 @@ from fastapi.responses import HTMLResponse
 
 from .. import listing
 from ..folder import Folder
-from ..forms.recipe import Recipe
-from ..forms.render import render
+from ..forms.recipes.recipe import Recipe
+from ..forms.rendering.render import render
 from ..models.ranking import rank
 from ..tally import tally
 from ..votes import vote_mark

@@ -8,11 +8,11 @@ from fastapi.responses import HTMLResponse
 from pydantic import Field
 
 from ..forms.errors import VenustasError
-from ..forms.recipe import Recipe, Weight
-from ..forms.render import render
-from ..forms.schema import Schema
-from ..forms.space import DECIMALS
-from ..forms.weights import AFTER_FIRST_LEVEL, MAX_WEIGHT, NAMES
+from ..forms.io.schema import Schema
+from ..forms.recipes.recipe import Recipe, Weight
+from ..forms.recipes.space import DECIMALS
+from ..forms.recipes.weights import AFTER_FIRST_LEVEL, MAX_WEIGHT, NAMES
+from ..forms.rendering.render import render
 from ..library import add_recipe
 from ..listing import Record, form_records
 from .site import Site, TheSite, embedded, link

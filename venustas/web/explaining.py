@@ -6,7 +6,7 @@ from fastapi import APIRouter, Request
 from fastapi.responses import HTMLResponse, Response
 
 from ..explaining import explanation
-from ..forms.picturefile import png_bytes
+from ..forms.io.picturefile import png_bytes
 from ..heatmap import heat_picture
 from .site import TheSite
 from .viewing import Form, known

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..asking import Interview, Question, random_questions
 from ..folder import Folder
-from ..forms.render import render
+from ..forms.rendering.render import render
 from ..listing import judge_summary, library_size, score_missing
 from ..models.accuracy import Accuracy
 from ..progress import say

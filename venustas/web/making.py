@@ -9,8 +9,8 @@ from fastapi import APIRouter, Query, Request
 from fastapi.responses import HTMLResponse, Response
 
 from ..folder import Folder
-from ..forms.solid import Making, Solid, make_solid, solid_files, solid_picture
-from ..making import making_of
+from ..forms.solid import Solid, SolidOptions, make_solid, solid_files, solid_picture
+from ..making import solid_options
 from .site import Site, TheSite, embedded
 from .viewing import Form, known
 
@@ -22,7 +22,7 @@ router = APIRouter()
 
 @router.get("/solid")
 def solid_page(request: Request, site: TheSite, form: Form, size: Length = "200mm") -> HTMLResponse:
-    making_of({"size": size})
+    solid_options({"size": size})
     return site.page(request, "solid", form=known(site, form), size=size)
 
 
@@ -44,9 +44,9 @@ def download(site: TheSite, form: Form, size: Length, kind: Literal["stl", "3mf"
 
 def _solid(site: Site, form: str, size: str) -> Solid:
     with _ONE_AT_A_TIME:
-        return _made(site.folder, known(site, form), making_of({"size": size}))
+        return _made(site.folder, known(site, form), solid_options({"size": size}))
 
 
 @lru_cache(maxsize=1)
-def _made(folder: Folder, form: str, making: Making) -> Solid:
+def _made(folder: Folder, form: str, making: SolidOptions) -> Solid:
     return make_solid(folder.recipe(form), making)

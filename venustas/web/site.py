@@ -12,7 +12,7 @@ from fastapi.responses import HTMLResponse
 
 from .. import phrases
 from ..folder import Folder
-from ..forms.picturefile import Pixels, png_bytes
+from ..forms.io.picturefile import Pixels, png_bytes
 from ..listing import Record, judge_summary, new_winners
 from ..settingsfile import FILE_NAME
 from ..templating import templates

@@ -13,11 +13,11 @@ from fastapi.responses import FileResponse, HTMLResponse, Response
 from starlette.background import BackgroundTask
 
 from ..exporting import export
+from ..forms.io.picturefile import png_bytes
+from ..forms.io.schema import Schema
 from ..forms.measures import MEASURES, measure
-from ..forms.picturefile import png_bytes
-from ..forms.render import render
-from ..forms.samples import MAP_NAMES
-from ..forms.schema import Schema
+from ..forms.rendering.render import render
+from ..forms.rendering.samples import MAP_NAMES
 from ..listing import Record, form_records
 from .site import Site, TheSite, embedded
 

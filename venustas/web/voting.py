@@ -11,7 +11,7 @@ from pydantic import AfterValidator, Field
 from .. import listing
 from ..asking import Question
 from ..forms.errors import VenustasError
-from ..forms.schema import Schema
+from ..forms.io.schema import Schema
 from ..listing import MIN_VOTES, Record
 from ..phrases import blind_phrase, share_phrase
 from ..votes import Vote, now, retract, vote_mark, voter_name

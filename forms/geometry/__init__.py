@@ -1,0 +1,1 @@
+"""Cages and the plain geometry of polygon meshes: topology, boundaries and symmetry."""

@@ -1,0 +1,87 @@
+"""The cage: the coarse polygon mesh that subdivision starts from."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ..errors import VenustasError
+from .manifold import check_manifold
+
+Axis = Literal["x", "y", "z"]
+Up = Literal["y", "z"]
+MAX_CAGE_FACES = 100_000
+Z_UP_FROM_Y = np.array([[1.0, 0, 0], [0, 0, -1], [0, 1, 0]])  # a quarter turn about x
+
+
+@dataclass(frozen=True, eq=False)
+class Cage:
+    """A manifold polygon mesh in its own units and place.
+
+    Faces wind counter-clockwise seen from outside. `name` is set on built-in cages only.
+    Cages with the same content are equal.
+    """
+
+    vertices: NDArray[np.float64]
+    faces: tuple[tuple[int, ...], ...]
+    up: Up = "z"
+    name: str | None = None
+
+    @classmethod
+    def checked(cls, vertices: ArrayLike, faces: Sequence[Sequence[int]], up: Up = "z") -> "Cage":
+        """Make a cage from untrusted (n, 3) vertices and zero-based faces, or say what is wrong."""
+        if not faces:
+            raise VenustasError("the cage has no faces")
+        if len(faces) > MAX_CAGE_FACES:
+            raise VenustasError(
+                f"the cage has {len(faces):,} faces and the limit is {MAX_CAGE_FACES:,}; "
+                "decimate it first"
+            )
+        points = np.array(vertices, dtype=np.float64).reshape(-1, 3) + 0.0  # no negative zeros
+        points.flags.writeable = False
+        polygons = tuple(tuple(int(index) for index in face) for face in faces)
+        check_manifold(points, polygons)
+        return cls(points, polygons, up)
+
+    def to_json(self) -> str | dict[str, Any]:
+        """The value of a recipe's "cage" key."""
+        if self.name is not None:
+            return self.name
+        faces = [list(face) for face in self.faces]
+        return {"vertices": self.vertices.tolist(), "faces": faces, "up": self.up}
+
+    @cached_property
+    def key(self) -> str:
+        """The name, or a hash of the content. Forms' ids rest on it, so it never changes."""
+        return self.name or hashlib.sha256(json.dumps(self.to_json()).encode()).hexdigest()
+
+    @cached_property
+    def corners(self) -> NDArray[np.int64]:
+        """Every face's vertex indices, end to end."""
+        return np.fromiter(chain.from_iterable(self.faces), np.int64)
+
+    @cached_property
+    def centre(self) -> NDArray[np.float64]:
+        """The mean vertex, which every symmetry leaves in place."""
+        return np.asarray(self.vertices.mean(axis=0))
+
+    @cached_property
+    def radius(self) -> float:
+        """The distance from the centre to the farthest vertex."""
+        return float(np.linalg.norm(self.vertices - self.centre, axis=1).max())
+
+    def quads_after(self, levels: int) -> int:
+        """How many quads that many levels make."""
+        return int(len(self.corners) * 4 ** (levels - 1))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Cage) and self.key == other.key
+
+    def __hash__(self) -> int:
+        return hash(self.key)

@@ -1,0 +1,1 @@
+"""Reading and writing files: text, pictures, meshes and users' cages."""

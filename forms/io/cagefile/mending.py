@@ -1,0 +1,198 @@
+"""Mending what exporters do to a mesh: split seams, repeated or collapsed faces, mixed winding."""
+
+from collections.abc import Sequence
+from itertools import chain, compress, pairwise
+from statistics import mode
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...errors import VenustasError
+from ...geometry.manifold import place
+from ...geometry.polygons import (
+    Faces,
+    Points,
+    components,
+    ends_of,
+    faces_of,
+    row_labels,
+    sharing,
+    tables_of,
+)
+from ...geometry.topology import Indices, Topology
+from .winding import turned_outward
+
+# Of the mesh's size: what a modeller's own arithmetic may leave between two copies of a vertex.
+_NOISE = 1e-6
+
+
+def tolerance_of(vertices: Points, faces: Faces) -> float:
+    """How far apart two copies of a point may be, given the digits that the file kept."""
+    points = vertices[np.fromiter(chain.from_iterable(faces), np.int64)]
+    values = np.unique(np.abs(points))
+    decade = 10 ** np.floor(np.log10(np.maximum(values, 1e-30)))
+    step = 0.0
+    for grid in chain(10.0 ** -np.arange(4, 10), (decade / 10**k for k in range(5, 9))):
+        if (np.abs(values - np.round(values / grid) * grid) <= 1e-15 * values).all():
+            step = max(step, float(np.max(grid)))
+    if (np.abs(values - values.astype(np.float32)) <= step).all():
+        step = max(step, float(np.spacing(np.float32(values[-1]))))
+    # Round numbers look like few digits, and parts far apart like one large mesh. Edges cap both.
+    ends = vertices[[face[:2] for face in faces]]
+    edges = np.linalg.norm(ends[:, 0] - ends[:, 1], axis=1)
+    ceiling = 0.01 * float(np.median(edges[edges > 0])) if edges.any() else np.inf
+    return min(max(_NOISE * _size(points), 2 * step), ceiling)
+
+
+def mended(
+    vertices: Points, faces: Faces, parts: Sequence[int] | None, tolerance: float
+) -> tuple[Points, Faces]:
+    """One vertex to a place along seams, no spare faces, and outward winding.
+
+    `parts` numbers each face's object. Faces keep their order and their first corner, and unused
+    vertices remain. Only open edges are welded, so closed objects that touch stay apart.
+    """
+    from scipy.spatial import KDTree
+
+    mesh = tables_of(faces)
+    # Sorted, so that the copy which a weld keeps does not depend on the file's order.
+    used = np.unique(mesh.corner_vertex)
+    used = used[np.lexsort(vertices[used].T)]
+    number = np.zeros(len(vertices), np.int64)
+    number[used] = np.arange(len(used))
+    vertices, mesh = vertices[used], mesh._replace(corner_vertex=number[mesh.corner_vertex])
+
+    spot = row_labels(*vertices.T)
+    spots = vertices[np.unique(spot, return_index=True)[1]]
+    near = KDTree(spots).query(spots, k=8, distance_upper_bound=tolerance or 1.0)[1]
+    found = near < len(spots)
+    spot = components(len(spots), np.nonzero(found)[0], near[found])[spot]
+
+    start, end = ends_of(mesh)
+    lengths = np.linalg.norm(vertices[start] - vertices[end], axis=1)
+    is_short = lengths <= min(tolerance, _NOISE * _size(vertices))
+    faces = _welded(mesh, start[is_short], end[is_short])
+    faces = [f if len(set(f)) == len(f) else _without_repeats(f) for f in faces]
+    part = np.zeros(len(faces), np.int64) if parts is None else np.array(parts)
+    faces, part = _kept(faces, part, np.array([len(face) > 2 for face in faces]))
+    faces, part = _kept(faces, part, ~_stray_slivers(vertices, tables_of(faces), spot))
+
+    # Each object is closed up alone first, in case it only touches the next.
+    for across in (False, True)[: 1 + bool(np.ptp(part))]:
+        part = part * (not across)
+        mesh = tables_of(faces)
+        if not (is_new := _first_copies(mesh, spot, part)).all():
+            faces, part = _kept(faces, part, is_new)
+            mesh = tables_of(faces)
+        faces = _welded(mesh, *_seams(vertices, mesh, spot, part, refuse_junctions=not across))
+    _check_surface(vertices, faces)
+    return vertices, turned_outward(vertices, faces)
+
+
+def in_canonical_order(vertices: Points, faces: Faces) -> tuple[Points, Faces]:
+    """The used vertices and the faces, in an order that depends on the shape alone."""
+    mesh = tables_of(faces)
+    used = np.unique(mesh.corner_vertex)
+    # Where objects touch, the neighbours tell two vertices in one place apart.
+    lowest = np.full_like(vertices, np.inf)
+    np.minimum.at(lowest, mesh.corner_vertex, vertices[ends_of(mesh)[1]])
+    used = used[np.lexsort(np.hstack([vertices, lowest])[used].T[::-1])]
+    number = np.zeros(len(vertices), np.int64)
+    number[used] = np.arange(len(used))
+    faces = faces_of(mesh, number[mesh.corner_vertex])
+    return vertices[used], sorted(f[(k := f.index(min(f))) :] + f[:k] for f in faces)
+
+
+def _size(points: Points) -> float:
+    return float(np.linalg.norm(np.ptp(points, axis=0)))
+
+
+def _welded(mesh: Topology, first: Indices, second: Indices) -> Faces:
+    """The faces, with each group of paired vertices replaced by its lowest."""
+    group = components(int(mesh.corner_vertex.max()) + 1, first, second)
+    return faces_of(mesh, np.unique(group, return_index=True)[1][group[mesh.corner_vertex]])
+
+
+def _without_repeats(face: list[int]) -> list[int]:
+    return [vertex for vertex, after in pairwise([*face, face[0]]) if vertex != after]
+
+
+def _kept(faces: Faces, part: Indices, keep: NDArray[np.bool_]) -> tuple[Faces, Indices]:
+    if not keep.any():
+        raise VenustasError("none of the faces has an area; check the export's scale and precision")
+    return list(compress(faces, keep.tolist())), part[keep]
+
+
+def _stray_slivers(vertices: Points, mesh: Topology, spot: Indices) -> NDArray[np.bool_]:
+    """The faces that lie along one line, except those that close a crack between others."""
+    start, end = ends_of(mesh)
+    sides, first = vertices[end] - vertices[start], mesh.face_start[:-1]
+    bends = np.linalg.norm(np.cross(sides, sides[mesh.following]), axis=1)
+    is_thin = np.add.reduceat(bends, first) <= _NOISE * np.add.reduceat((sides**2).sum(1), first)
+    if not is_thin.any():
+        return np.asarray(is_thin)
+    is_odd = sharing(row_labels(*np.sort([spot[start], spot[end]], axis=0))) % 2 == 1
+    return np.asarray(is_thin & np.logical_or.reduceat(is_odd, first))
+
+
+def _pieces(mesh: Topology) -> Indices:
+    """A label for each face, shared by those that hang together by their edges."""
+    neighbour = mesh.corner_face[mesh.edge_corner[mesh.corner_edge]]
+    return components(len(mesh.face_start) - 1, mesh.corner_face, neighbour)
+
+
+def _first_copies(mesh: Topology, spot: Indices, part: Indices) -> NDArray[np.bool_]:
+    """False for a face that repeats another's vertices, or whose whole piece repeats others."""
+    piece = _pieces(mesh)
+    largest_first = np.argsort(-sharing(piece), kind="stable").tolist()
+
+    def is_first(corner_labels: Indices) -> NDArray[np.bool_]:
+        faces = faces_of(mesh, corner_labels)
+        firsts = {tuple(sorted(faces[k])): k for k in reversed(largest_first)}
+        return np.bincount(list(firsts.values()), minlength=len(faces)) > 0
+
+    in_new_place = is_first(spot[mesh.corner_vertex] + len(spot) * part[mesh.corner_face])
+    if in_new_place.all():
+        return in_new_place
+    return is_first(mesh.corner_vertex) & (np.bincount(piece, in_new_place)[piece] > 0)
+
+
+def _seams(
+    vertices: Points, mesh: Topology, spot: Indices, part: Indices, *, refuse_junctions: bool
+) -> tuple[Indices, Indices]:
+    """The pairs of vertices to weld, where just two open edges of a part lie on each other.
+
+    Where more meet, sheets stay apart. Loose polygons there are a non-manifold mesh, unwelded.
+    """
+    start, end = ends_of(mesh)
+    corner = np.flatnonzero((sharing(mesh.corner_edge) == 1) & (spot[start] != spot[end]))
+    start, end, face = start[corner], end[corner], mesh.corner_face[corner]
+    low, high = np.where(spot[start] < spot[end], [start, end], [end, start])
+    seam = row_labels(spot[low], spot[high], part[face])
+    meeting = sharing(seam)
+    if refuse_junctions and (meeting > 2).any():
+        is_loose = sharing(_pieces(mesh))[face] <= 2
+        _check_two_to_an_edge(vertices, low[is_loose], high[is_loose], meeting[is_loose])
+    order = np.argsort(seam, kind="stable")
+    one, other = order[meeting[order] == 2].reshape(-1, 2).T
+    return np.concatenate([low[one], high[one]]), np.concatenate([low[other], high[other]])
+
+
+def _check_two_to_an_edge(vertices: Points, start: Indices, end: Indices, meeting: Indices) -> None:
+    for k in np.flatnonzero(meeting > 2)[:1]:
+        raise VenustasError(
+            f"the mesh is non-manifold: {meeting[k]} faces share the edge from "
+            f"{place(vertices[start[k]])} to {place(vertices[end[k]])}; "
+            "delete the inner faces there, or move the parts apart"
+        )
+
+
+def _check_surface(vertices: Points, faces: Faces) -> None:
+    mesh = tables_of(faces)
+    for face in faces:
+        if len(set(face)) < len(face):
+            raise VenustasError(
+                f"a face passes twice through {place(vertices[mode(face)])}; "
+                "cut it into simple polygons"
+            )
+    _check_two_to_an_edge(vertices, *ends_of(mesh), sharing(mesh.corner_edge))

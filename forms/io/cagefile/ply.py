@@ -1,0 +1,142 @@
+"""PLY, as text or binary, with faces of any size."""
+
+import io
+import re
+import struct
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...errors import VenustasError
+from .content import (
+    AGAIN,
+    Content,
+    bad_line,
+    check_count,
+    check_ended,
+    counted,
+    cut_short,
+    is_count,
+    not_a,
+    statements,
+    text_of,
+)
+
+_PLY_CODES = {
+    name: code
+    for names in (
+        "char uchar short ushort int uint float double",
+        "int8 uint8 int16 uint16 int32 uint32 float32 float64",
+    )
+    for name, code in zip(names.split(), "bBhHiIfd", strict=True)
+}
+_PLY_BYTE_ORDERS = {"ascii": "", "binary_little_endian": "<", "binary_big_endian": ">"}
+
+
+class _PlyElement(NamedTuple):
+    """`properties` holds each one's struct code, after its count's code if it is a list."""
+
+    name: str
+    rows: int
+    properties: dict[str, str]
+
+    def row(self, take: Callable[[str, int], Sequence[Any]]) -> list[Any]:
+        return [
+            take(codes[1], take(codes[0], 1)[0]) if codes[1:] else take(codes, 1)[0]
+            for codes in self.properties.values()
+        ]
+
+
+def read_ply(data: bytes) -> Content:
+    if text_of(data[:10]).split()[:1] != ["ply"]:
+        raise not_a("a PLY")
+    end = re.search(rb"[\r\n]end_header[ \t]*(\r\n|\n|\r)", data)
+    if not end:
+        raise cut_short("in its header")
+    header, body = text_of(data[: end.end()]), data[end.end() :]
+    order, elements = _ply_header(header)
+    rows = {element.name: element.rows for element in elements}
+    check_count(rows.get("face", 0), rows.get("vertex", 0))
+    if order:
+        tables = _binary_tables(body, elements, order)
+    else:
+        tables = _ascii_tables(statements(text_of(body), len(header.splitlines()) + 1), elements)
+    columns = {
+        (element.name, name, len(codes) > 1): [row[k] for row in table]
+        for element, table in zip(elements, tables, strict=True)
+        for k, (name, codes) in enumerate(element.properties.items())
+    }
+    if any(("vertex", axis, False) not in columns for axis in "xyz"):
+        raise VenustasError(f"the header gives the vertices no x, y and z; {AGAIN}")
+    vertices = np.array([columns["vertex", axis, False] for axis in "xyz"], np.float64).T
+    faces = columns.get(
+        ("face", "vertex_indices", True), columns.get(("face", "vertex_index", True))
+    )
+    return Content(vertices, [list(face) for face in faces or []])
+
+
+def _ply_header(header: str) -> tuple[str, list[_PlyElement]]:
+    """The byte order, which is empty for text, and the elements."""
+    order, elements = "", []
+    for number, line in enumerate(header.splitlines(), 1):
+        match line.split():
+            case ["format", kind, _] if kind in _PLY_BYTE_ORDERS:
+                order = _PLY_BYTE_ORDERS[kind]
+            case ["element", name, count] if is_count(count):
+                elements.append(_PlyElement(name, int(count), {}))
+            case ["property", "list", *types, name] | ["property", *types, name] if (
+                elements and len(types) in (1, 2) and all(kind in _PLY_CODES for kind in types)
+            ):
+                codes = "".join(_PLY_CODES[kind] for kind in types)
+                if name.startswith("vertex_ind") and set(codes) & set("fd"):
+                    raise bad_line(number, line.split(), "a list of integers")
+                elements[-1].properties[name] = codes
+            case ["format" | "element" | "property", *_]:
+                raise bad_line(number, line.split(), "a line of a PLY header")
+    return order, [element for element in elements if element.properties]
+
+
+def _ascii_tables(
+    lines: Iterator[tuple[int, list[str]]], elements: list[_PlyElement]
+) -> Iterator[list[list[Any]]]:
+    def take(code: str, count: int) -> list[Any]:
+        values = list(map(float if code in "fd" else int, islice(rest, count)))
+        if len(values) < count:
+            raise ValueError
+        return values
+
+    for element in elements:
+        table = []
+        for number, words in counted(lines, element.rows, element.name):
+            rest = iter(words)
+            try:
+                table.append(element.row(take))
+                if next(rest, None):
+                    raise ValueError
+            except ValueError:
+                raise bad_line(number, words, f"a {element.name} as the header gives it") from None
+        yield table
+    check_ended(lines)
+
+
+def _binary_tables(
+    body: bytes, elements: list[_PlyElement], order: str
+) -> Iterator[list[list[Any]]]:
+    stream = io.BytesIO(body)
+
+    def take(code: str, count: int) -> tuple[Any, ...]:
+        layout = f"{order}{count}{code}"
+        return struct.unpack(layout, stream.read(struct.calcsize(layout)))
+
+    for element in elements:
+        table: list[list[Any]] = []
+        try:
+            for _ in range(element.rows):
+                table.append(element.row(take))
+        except struct.error:
+            raise cut_short(f"at {element.name} {len(table) + 1} of {element.rows}") from None
+        yield table
+    if stream.read().strip():
+        raise VenustasError(f"the file goes on past the counts in its header; {AGAIN}")

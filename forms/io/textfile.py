@@ -1,0 +1,52 @@
+"""Reading the files that people edit, within a limit of size and of format."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from ..errors import VenustasError
+
+
+def check_file(path: Path, limit: int, remedy: str) -> None:
+    """Refuse a file that is missing, or has more than `limit` bytes."""
+    if not path.is_file():
+        raise VenustasError(f"{path}: there is no such file; check the path")
+    if path.stat().st_size > limit:
+        raise VenustasError(
+            f"{path}: the file is larger than the limit of {limit // 10**6} MB; {remedy}"
+        )
+
+
+def read_text(path: Path, limit: int, remedy: str = "check that it is the right one") -> str:
+    """The text of a UTF-8 file of at most `limit` bytes."""
+    check_file(path, limit, remedy)
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise VenustasError(f"{path}: this is not UTF-8 text; save it as UTF-8") from None
+
+
+def check_format(data: Any, newest: int) -> None:
+    """Refuse a file from a later release before its new keys are taken for mistakes."""
+    found = data.get("format") if isinstance(data, dict) else None
+    if isinstance(found, int) and found > newest:
+        raise VenustasError(f"format {found} comes from a newer Venustas; upgrade to open it")
+
+
+def parse_json(text: str) -> Any:
+    """Parse JSON in which no key stands twice."""
+    try:
+        return json.loads(text, object_pairs_hook=_without_repeats)
+    except json.JSONDecodeError as error:
+        raise VenustasError(f"line {error.lineno}: this is not valid JSON ({error.msg})") from None
+    except (RecursionError, ValueError):
+        raise VenustasError("this JSON is too deep, or has too long a number") from None
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    data: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in data:
+            raise VenustasError(f"the key {key!r:.40} stands twice in one place; remove one")
+        data[key] = value
+    return data

@@ -1,0 +1,1 @@
+"""What determines a form, and the ranges in which a study varies it."""

@@ -1,0 +1,102 @@
+"""From a recipe to its picture, its maps and the judge's input, on either visibility engine."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from ..errors import VenustasError
+from ..jit import kernel
+from ..memory import require_memory
+from ..recipes.recipe import Recipe
+from ..subdivision.surface import surface_of
+from . import opengl, rasteriser
+from .samples import Planes, depth_and_normals, maps_of, vertex_normals
+from .scratch import scratch
+from .shading import shade
+from .shot import Shot, coarser, shot_of
+from .view import REDUCTION, Renderer, View
+
+Pixels = NDArray[np.uint8]
+
+MAX_PICTURE_SIDE = 8192
+SAMPLES = 2  # along one pixel of a picture
+_DRAFT_SAMPLES = 4  # along one pixel of the judge's input
+_UNSEEN_WEIGHT = 0.05
+_BYTES_PER_SAMPLE = 44
+_ENGINES = {"numba": rasteriser.visible_triangles, "pyrender": opengl.visible_triangles}
+
+
+@dataclass(frozen=True)
+class Rendering:
+    picture: Pixels  # (height, width), as voters see it
+    maps: Pixels  # (height / 8, width / 8, 5), in the order of MAP_NAMES
+
+    @property
+    def input(self) -> Pixels:
+        """What the judge sees: the voters' picture, down-sampled."""
+        return down_sampled(self.picture)
+
+
+def render(
+    recipe: Recipe, view: View, renderer: Renderer = "numba", turn: View | None = None
+) -> Rendering:
+    """Photograph a form. With `turn`, from that camera, and no larger than `view` shows it."""
+    if not 1 <= max(view.width, view.height) <= MAX_PICTURE_SIDE:
+        raise VenustasError(f"a picture's longer side must be 1 to {MAX_PICTURE_SIDE} pixels")
+    rows, columns = view.height * SAMPLES, view.width * SAMPLES
+    require_memory(rows * columns * _BYTES_PER_SAMPLE, "so large a picture", "use a smaller size")
+    shot = shot_of(surface_of(recipe), view, rows, columns, turn)
+    with _resolved(shot, renderer) as (normals, triangles, planes):
+        # A tent filter: smoother than a box on slanted edges, and it cannot ring.
+        size, tent = (view.width, view.height), Image.Resampling.BILINEAR
+        picture = np.asarray(Image.fromarray(shade(planes)).resize(size, tent))
+        return Rendering(picture, maps_of(shot, normals, triangles, planes, SAMPLES * REDUCTION))
+
+
+def draft(recipe: Recipe, view: View, renderer: Renderer = "numba") -> Pixels:
+    """The judge's input, from a sixteenth of the samples that `render` takes."""
+    with _resolved(_draft_shot(recipe, view), renderer) as (_, _, planes):
+        return down_sampled(shade(planes), _DRAFT_SAMPLES)
+
+
+def draft_with_maps(
+    recipe: Recipe, view: View, renderer: Renderer = "numba"
+) -> tuple[Pixels, Pixels]:
+    shot = _draft_shot(recipe, view)
+    with _resolved(shot, renderer) as (normals, triangles, planes):
+        maps = maps_of(shot, normals, triangles, planes, _DRAFT_SAMPLES)
+        return down_sampled(shade(planes), _DRAFT_SAMPLES), maps
+
+
+def _draft_shot(recipe: Recipe, view: View) -> Shot:
+    rows, columns = (side * _DRAFT_SAMPLES for side in view.input_shape)
+    shot = shot_of(surface_of(recipe), view, rows, columns)
+    # Quads far smaller than a sample do not show, unless the last level roughens them.
+    is_finer = recipe.cage.quads_after(recipe.levels) >= 4 * rows * columns and recipe.levels > 1
+    is_smooth = np.abs(recipe.weights[:, -1]).max() < _UNSEEN_WEIGHT
+    return coarser(shot) if is_finer and is_smooth else shot
+
+
+@kernel
+def down_sampled(picture: Pixels, factor: int = REDUCTION) -> Pixels:
+    """The mean of each factor × factor block. A kernel, as Pillow's would hold the GIL."""
+    small = np.empty((picture.shape[0] // factor, picture.shape[1] // factor), np.uint8)
+    for row, column in np.ndindex(small.shape):
+        total = factor * factor // 2
+        for i in range(row * factor, row * factor + factor):
+            for j in range(column * factor, column * factor + factor):
+                total += picture[i, j]
+        small[row, column] = total // (factor * factor)
+    return small
+
+
+@contextmanager
+def _resolved(shot: Shot, renderer: Renderer) -> Iterator[tuple[Planes, NDArray[np.int32], Planes]]:
+    normals, triangles = vertex_normals(shot.grids), _ENGINES[renderer](shot)
+    with scratch(4, shot.rows, shot.frame_columns) as planes:
+        depth_and_normals(shot, normals, triangles, planes)
+        yield normals, triangles, planes

@@ -1,0 +1,1 @@
+"""Weighted Catmull-Clark subdivision, from a recipe to patch grids and a mesh."""

@@ -1,0 +1,134 @@
+"""The whole quad mesh of a form, assembled from copies of its computed patches."""
+
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy import uint64 as u64
+from numpy.typing import NDArray
+
+from ..geometry.polygons import triangles_of
+from ..jit import kernel
+from ..recipes.recipe import Recipe
+from .patches import Patches
+from .surface import surface_of
+
+if TYPE_CHECKING:
+    import trimesh
+
+# Beyond this many radii from the origin, float32 would blur a form's finest level.
+_FLOAT32_REACH = 16
+
+
+@dataclass(frozen=True, eq=False)
+class Mesh:
+    """A form in its cage's units and place.
+
+    `vertices` is (n, 3): float32, or float64 for a cage far from the origin.
+    """
+
+    vertices: NDArray[np.floating[Any]]
+    _patches: Patches = field(repr=False)
+    _side: int = field(repr=False)
+
+    @property
+    def faces(self) -> NDArray[np.int32]:
+        """(m, 4) vertex indices, wound like the cage. Read-only: forms of one cage share it."""
+        return _faces(self._patches, self._side)
+
+    def to_trimesh(self) -> "trimesh.Trimesh":
+        """The same vertices, with each quad cut into two triangles."""
+        import trimesh
+
+        return trimesh.Trimesh(self.vertices, triangles_of(self.faces), process=False)
+
+
+def subdivide(recipe: Recipe) -> Mesh:
+    """The form that a recipe describes."""
+    surface, cage = surface_of(recipe), recipe.cage
+    patches, side = surface.patches, surface.side
+    rims = _rims(patches, side)
+    is_near = np.abs(cage.centre).max() < _FLOAT32_REACH * cage.radius
+    dtype = np.float32 if is_near else np.float64
+    vertices = np.empty((_seam_count(patches, side) + len(rims) * (side - 1) ** 2, 3), dtype)
+    matrices = (patches.matrices * cage.radius).astype(dtype)
+    _place(surface.grids, patches.source, matrices, cage.centre.astype(dtype), rims, vertices)
+    return Mesh(vertices, patches, side)
+
+
+# Vertices are numbered: first-level points, the points inside first-level edges, and then the
+# points inside each patch, row by row.
+
+
+def _seam_count(patches: Patches, side: int) -> int:
+    quads = patches.first_level
+    return int(quads.corner_vertex.max()) + 1 + len(quads.edge_corner) * (side - 1)
+
+
+@lru_cache(maxsize=2)
+def _rims(patches: Patches, side: int) -> NDArray[np.int32]:
+    """(patches, 4, side) vertex numbers along each grid's sides, from each side's first corner."""
+    quads = patches.first_level
+    half_edge, step = np.arange(len(quads.corner_vertex))[:, None], np.arange(side)
+    edge = quads.corner_edge[half_edge]
+    along = np.where(quads.edge_corner[edge] == half_edge, step, side - step)
+    rims = quads.corner_vertex.max() + edge * (side - 1) + along
+    rims[:, 0] = quads.corner_vertex
+    rims = rims.reshape(-1, 4 * side)
+    rims[patches.mirrored] = np.roll(rims[patches.mirrored, ::-1], 1, axis=1)
+    return np.asarray(rims.reshape(-1, 4, side), np.int32)
+
+
+@lru_cache(maxsize=2)
+def _faces(patches: Patches, side: int) -> NDArray[np.int32]:
+    rims = _rims(patches, side)
+    number = np.empty((len(rims), side + 1, side + 1), np.int32)
+    inside = np.arange(len(rims) * (side - 1) ** 2, dtype=np.int32) + _seam_count(patches, side)
+    number[:, 1:-1, 1:-1] = inside.reshape(len(rims), side - 1, side - 1)
+    for k in range(4):
+        np.rot90(number, k, axes=(1, 2))[:, 0, :-1] = rims[:, k]
+    number[patches.mirrored] = number[patches.mirrored].swapaxes(1, 2)
+    corners = number[:, :-1, :-1], number[:, :-1, 1:], number[:, 1:, 1:], number[:, 1:, :-1]
+    faces = np.stack(corners, axis=-1).reshape(-1, 4)
+    faces.flags.writeable = False
+    return faces
+
+
+@kernel
+def _place(
+    grids: NDArray[np.float32],
+    source: NDArray[np.int64],
+    matrices: NDArray[Any],
+    centre: NDArray[Any],
+    rims: NDArray[np.int32],
+    vertices: NDArray[Any],
+) -> None:
+    """Write every copy's points. The last patch to write a seam vertex owns it."""
+    side, flat = rims.shape[2], vertices.reshape(-1)
+    at = 3 * (len(vertices) - len(source) * (side - 1) ** 2)
+    cx, cy, cz = centre
+    for patch in range(len(source)):
+        grid = grids[source[patch]]
+        xx, xy, xz, yx, yy, yz, zx, zy, zz = matrices[patch].reshape(9)
+        for i in range(2, side + 1):
+            xs, ys, zs, out = grid[0, i, 2:], grid[1, i, 2:], grid[2, i, 2:], flat[at:]
+            for j in range(side - 1):
+                out[3 * j] = xx * xs[j] + xy * ys[j] + xz * zs[j] + cx
+                out[3 * j + 1] = yx * xs[j] + yy * ys[j] + yz * zs[j] + cy
+                out[3 * j + 2] = zx * xs[j] + zy * ys[j] + zz * zs[j] + cz
+            at += 3 * (side - 1)
+        far = side + 1
+        for k, (i, j, down, right) in enumerate(
+            ((1, 1, 0, 1), (1, far, 1, 0), (far, far, 0, -1), (far, 1, -1, 0))
+        ):
+            for step in range(side):
+                vertex, row, column = (
+                    u64(rims[patch, k, step]),
+                    u64(i + step * down),
+                    u64(j + step * right),
+                )
+                x, y, z = grid[0, row, column], grid[1, row, column], grid[2, row, column]
+                vertices[vertex, 0] = xx * x + xy * y + xz * z + cx
+                vertices[vertex, 1] = yx * x + yy * y + yz * z + cy
+                vertices[vertex, 2] = zx * x + zy * y + zz * z + cz

@@ -1,0 +1,180 @@
+"""A cage cut into patches: everything about subdivision that does not depend on the weights.
+
+A patch is one first-level quad. It is held as a square grid with a ring of its neighbours' points,
+so that it subdivides alone. After the first level:
+
+        j = 0   1   2   3
+    i = 0   .   r   r   .      V, C: made as vertex point and face point
+        1   r   V - A   r      A, B: made as edge points
+        2   r   B - C   r      r: the ring
+        3   .   r   r   .      .: unused
+
+Any number of quads may meet at a patch's corners, so the fans of quads around the corners are
+subdivided apart, and written into the grid at each level.
+One patch of each orbit of the cage's symmetry is computed; the others are its copies.
+"""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..geometry.boundary import Boundary, boundary_planes, squeezed_directions
+from ..geometry.cage import Axis, Cage
+from ..geometry.polygons import tables_of
+from ..geometry.symmetry import symmetries
+from ..geometry.topology import Indices, Topology, quad_topology, refined_quads
+
+
+class Limits(NamedTuple):
+    """The boundary mode as the kernels take it."""
+
+    edge_pull: float  # how far a boundary vertex moves toward each neighbour on the boundary
+    corner_pull: float  # the same for a vertex with a single face
+    planes: NDArray[np.float64]  # (k, 3)
+    squeeze: NDArray[np.float64]  # (3, 3)
+
+
+class Fans(NamedTuple):
+    """Separate fans. Points are numbered: centres, quads' far corners, spokes' far ends."""
+
+    centres: int
+    quads: Indices  # (n, 4) centre, spoke, far corner, spoke
+    leads: Indices  # (n,) which corner of each quad is V after the first level
+    hub: Indices  # each point's centre
+    faces: Indices  # how many of its fan's quads touch each point
+    is_open: NDArray[np.bool_]  # (centres,)
+
+
+@dataclass(frozen=True, eq=False)
+class Patches:
+    """Sides and corners are numbered V, A, C, B; side k leaves corner k."""
+
+    cage: Cage
+    points: NDArray[np.float64]  # (4, n) the centred, scaled cage, and each vertex's axis position
+    mesh: Topology
+    limits: Limits
+    symmetries: NDArray[np.float64]  # (s, 3, 3)
+    first_level: Topology
+
+    # For each computed patch:
+    seeds: Indices  # (4, 4) the first-level points that fill its grid
+    open_sides: NDArray[np.bool_]  # (4,)
+    fan_points: Indices  # (4, 3) each corner, and its ring points across the sides after and before
+
+    fans: Fans
+    fan_seeds: Indices  # the first-level point that each fan point starts as
+
+    # For each first-level quad:
+    source: Indices  # the computed patch that it copies
+    matrices: NDArray[np.float64]  # (3, 3)
+    mirrored: NDArray[np.bool_]  # the copy's A and B are swapped
+
+    def has_mirror(self, normal: NDArray[np.float64]) -> bool:
+        """Whether the plane through the centre with that unit normal is a symmetry."""
+        mirror = np.eye(3) - 2 * np.outer(normal, normal)
+        return bool(np.abs(self.symmetries - mirror).max(axis=(1, 2)).min() < 1e-5)
+
+
+@lru_cache(maxsize=8)
+def patches_of(cage: Cage, boundary: Boundary, axis: Axis | None) -> Patches:
+    """Cut a cage into patches. With an axis, only symmetries that keep it are used."""
+    xyz = (cage.vertices - cage.centre) / cage.radius
+    points = np.column_stack([xyz, _axis_position(xyz, axis)])
+    mesh = tables_of(cage.faces)
+    found = symmetries(points, mesh)
+    group = np.array([matrix for matrix, _ in found])
+    computed, source, symmetry = _orbits([image for _, image in found])
+
+    quads = quad_topology(refined_quads(mesh))
+    corners = 4 * computed[:, None] + np.arange(4)
+    fans, fan_seeds, fan_points = _fans(quads, corners)
+    planes = boundary_planes(xyz, mesh) if boundary is Boundary.FIXED else np.empty((0, 3))
+    return Patches(
+        cage=cage,
+        points=np.ascontiguousarray(points.T),
+        mesh=mesh,
+        limits=Limits(
+            edge_pull=0.0 if boundary is Boundary.FIXED else 1 / 8,
+            corner_pull=1 / 8 if boundary is Boundary.FREE else 0.0,
+            planes=planes,
+            squeeze=squeezed_directions(planes),
+        ),
+        symmetries=group,
+        first_level=quads,
+        seeds=fan_seeds[fan_points].reshape(-1, 12)[:, _SEED_ORDER],
+        open_sides=quads.twin[corners] < 0,
+        fan_points=fan_points,
+        fans=fans,
+        fan_seeds=fan_seeds,
+        source=source,
+        matrices=group[symmetry],
+        mirrored=np.linalg.det(group)[symmetry] < 0,
+    )
+
+
+# The first grid, as indices into a patch's flattened `fan_points`.
+_SEED_ORDER = np.array([[0, 1, 5, 3], [2, 0, 3, 4], [10, 9, 6, 8], [9, 11, 7, 6]])
+
+
+def _axis_position(xyz: NDArray[np.float64], axis: Axis | None) -> NDArray[np.float64]:
+    """From 0 at the cage's lowest vertex along the axis to 1 at its highest."""
+    if axis is None:
+        return np.zeros(len(xyz))
+    along = xyz[:, "xyz".index(axis)]
+    return np.asarray((along - along.min()) / max(np.ptp(along), 1e-9))
+
+
+def _orbits(images: list[Indices]) -> tuple[Indices, Indices, Indices]:
+    """The quads to compute, and for each quad which of those it copies, by which symmetry."""
+    image = np.array(images)
+    origin = np.argsort(image, axis=1)  # the quad that each symmetry takes to each quad
+    symmetry = origin.argmin(axis=0)
+    computed, source = np.unique(origin.min(axis=0), return_inverse=True)
+    return computed, source, symmetry
+
+
+def _fans(quads: Topology, corners: Indices) -> tuple[Fans, Indices, Indices]:
+    """A fan around each vertex that the corners touch, its points' seeds, and `fan_points`."""
+    vertex = quads.corner_vertex
+    hub = np.flatnonzero(np.isin(vertex, vertex[corners]))
+    after, before = quads.following[hub], quads.preceding[hub]
+
+    # A fan point is a fan's centre, the far end of one of its spokes, or a quad's far corner.
+    size = len(vertex)
+    labels = [
+        vertex[hub],
+        _spoke_label(quads, hub, vertex[hub]),
+        3 * size + hub,
+        _spoke_label(quads, before, vertex[hub]),
+    ]
+    label, first, numbered = np.unique(np.stack(labels, 1), return_index=True, return_inverse=True)
+    numbered = numbered.reshape(-1, 4)
+    centres, hubs, faces = (
+        int((label < size).sum()),
+        numbered[first // 4, 0],
+        np.bincount(numbered.ravel()),
+    )
+    is_open = np.bincount(hubs[(faces == 1) & (label >= 4 * size)], minlength=centres) > 0
+    fans = Fans(centres, numbered, -hub % 4, hubs, faces, is_open)
+    seeds = vertex[np.stack([hub, after, quads.following[after], before], 1)].ravel()[first]
+
+    centre = vertex[corners]
+    twin_after, twin_before = quads.twin[corners], quads.twin[quads.preceding[corners]]
+    across_after = _spoke_label(quads, quads.following[twin_after], centre)
+    across_before = _spoke_label(quads, quads.preceding[twin_before], centre)
+    wanted = [
+        centre,
+        np.where(twin_after < 0, centre, across_after),
+        np.where(twin_before < 0, centre, across_before),
+    ]
+    return fans, seeds, np.searchsorted(label, np.stack(wanted, axis=-1))
+
+
+def _spoke_label(quads: Topology, half_edge: Indices, centre: Indices) -> Indices:
+    """A number of its own for each edge as seen from each of its two ends."""
+    edge = quads.corner_edge[half_edge]
+    from_start = quads.corner_vertex[quads.edge_corner[edge]] == centre
+    return np.asarray(4 * len(quads.corner_vertex) + 2 * edge + from_start)

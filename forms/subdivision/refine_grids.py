@@ -1,0 +1,219 @@
+"""The rule on patches' regular grids.
+
+Each pass runs over several flattened grids, end to end, as one long loop that vectorises;
+what it computes where one row or grid wraps into the next is never used. Cell k has the corners k,
+k + 1, k + width and k + width + 1.
+"""
+
+import numpy as np
+from numpy import float32 as f32
+from numpy import uint64 as u64
+
+from ..geometry.topology import Indices
+from ..jit import inlined, kernel
+from .patches import Limits
+from .rule import (
+    W1,
+    W2,
+    W3,
+    W4,
+    WE,
+    WF,
+    WP,
+    Array,
+    blend_sets,
+    boundary_point,
+    confine,
+    edge_point,
+    face_point,
+    quad_normal,
+    vertex_point,
+)
+
+_STACKED_POINTS = 12_000  # about what stays in a core's own cache
+
+
+@kernel
+def _grid_normals(grid: Array, width: int, count: int, normals: Array) -> None:
+    x, y, z = grid[0], grid[1], grid[2]
+    x_below, y_below, z_below = x[width:], y[width:], z[width:]
+    nx, ny, nz = normals[0], normals[1], normals[2]
+    for k in range(count):
+        p = x_below[k + 1] - x[k], y_below[k + 1] - y[k], z_below[k + 1] - z[k]
+        q = x_below[k] - x[k + 1], y_below[k] - y[k + 1], z_below[k] - z[k + 1]
+        nx[k], ny[k], nz[k] = quad_normal(p, q)
+
+
+@kernel
+def _grid_faces(p: Array, normal: Array, width: int, w: Array, roles: Array, out: Array) -> None:
+    below, wf, w3, w4 = p[width:], w[0], w[1], w[2]
+    for k in range(len(out)):
+        p0, p1, p3, p2 = p[k], p[k + 1], below[k], below[k + 1]
+        v_is_above, v_is_left = roles[k] & 2, roles[k] & 1
+        v = (p0 if v_is_left else p1) if v_is_above else (p3 if v_is_left else p2)
+        c = (p2 if v_is_left else p3) if v_is_above else (p1 if v_is_left else p0)
+        out[k] = face_point((p0 + p1 + p2 + p3) * f32(0.25), v, c, normal[k], wf[k], w3[k], w4[k])
+
+
+@kernel
+def _grid_edges(
+    p: Array, faces: Array, normal: Array, along: int, across: int, w: Array, out: Array
+) -> None:
+    """The edge between cells k and k + across, running `along` from the latter's first corner."""
+    start, end, we, w1 = p[across:], p[across + along :], w[0], w[1]
+    other_face, other_normal, half = faces[across:], normal[across:], f32(0.5)
+    for k in range(len(out)):
+        both, midpoint = (faces[k] + other_face[k]) * half, (start[k] + end[k]) * half
+        out[k] = edge_point(both, midpoint, (normal[k] + other_normal[k]) * half, we[k], w1[k])
+
+
+@kernel
+def _grid_vertices(p: Array, faces: Array, normal: Array, width: int, w: Array, out: Array) -> None:
+    """The vertex at the last corner of cell k."""
+    row, below, wp, w2 = p[width:], p[2 * width :], w[0], w[1]
+    faces_below, normal_below, quarter = faces[width:], normal[width:], f32(0.25)
+    for k in range(len(out)):
+        face = (faces[k] + faces[k + 1] + faces_below[k] + faces_below[k + 1]) * quarter
+        mean_normal = (normal[k] + normal[k + 1] + normal_below[k] + normal_below[k + 1]) * quarter
+        neighbours = (p[k + 1] + row[k] + row[k + 2] + below[k + 1]) * quarter
+        edge = (neighbours + row[k + 1]) * f32(0.5)
+        out[k] = vertex_point(face, edge, row[k + 1], mean_normal, f32(4), wp[k], w2[k])
+
+
+@kernel
+def _interleave(made: Array, width: int, count: int, out: Array, spacing: int) -> None:
+    """Weave face, edge and vertex points into `count` new grids that start `spacing` apart."""
+    new_width, pairs, one = 2 * width - 3, u64(width - 2), u64(1)
+    for patch in range(count):
+        for i in range(new_width):
+            first, second = u64(2 * (i & 1)), u64(2 * (i & 1) + 1)
+            start, target = (
+                u64((patch * width + (i >> 1)) * width),
+                u64(patch * spacing + i * new_width),
+            )
+            for j in range(pairs):
+                out[target + j + j] = made[first, start + j]
+                out[target + j + j + one] = made[second, start + j]
+            out[target + pairs + pairs] = made[first, start + pairs]
+
+
+@inlined
+def _side(width: int, side: int) -> tuple[int, int, int]:
+    """Where a side starts in a flattened grid, the step along it, and the step out to the ring."""
+    far = width - 2
+    start = (width + 1, width + far, far * width + far, far * width + 1)[side]
+    return start, (1, width, -1, -width)[side], (-width, 1, width, -1)[side]
+
+
+@kernel
+def _mend_sides(
+    old: Array, width: int, open_sides: Array, pull: float, new: Array, spacing: int
+) -> None:
+    """Overwrite boundaries by the curve rule, and the ring beyond them by copies."""
+    for patch in range(len(open_sides)):
+        for side in range(4):
+            if open_sides[patch, side]:
+                start, step, outward = _side(2 * width - 3, side)
+                source, stride, _ = _side(width, side)
+                for k in range(width - 3):
+                    at = patch * width * width + source + k * stride
+                    to = patch * spacing + start + 2 * k * step
+                    new[to] = boundary_point(old[at], old[at - stride] + old[at + stride], pull)
+                    new[to + step] = (old[at] + old[at + stride]) / 2
+                    new[to + outward], new[to + step + outward] = new[to], new[to + step]
+
+
+@kernel
+def _mend_corners(fan: Array, fan_points: Indices, width: int, new: Array, spacing: int) -> None:
+    """Overwrite each corner, and the ring beside it, from its fan."""
+    for side in range(4):
+        start, step, outward = _side(width, side)
+        for patch in range(len(fan_points)):
+            at = patch * spacing + start
+            new[u64(at)] = new[u64(at + outward - step)] = fan[u64(fan_points[patch, side, 0])]
+            new[u64(at + outward)] = fan[u64(fan_points[patch, side, 1])]
+            new[u64(at - step)] = fan[u64(fan_points[patch, side, 2])]
+
+
+@kernel
+def _grid_weights(
+    position: Array, width: int, count: int, sets: Array, stops: Array, made: Array, w: Array
+) -> None:
+    """The axis position of each kind of new point, and the weights that apply there."""
+    if len(stops) > 1:
+        t, below = position, position[width:]
+        face, down, right, vertex = made[0], made[1], made[2], made[3]
+        for k in range(count):
+            face[k] = (t[k] + t[k + 1] + below[k] + below[k + 1]) * f32(0.25)
+            down[k] = (t[k + 1] + below[k + 1]) * f32(0.5)
+            right[k] = (below[k] + below[k + 1]) * f32(0.5)
+            vertex[k] = below[k + 1]
+    for kind, columns in enumerate(((WF, W3, W4), (WE, W1, -1), (WE, W1, -1), (WP, W2, -1))):
+        for row, column in enumerate(columns):
+            if column >= 0:
+                blend_sets(sets, column, stops, made[kind], w[kind, row, :count])
+
+
+@kernel
+def refine_grids(
+    seeds: Array,
+    fans: Array,
+    fan_points: Indices,
+    open_sides: Array,
+    weights: Array,
+    stops: Array,
+    limits: Limits,
+) -> Array:
+    """Every level after the first, a few patches at a time. Returns (patches, 3, width²) grids.
+
+    `seeds` is (4, patches × 16), `fans` is (levels, 4, fan points) and `weights` (levels, sets, 7).
+    """
+    levels, patches, graded = len(weights), len(fan_points), len(stops) > 1
+    size = ((1 << levels) + 3) ** 2
+    stack = min(max(_STACKED_POINTS // size, 1), patches)
+    room = stack * ((1 << levels) // 2 + 3) ** 2
+    grids, spare = np.empty((patches, 3, size), f32), np.empty((2, 4, room), f32)
+    normals, made = np.empty((3, room), f32), np.zeros((4, room), f32)
+    w, roles = np.empty((levels, 4, 3, room), f32), np.empty((levels, room), np.uint8)
+    for level in range(levels):
+        width = (1 << level) + 3
+        for row in range(stack * width):
+            line, is_odd = roles[level, row * width :], row % width & 1
+            for j in range(width):
+                line[j] = 2 * is_odd + (j & 1)
+
+    for first in range(0, patches, stack):
+        count, old = min(stack, patches - first), spare[0]
+        corners, sides = fan_points[first : first + count], open_sides[first : first + count]
+        for c in range(4):
+            for k in range(16 * count):
+                old[c, k] = seeds[c, 16 * first + k]
+        for level in range(levels):
+            width, is_last = (1 << level) + 3, level == levels - 1
+            cells, new_size = count * width * width - width - 1, (2 * width - 3) ** 2
+            new, wl, spacing = spare[1 - level % 2], w[level], 3 * size if is_last else new_size
+            if graded or first == 0:
+                _grid_weights(old[3], width, cells, weights[level], stops, made, wl)
+            _grid_normals(old, width, cells, normals)
+            for c in (3, 0, 1, 2):
+                if c < 3:
+                    faces, normal = made[0], normals[c]
+                    _grid_faces(old[c], normal, width, wl[0], roles[level], faces[:cells])
+                    _grid_edges(old[c], faces, normal, width, 1, wl[1], made[1, : cells - 1])
+                    _grid_edges(old[c], faces, normal, 1, width, wl[2], made[2, : cells - width])
+                    _grid_vertices(
+                        old[c], faces, normal, width, wl[3], made[3, : cells - width - 1]
+                    )
+                elif is_last or not graded:
+                    continue
+                out = grids.reshape(-1)[(3 * first + c) * size :] if is_last else new[c]
+                _interleave(made, width, count, out, spacing)
+                _mend_sides(old[c], width, sides, limits.edge_pull * (c < 3), out, spacing)
+                _mend_corners(fans[level, c], corners, 2 * width - 3, out, spacing)
+            if not is_last:
+                end = count * new_size
+                confine(new[0, :end], new[1, :end], new[2, :end], limits)
+            old = new
+    for grid in grids[: patches * (len(limits.planes) > 0)]:
+        confine(grid[0], grid[1], grid[2], limits)
+    return grids

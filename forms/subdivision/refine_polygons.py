@@ -1,0 +1,164 @@
+"""The rule where a mesh is irregular: on the cage itself, and on the fans at patches' corners."""
+
+import numpy as np
+from numpy import float32 as f32
+
+from ..geometry.topology import Indices, Topology
+from ..geometry.vectors import Vector, cross
+from ..jit import inlined, kernel
+from .patches import Fans, Limits
+from .rule import (
+    W1,
+    W2,
+    W3,
+    W4,
+    WE,
+    WF,
+    WP,
+    Array,
+    blend_sets,
+    boundary_point,
+    confine,
+    edge_point,
+    face_point,
+    quad_normal,
+    scaled_normal,
+    vertex_point,
+)
+
+
+@inlined
+def _between(points: Array, start: int, end: int) -> Vector:
+    p = points
+    return p[0, end] - p[0, start], p[1, end] - p[1, start], p[2, end] - p[2, start]
+
+
+@inlined
+def _polygon_normal(points: Array, corners: Indices) -> Vector:
+    if len(corners) == 4:
+        p, q = _between(points, corners[0], corners[2]), _between(points, corners[1], corners[3])
+        return quad_normal(p, q)
+    x = y = z = perimeter = 0.0
+    for k in range(len(corners)):
+        edge = _between(points, corners[k - 1], corners[k])
+        part = cross(_between(points, corners[0], corners[k]), edge)
+        x, y, z = x + part[0], y + part[1], z + part[2]
+        perimeter += np.sqrt(edge[0] ** 2 + edge[1] ** 2 + edge[2] ** 2)
+    return scaled_normal((x, y, z), perimeter / len(corners))
+
+
+@kernel
+def refine_mesh(points: Array, mesh: Topology, sets: Array, stops: Array, limits: Limits) -> Array:
+    """The first level, on (4, n) points. Returns the vertex, edge and face points in that order."""
+    vertex, following, twin = mesh.corner_vertex, mesh.following, mesh.twin
+    vertices, edges, faces = points.shape[1], len(mesh.edge_corner), len(mesh.face_start) - 1
+    first_face = vertices + edges
+
+    # Start from the plain linear split, which also carries the axis position down.
+    new = np.zeros((4, first_face + faces))
+    for c in range(4):
+        for v in range(vertices):
+            new[c, v] = points[c, v]
+        for e, h in enumerate(mesh.edge_corner):
+            new[c, vertices + e] = (points[c, vertex[h]] + points[c, vertex[following[h]]]) / 2
+        for h, f in enumerate(mesh.corner_face):
+            size = mesh.face_start[f + 1] - mesh.face_start[f]
+            new[c, first_face + f] += points[c, vertex[h]] / size
+    w = np.empty((7, new.shape[1]))
+    for column in range(7):
+        blend_sets(sets, column, stops, new[3], w[column])
+
+    normals = np.empty((3, faces))
+    for f in range(faces):
+        corners, k = vertex[mesh.face_start[f] : mesh.face_start[f + 1]], first_face + f
+        normals[0, f], normals[1, f], normals[2, f] = _polygon_normal(points, corners)
+        for c in range(3):
+            mean = new[c, k]
+            new[c, k] = face_point(mean, mean, mean, normals[c, f], w[WF, k], 0.0, 0.0)
+
+    for c in range(3):
+        # Sums around each vertex: faces, face points, midpoints, normals; and along the boundary.
+        around, rim = np.zeros((vertices, 4)), np.zeros((vertices, 2))
+        for h, f in enumerate(mesh.corner_face):
+            v, ahead = vertex[h], vertex[following[h]]
+            midpoint = (points[c, v] + points[c, ahead]) / 2
+            around[v, 0] += 1
+            around[v, 1] += new[c, first_face + f]
+            around[v, 2] += midpoint
+            around[v, 3] += normals[c, f]
+            if twin[h] < 0:
+                rim[v, 0] = 1
+                rim[v, 1] += points[c, ahead]
+                rim[ahead, 1] += points[c, v]
+            elif h < twin[h]:
+                g, k = mesh.corner_face[twin[h]], vertices + mesh.corner_edge[h]
+                both = (new[c, first_face + f] + new[c, first_face + g]) / 2
+                normal = (normals[c, f] + normals[c, g]) / 2
+                new[c, k] = edge_point(both, midpoint, normal, w[WE, k], w[W1, k])
+        for v in range(vertices):
+            n, p = around[v, 0], points[c, v]
+            if rim[v, 0]:
+                pull = limits.corner_pull if n == 1 else limits.edge_pull
+                new[c, v] = boundary_point(p, rim[v, 1], pull)
+            else:
+                face, edge, normal = around[v, 1] / n, around[v, 2] / n, around[v, 3] / n
+                new[c, v] = vertex_point(face, edge, p, normal, n, w[WP, v], w[W2, v])
+    confine(new[0], new[1], new[2], limits)
+    return new
+
+
+# The fans at the patches' corners. A fan refines into a smaller fan with the same numbering.
+
+
+@kernel
+def refine_fans(points: Array, fans: Fans, weights: Array, stops: Array, limits: Limits) -> Array:
+    """(levels, 4, n) fan points after each level that follows the first."""
+    count, centres, first_spoke = points.shape[1], fans.centres, fans.centres + len(fans.quads)
+    result, w = np.empty((len(weights), 4, count), f32), np.empty((7, count))
+    old, new, normals = points.copy(), np.empty_like(points), np.empty((3, len(fans.quads)))
+    sums = np.empty((count, 4))  # of the face points, normals, spokes and boundary spokes around
+    for level in range(len(weights)):
+        for k in range(count):
+            new[3, k] = (old[3, k] + old[3, fans.hub[k]]) / 2
+        for f in range(len(fans.quads)):
+            v, a, c, b = fans.quads[f, 0], fans.quads[f, 1], fans.quads[f, 2], fans.quads[f, 3]
+            new[3, c] = (old[3, v] + old[3, a] + old[3, c] + old[3, b]) / 4
+            normal = quad_normal(_between(old, v, c), _between(old, a, b))
+            normals[0, f], normals[1, f], normals[2, f] = normal
+        for column in range(7):
+            blend_sets(weights[level], column, stops, new[3], w[column])
+
+        for channel in range(3):
+            p, out = old[channel], new[channel]
+            sums.fill(0)
+            for f in range(len(fans.quads)):
+                v, a, c, b = fans.quads[f, 0], fans.quads[f, 1], fans.quads[f, 2], fans.quads[f, 3]
+                lead = fans.leads[f] if level == 0 else 0
+                made_v, made_c = p[fans.quads[f, lead]], p[fans.quads[f, lead ^ 2]]
+                mean, n = (p[v] + p[a] + p[c] + p[b]) / 4, normals[channel, f]
+                out[c] = face = face_point(mean, made_v, made_c, n, w[WF, c], w[W3, c], w[W4, c])
+                for k in (v, a, b):
+                    sums[k, 0] += face
+                    sums[k, 1] += n
+            for k in range(first_spoke, count):
+                v, is_inside = fans.hub[k], fans.faces[k] == 2
+                out[k] = midpoint = (p[k] + p[v]) / 2
+                sums[v, 2 if is_inside else 3] += p[k]
+                if is_inside:
+                    out[k] = edge_point(
+                        sums[k, 0] / 2, midpoint, sums[k, 1] / 2, w[WE, k], w[W1, k]
+                    )
+            for v in range(centres):
+                n = fans.faces[v]
+                if fans.is_open[v]:
+                    pull = limits.corner_pull if n == 1 else limits.edge_pull
+                    out[v] = boundary_point(p[v], sums[v, 3], pull)
+                else:
+                    face, edge = sums[v, 0] / n, (sums[v, 2] / n + p[v]) / 2
+                    out[v] = vertex_point(face, edge, p[v], sums[v, 1] / n, n, w[WP, v], w[W2, v])
+        confine(new[0], new[1], new[2], limits)
+        for channel in range(4):
+            for k in range(count):
+                result[level, channel, k] = new[channel, k]
+        old, new = new, old
+    return result

@@ -1,0 +1,93 @@
+"""The weighted Catmull-Clark rule, written once for every loop that applies it. See docs/method.md.
+
+Points are stored by channel: x, y, z and, where weights vary, the position along the axis.
+A level's weights are a (sets, 7) array, and `stops` holds each set's position along the axis.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy import float32 as f32
+from numpy.typing import NDArray
+
+from ..geometry.vectors import Vector, cross, dot
+from ..jit import inlined, kernel
+from .patches import Limits
+
+Array = NDArray[Any]
+
+# Columns of a weight array, in the order of `weights.NAMES`.
+WF, WE, WP, W1, W2, W3, W4 = range(7)
+
+
+# The rule, for one coordinate. Constants are float32 so that the grids' loops stay in float32.
+
+
+@inlined
+def scaled_normal(c: Vector, s: Any) -> Vector:
+    """Of length s along c, fading to zero as the face collapses."""
+    length = np.sqrt(dot(c, c))
+    scale = s / (length + f32(0.001) * s * s + f32(1e-30))
+    return c[0] * scale, c[1] * scale, c[2] * scale
+
+
+@inlined
+def quad_normal(p: Vector, q: Vector) -> Vector:
+    """The scaled normal of a quad with diagonals p and q."""
+    return scaled_normal(cross(p, q), f32(0.5) * np.sqrt(dot(p, p) + dot(q, q)))
+
+
+@inlined
+def face_point(mean: Any, v: Any, c: Any, normal: Any, wf: Any, w3: Any, w4: Any) -> Any:
+    """From the corners' mean, and the corners made as vertex point and as face point."""
+    slide = (f32(1) + w4) * w3 * (v - c) * f32(0.25)
+    blend = w4 * ((v + c) * f32(0.5) - mean)
+    return mean + slide + blend + wf * normal
+
+
+@inlined
+def edge_point(faces: Any, midpoint: Any, normal: Any, we: Any, w1: Any) -> Any:
+    """From the means of the two face points, the two ends and the two normals."""
+    return midpoint + (f32(1) + w1) * f32(0.5) * (faces - midpoint) + we * normal
+
+
+@inlined
+def vertex_point(faces: Any, edges: Any, p: Any, normal: Any, n: Any, wp: Any, w2: Any) -> Any:
+    """From the means of the n face points, edge midpoints and normals around p."""
+    return p + ((f32(1) + w2) * (faces - p) + (f32(2) - w2) * (edges - p)) / n + wp * normal
+
+
+@inlined
+def boundary_point(p: Any, neighbours: Any, pull: Any) -> Any:
+    """From the sum of p's two neighbours along the boundary."""
+    return p + pull * (neighbours - p - p)
+
+
+@kernel
+def blend_sets(sets: Array, column: int, stops: Array, position: Array, out: Array) -> None:
+    """One weight at each position along the axis: linear between stops, constant beyond."""
+    out[:] = sets[0, column]
+    for s in range(1, len(stops)):
+        start, rate = stops[s - 1], f32(1) / (stops[s] - stops[s - 1])
+        change = sets[s, column] - sets[s - 1, column]
+        for k in range(len(out)):
+            out[k] += change * min(max((position[k] - start) * rate, f32(0)), f32(1))
+
+
+@kernel
+def confine(x: Array, y: Array, z: Array, limits: Limits) -> None:
+    """Draw points that lie beyond a boundary plane straight toward the middle, onto it."""
+    planes, squeeze = limits.planes, limits.squeeze
+    if len(planes) == 0:
+        return
+    reach = np.ones_like(x)
+    for q in planes.astype(x.dtype):
+        qx, qy, qz = q[0], q[1], q[2]
+        for k in range(len(x)):
+            reach[k] = max(reach[k], qx * x[k] + qy * y[k] + qz * z[k])
+    for k in range(len(x)):
+        if reach[k] > 1:
+            px, py, pz, excess = x[k], y[k], z[k], 1 - 1 / reach[k]
+            x[k] -= excess * (squeeze[0, 0] * px + squeeze[0, 1] * py + squeeze[0, 2] * pz)
+            y[k] -= excess * (squeeze[1, 0] * px + squeeze[1, 1] * py + squeeze[1, 2] * pz)
+            z[k] -= excess * (squeeze[2, 0] * px + squeeze[2, 1] * py + squeeze[2, 2] * pz)

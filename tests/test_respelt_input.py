@@ -5,6 +5,7 @@ import io
 import json
 import re
 import tomllib
+from dataclasses import replace
 from random import Random
 
 import numpy as np
@@ -57,9 +58,9 @@ def any_recipe(random):
     cage, boundary = random.choice(list(CAGES.values())), random.choice(list(Boundary))
     levels, sets = random.randint(1, 12), random.randint(1, 3)
     recipe = random_recipe(cage, levels, random.getrandbits(32), boundary, sets)
-    recipe.weights[:] = (3 * recipe.weights).round(random.choice((0, 3, 17)))
-    recipe.weights[:, 0, 5:] = 0  # which the first level does not have
-    return recipe
+    weights = (3 * recipe.weights).round(random.choice((0, 3, 17)))
+    weights[:, 0, 5:] = 0  # which the first level does not have
+    return replace(recipe, weights=weights)
 
 
 def assert_same(read, recipe):

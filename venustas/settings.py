@@ -15,7 +15,7 @@ from .forms.geometry.builtin import CAGE_NAMES
 from .forms.geometry.cage import Axis
 from .forms.io.schema import Schema, validated
 from .forms.io.textfile import check_format, parse_json, read_text
-from .forms.recipes.recipe import MAX_FILE_BYTES, Weight, cage_from_json, check_stops
+from .forms.recipes.recipe import MAX_FILE_BYTES, Weight, cage_from_json
 from .forms.recipes.space import Space
 from .forms.recipes.weights import AFTER_FIRST_LEVEL, MAX_LEVELS, MAX_SETS, NAMES
 from .forms.rendering.view import SHADING, Renderer, View
@@ -160,7 +160,6 @@ def _space(file: _SettingsFile, folder: Path) -> Space | None:
         raise VenustasError("there is no [[level]] table; give one for each level")
     if not file.sets or (file.axis is None) != (len(file.sets) == 1):
         raise VenustasError("give both an axis and two or more sets, or neither")
-    check_stops(tuple(file.sets))
     bounds = np.array([[[getattr(level, name) for name in NAMES] for level in file.level]])
     bounds[:, 0, [NAMES.index(name) for name in AFTER_FIRST_LEVEL]] = 0
     low, high = np.moveaxis(np.repeat(bounds, len(file.sets), axis=0), -1, 0)

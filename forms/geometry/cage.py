@@ -6,12 +6,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
-from typing import Any, Literal
+from operator import index
+from typing import Any, Literal, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ..errors import VenustasError
+from ..frozen import ReadOnlyArrays, frozen_numbers
 from .manifold import check_manifold
 
 Axis = Literal["x", "y", "z"]
@@ -21,11 +23,11 @@ Z_UP_FROM_Y = np.array([[1.0, 0, 0], [0, 0, -1], [0, 1, 0]])  # a quarter turn a
 
 
 @dataclass(frozen=True, eq=False)
-class Cage:
+class Cage(ReadOnlyArrays):
     """A manifold polygon mesh in its own units and place.
 
     Faces wind counter-clockwise seen from outside. `name` is set on built-in cages only.
-    Cages with the same content are equal.
+    A cage is checked when it is made and never changes. Cages with the same content are equal.
     """
 
     vertices: NDArray[np.float64]
@@ -33,9 +35,11 @@ class Cage:
     up: Up = "z"
     name: str | None = None
 
-    @classmethod
-    def checked(cls, vertices: ArrayLike, faces: Sequence[Sequence[int]], up: Up = "z") -> "Cage":
-        """Make a cage from untrusted (n, 3) vertices and zero-based faces, or say what is wrong."""
+    def __post_init__(self) -> None:
+        try:
+            faces = tuple(tuple(map(index, face)) for face in self.faces)
+        except TypeError:
+            raise VenustasError("the cage's faces must be lists of vertex numbers") from None
         if not faces:
             raise VenustasError("the cage has no faces")
         if len(faces) > MAX_CAGE_FACES:
@@ -43,11 +47,18 @@ class Cage:
                 f"the cage has {len(faces):,} faces and the limit is {MAX_CAGE_FACES:,}; "
                 "decimate it first"
             )
-        points = np.array(vertices, dtype=np.float64).reshape(-1, 3) + 0.0  # no negative zeros
-        points.flags.writeable = False
-        polygons = tuple(tuple(int(index) for index in face) for face in faces)
-        check_manifold(points, polygons)
-        return cls(points, polygons, up)
+        vertices = frozen_numbers(self.vertices, "the cage's vertices")
+        if vertices.ndim != 2 or vertices.shape[1] != 3:
+            raise VenustasError("the cage needs vertices, each with an x, a y and a z")
+        if not isinstance(self.up, str) or self.up not in ("y", "z"):
+            raise VenustasError(f"the cage's up axis must be y or z, not {self.up!r:.40}")
+        check_manifold(vertices, faces)
+        self._set(vertices=vertices, faces=faces)
+
+    @classmethod
+    def checked(cls, vertices: ArrayLike, faces: Sequence[Sequence[int]], up: Up = "z") -> "Cage":
+        """A cage from (n, 3) vertices and zero-based faces in lists or arrays of any kind."""
+        return cls(cast(Any, vertices), cast(Any, faces), up)
 
     def to_json(self) -> str | dict[str, Any]:
         """The value of a recipe's "cage" key."""
@@ -64,12 +75,14 @@ class Cage:
     @cached_property
     def corners(self) -> NDArray[np.int64]:
         """Every face's vertex indices, end to end."""
-        return np.fromiter(chain.from_iterable(self.faces), np.int64)
+        corners = np.fromiter(chain.from_iterable(self.faces), np.int64)
+        corners.flags.writeable = False
+        return corners
 
     @cached_property
     def centre(self) -> NDArray[np.float64]:
         """The mean vertex, which every symmetry leaves in place."""
-        return np.asarray(self.vertices.mean(axis=0))
+        return frozen_numbers(self.vertices.mean(axis=0), "the centre")
 
     @cached_property
     def radius(self) -> float:

@@ -4,7 +4,6 @@ import hashlib
 import json
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise
 from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -14,11 +13,13 @@ from numpy.typing import NDArray
 from pydantic import FailFast, Field, create_model
 
 from ..errors import VenustasError, blaming
+from ..frozen import ReadOnlyArrays
 from ..geometry.boundary import Boundary
 from ..geometry.builtin import builtin_cage
 from ..geometry.cage import Axis, Cage, Up
 from ..io.schema import Schema, validated
 from ..io.textfile import check_format, parse_json, read_text
+from .checks import checked_layout, checked_weights
 from .weights import AFTER_FIRST_LEVEL, MAX_LEVELS, MAX_SETS, MAX_WEIGHT, NAMES
 
 FORMAT = 1
@@ -52,10 +53,12 @@ class _RecipeFile(Schema):
 
 
 @dataclass(frozen=True, eq=False)
-class Recipe:
+class Recipe(ReadOnlyArrays):
     """A cage, a boundary mode and weights of shape (sets, levels, 7).
 
     With more than one set, `stops` holds each set's position along `axis`, from 0 to 1.
+    A recipe is checked when it is made and never changes, so its id stays true. For other
+    weights, make another: `dataclasses.replace(recipe, weights=...)`.
     """
 
     cage: Cage
@@ -63,6 +66,11 @@ class Recipe:
     boundary: Boundary = Boundary.FREE
     axis: Axis | None = None
     stops: tuple[float, ...] = (0.0,)
+
+    def __post_init__(self) -> None:
+        weights = checked_weights(self.weights, "the weights")
+        layout = checked_layout(self.cage, self.boundary, self.axis, self.stops, len(weights))
+        self._set(weights=weights, **layout)
 
     @classmethod
     def load(cls, path: str | PathLike[str]) -> "Recipe":
@@ -93,7 +101,6 @@ class Recipe:
         if len({len(one.levels) for one in sets}) > 1:
             raise VenustasError("every set needs the same number of levels")
         stops = tuple(one.at for one in sets)
-        check_stops(stops)
         weights = [[list(level.model_dump().values()) for level in one.levels] for one in sets]
         cage = cage or cage_from_json(file.cage)
         return cls(cage, np.array(weights), file.boundary, file.axis, stops)
@@ -111,7 +118,8 @@ class Recipe:
 
     def on(self, cage: Cage) -> "Recipe":
         """The same weights on another cage. Sets that ran upward still run upward."""
-        return replace(self, cage=cage, axis=cage.up if self.axis == self.cage.up else self.axis)
+        moved = replace(self, cage=cage)
+        return replace(moved, axis=cage.up) if self.axis == self.cage.up else moved
 
     @property
     def levels(self) -> int:
@@ -149,8 +157,3 @@ def cage_from_json(data: Any) -> Cage:
     with blaming("cage"):
         inline = validated(_InlineCage, data)
     return Cage.checked(inline.vertices, inline.faces, inline.up)
-
-
-def check_stops(stops: tuple[float, ...]) -> None:
-    if any(later - earlier < 1e-3 for earlier, later in pairwise(stops)):
-        raise VenustasError(f"the sets' positions must rise from 0 to 1, not {list(stops)}")

@@ -6,8 +6,11 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from ..errors import VenustasError
+from ..frozen import ReadOnlyArrays
 from ..geometry.boundary import Boundary
 from ..geometry.cage import Axis, Cage
+from .checks import checked_layout, checked_weights
 from .recipe import Recipe
 
 Bytes = NDArray[np.uint8]
@@ -15,7 +18,7 @@ DECIMALS = 6  # so that recipes are short enough to read
 
 
 @dataclass(frozen=True, eq=False)
-class Space:
+class Space(ReadOnlyArrays):
     """`low` and `high` are (sets, levels, 7). Each weight whose range has a width takes a byte."""
 
     cage: Cage
@@ -25,10 +28,19 @@ class Space:
     axis: Axis | None = None
     stops: tuple[float, ...] = (0.0,)
 
+    def __post_init__(self) -> None:
+        low, high = (checked_weights(bound, "the ranges") for bound in (self.low, self.high))
+        if low.shape != high.shape or (low > high).any():
+            raise VenustasError("every range needs a low end, and a high end that is no lower")
+        layout = checked_layout(self.cage, self.boundary, self.axis, self.stops, len(low))
+        self._set(low=low, high=high, **layout)
+
     @cached_property
     def free(self) -> NDArray[np.bool_]:
         """Which weights take a byte. Bytes run through the sets, then levels, then weights."""
-        return np.asarray(self.high > self.low)
+        free = np.asarray(self.high > self.low)
+        free.flags.writeable = False
+        return free
 
     @property
     def size(self) -> int:
@@ -36,6 +48,8 @@ class Space:
 
     def recipe(self, point: Bytes) -> Recipe:
         """The recipe of `size` bytes."""
+        if np.shape(point) != (self.size,):
+            raise VenustasError(f"this space takes {self.size} bytes, not {np.shape(point)}")
         weights = self.low.copy()
         widths = (self.high - self.low)[self.free]
         weights[self.free] = (weights[self.free] + widths * (point / 255)).round(DECIMALS)

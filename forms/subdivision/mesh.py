@@ -8,6 +8,7 @@ import numpy as np
 from numpy import uint64 as u64
 from numpy.typing import NDArray
 
+from ..frozen import ReadOnlyArrays
 from ..geometry.polygons import triangles_of
 from ..jit import kernel
 from ..recipes.recipe import Recipe
@@ -22,10 +23,11 @@ _FLOAT32_REACH = 16
 
 
 @dataclass(frozen=True, eq=False)
-class Mesh:
+class Mesh(ReadOnlyArrays):
     """A form in its cage's units and place.
 
-    `vertices` is (n, 3): float32, or float64 for a cage far from the origin.
+    `vertices` is (n, 3): float32, or float64 for a cage far from the origin. Like `faces` it
+    is read-only: copy it to edit it.
     """
 
     vertices: NDArray[np.floating[Any]]
@@ -41,7 +43,7 @@ class Mesh:
         """The same vertices, with each quad cut into two triangles."""
         import trimesh
 
-        return trimesh.Trimesh(self.vertices, triangles_of(self.faces), process=False)
+        return trimesh.Trimesh(self.vertices.astype(float), triangles_of(self.faces), process=False)
 
 
 def subdivide(recipe: Recipe) -> Mesh:
@@ -54,6 +56,7 @@ def subdivide(recipe: Recipe) -> Mesh:
     vertices = np.empty((_seam_count(patches, side) + len(rims) * (side - 1) ** 2, 3), dtype)
     matrices = (patches.matrices * cage.radius).astype(dtype)
     _place(surface.grids, patches.source, matrices, cage.centre.astype(dtype), rims, vertices)
+    vertices.flags.writeable = False
     return Mesh(vertices, patches, side)
 
 

@@ -42,7 +42,7 @@ def surface_of(recipe: Recipe) -> Surface:
     """Subdivide one patch of each orbit."""
     check_levels(recipe.cage, recipe.levels)
     patches = patches_of(recipe.cage, recipe.boundary, recipe.axis)
-    weights = np.ascontiguousarray(recipe.weights.swapaxes(0, 1), np.float64)
+    weights = recipe.weights.swapaxes(0, 1).copy()
     stops, limits = np.array(recipe.stops, np.float64), patches.limits
 
     first = refine_mesh(patches.points, patches.mesh, weights[0], stops, limits)

@@ -15,6 +15,7 @@ from venustas.forms.geometry.topology import quad_topology, refined_quads
 from venustas.forms.subdivision.mesh import triangles_of
 from venustas.forms.subdivision.patches import patches_of
 from venustas.forms.subdivision.refine_polygons import refine_mesh
+from venustas.forms.subdivision.weighting import weighting_of
 from venustas.models.network import load_keras
 
 
@@ -37,10 +38,10 @@ class PlainStack:
         self.network = plain_network()
 
     def picture(self, point):
-        points = self.patches.points
+        points, weighting = self.patches.points, weighting_of(self.space.recipe(point), np.float64)
         for level, table in enumerate(self.tables):
-            sets = self.space.recipe(point).weights[:, level].copy()
-            points = refine_mesh(points, table, sets, np.zeros(1), self.patches.limits)
+            onward = weighting._replace(table=weighting.table[level:])
+            points = refine_mesh(points, table, onward, self.patches.limits)
         vertices = points[:3].T / np.linalg.norm(points[:3], axis=0).max()
         mesh = trimesh.Trimesh(vertices, self.triangles, process=False)
         node = self.scene.add(self.pyrender.Mesh.from_trimesh(mesh, smooth=True))

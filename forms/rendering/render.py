@@ -1,4 +1,10 @@
-"""From a recipe to its picture, its maps and the judge's input, on either visibility engine."""
+"""From a recipe to its picture, its maps and the judge's input, on either visibility engine.
+
+    recipe -> surface -> shot -> the triangle at each sample -> depth and normals -> greys
+             (subdivide) (place)  (rasteriser.py or opengl.py)     (samples.py)     (shading.py)
+
+A sample is one ray through the frame. A picture averages several for each pixel.
+"""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -25,8 +31,8 @@ Pixels = NDArray[np.uint8]
 MAX_PICTURE_SIDE = 8192
 SAMPLES = 2  # along one pixel of a picture
 _DRAFT_SAMPLES = 4  # along one pixel of the judge's input
-_UNSEEN_WEIGHT = 0.05
-_BYTES_PER_SAMPLE = 44
+_UNSEEN_WEIGHT = 0.05  # a last level with smaller weights than this does not show in a draft
+_BYTES_PER_SAMPLE = 44  # of memory, while a picture is drawn
 _ENGINES = {"numba": rasteriser.visible_triangles, "pyrender": opengl.visible_triangles}
 
 
@@ -96,6 +102,7 @@ def down_sampled(picture: Pixels, factor: int = REDUCTION) -> Pixels:
 
 @contextmanager
 def _resolved(shot: Shot, renderer: Renderer) -> Iterator[tuple[Planes, NDArray[np.int32], Planes]]:
+    """The grids' vertex normals; and each sample's triangle, and its depth and normal."""
     normals, triangles = vertex_normals(shot.grids), _ENGINES[renderer](shot)
     with scratch(4, shot.rows, shot.frame_columns) as planes:
         depth_and_normals(shot, normals, triangles, planes)

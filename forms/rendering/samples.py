@@ -13,16 +13,18 @@ from .shot import Shot
 
 MAP_NAMES = ("curvature", "orientation", "area", "edge_length", "depth")
 
-Planes = NDArray[np.float32]
+Planes = NDArray[np.float32]  # stored by channel: one plane of numbers for each coordinate
 
 
 @inlined
 def _at(grids: Planes, source: Any, k: Any) -> Vector:
+    """Point k of a flattened grid."""
     return grids[source, 0, u64(k)], grids[source, 1, u64(k)], grids[source, 2, u64(k)]
 
 
 @inlined
 def _turned(m: Planes, patch: Any, p: Vector) -> Vector:
+    """A direction in a patch's grid, in the camera's axes and in samples. `m` is `transforms`."""
     return (
         dot((m[patch, 0, 0], m[patch, 0, 1], m[patch, 0, 2]), p),
         dot((m[patch, 1, 0], m[patch, 1, 1], m[patch, 1, 2]), p),
@@ -77,6 +79,7 @@ def depth_and_normals(
             ab, ac = minus(b, a), minus(c, a)
             corner, u, v = _turned(m, patch, a), _turned(m, patch, ab), _turned(m, patch, ac)
             x, y = f32(column) - m[patch, 0, 3] - corner[0], f32(row) - m[patch, 1, 3] - corner[1]
+            # The sample's barycentric coordinates, kept inside a triangle that is seen edge on.
             area = u[0] * v[1] - u[1] * v[0]
             rate = area / (area * area + f32(1e-20))
             to_b = min(max((x * v[1] - y * v[0]) * rate, f32(0)), f32(1))
@@ -93,6 +96,7 @@ def depth_and_normals(
             flip = f32(1) if dot(normal, cross(u, v)) * area > 0 else f32(-1)
             normal = unit((normal[0] * flip, normal[1] * flip, max(normal[2] * flip, f32(1e-3))))
             out[1, row, column], out[2, row, column], out[3, row, column] = normal
+        # Where only the left half was drawn, mirror it, and the x of its normals.
         for plane in range(4):
             line, sign = out[plane, row], f32(-1 if plane == 1 else 1)
             for column in range(shot.frame_columns - shot.columns):

@@ -17,9 +17,9 @@ from .scratch import scratch
 Planes = NDArray[np.float32]
 
 _DISTANCES = (1 / 128, 1 / 64, 1 / 32, 1 / 16, 1 / 8)  # in frames
-_DIRECTIONS = 8
+_DIRECTIONS = 8  # in which occlusion is looked for, at each distance
 _KEY = (-0.52, -0.56, 0.645)  # toward the light: up, to the left and in front
-_FILL = (0.8, 0.1, 0.59)
+_FILL = (0.8, 0.1, 0.59)  # toward a weak light on the right, which casts no shadow
 
 
 @kernel
@@ -118,7 +118,7 @@ def _shade(
     _, rows, columns = planes.shape
     frame = np.sqrt(rows * columns)
     ambient[:], shadow[:] = 1, 0
-    spans = np.zeros((rows, 2), np.int64)
+    spans = np.zeros((rows, 2), np.int64)  # the columns between which each row shows the form
     for row in range(rows):
         z, nz, out, start, end = planes[0, row], planes[3, row], blurred[row], columns, 0
         for k in range(columns):

@@ -64,14 +64,14 @@ def _seen_from(patches: Patches, camera: View) -> tuple[NDArray[np.float32], boo
 
 
 def coarser(shot: Shot) -> Shot:
-    """The same shot through every other point of its grids."""
+    """The same shot with a quarter of the quads, from every other point of its grids."""
     grids = _every_other(shot.grids)
     return shot._replace(grids=grids, tiles=_tile_boxes(grids, min(TILE, grids.shape[2] - 3)))
 
 
 @kernel
 def _every_other(grids: NDArray[np.float32]) -> NDArray[np.float32]:
-    """The ring stays as it is."""
+    """Every other row and column of each patch, inside the ring that it had."""
     last, width = grids.shape[2] - 1, (grids.shape[2] + 3) // 2
     kept = np.empty((len(grids), 3, width, width), np.float32)
     for patch, c, i in np.ndindex(len(grids), 3, width):
@@ -83,6 +83,7 @@ def _every_other(grids: NDArray[np.float32]) -> NDArray[np.float32]:
 
 @kernel
 def _tile_boxes(grids: NDArray[np.float32], tile: int) -> NDArray[np.float32]:
+    """The bounding box of each square of tile × tile quads, as `Shot.tiles` holds them."""
     side = grids.shape[2] - 3
     count = side // tile
     boxes = np.empty((len(grids), 6, count * count), np.float32)

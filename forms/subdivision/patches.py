@@ -1,16 +1,30 @@
 """A cage cut into patches: everything about subdivision that does not depend on the weights.
 
-A patch is one first-level quad. It is held as a square grid with a ring of its neighbours' points,
-so that it subdivides alone. After the first level:
+The first level cuts each face of the cage into one quad for each corner. Each such quad is a patch.
+Inside it all later levels are regular, so it is held as a square grid of points. A new point on a
+patch's side depends on the quads beyond that side, so the grid also holds a ring: the nearest row
+of each neighbouring patch. With its ring, a patch subdivides alone.
 
-        j = 0   1   2   3
-    i = 0   .   r   r   .      V, C: made as vertex point and face point
-        1   r   V - A   r      A, B: made as edge points
-        2   r   B - C   r      r: the ring
-        3   .   r   r   .      .: unused
+    a face of the cage         the first grid            one level later
+                               j = 0   1   2   3
+    V ---- A ---- +        i = 0   .   r   r   .         .   r   r   r   .
+    |patch |      |            1   r   V - A   r         r   V - o - A   r
+    B ---- C ---- +            2   r   B - C   r         r   o - o - o   r
+    |      |      |            3   .   r   r   .         r   B - o - C   r
+    + ---- + ---- +                                      .   r   r   r   .
 
-Any number of quads may meet at a patch's corners, so the fans of quads around the corners are
-subdivided apart, and written into the grid at each level.
+    V: made from a cage vertex    A, B: made from cage edges    C: made from the face
+    r: the ring, which on a boundary repeats the side           .: unused
+
+Any number of quads may meet at a patch's corners, which a grid cannot hold. So the fan of quads
+around each corner is subdivided apart, and written into the grid at each level:
+
+        far corner --- spoke end --- far corner
+            |              |             |            a fan of three quads; the edges
+        spoke end ----- centre ----- spoke end        that leave the centre are its spokes
+                  `.                .´
+                      far corner
+
 One patch of each orbit of the cage's symmetry is computed; the others are its copies.
 """
 
@@ -31,10 +45,10 @@ from ..geometry.topology import Indices, Topology, quad_topology, refined_quads
 class Limits(NamedTuple):
     """The boundary mode as the kernels take it."""
 
-    edge_pull: float  # how far a boundary vertex moves toward each neighbour on the boundary
-    corner_pull: float  # the same for a vertex with a single face
-    planes: NDArray[np.float64]  # (k, 3)
-    squeeze: NDArray[np.float64]  # (3, 3)
+    edge_share: float  # each boundary neighbour's share in a boundary vertex: 1/8, or 0 if pinned
+    corner_share: float  # the same for a vertex with a single face
+    planes: NDArray[np.float64]  # (k, 3) rows q: the form is kept where q·p ≤ 1
+    squeeze: NDArray[np.float64]  # (3, 3) projects onto the directions in which it is pushed back
 
 
 class Fans(NamedTuple):
@@ -45,7 +59,7 @@ class Fans(NamedTuple):
     leads: Indices  # (n,) which corner of each quad is V after the first level
     hub: Indices  # each point's centre
     faces: Indices  # how many of its fan's quads touch each point
-    is_open: NDArray[np.bool_]  # (centres,)
+    is_open: NDArray[np.bool_]  # (centres,) whether the centre lies on a boundary
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,14 +68,14 @@ class Patches:
 
     cage: Cage
     points: NDArray[np.float64]  # (4, n) the centred, scaled cage, and each vertex's axis position
-    mesh: Topology
+    mesh: Topology  # of the cage
     limits: Limits
     symmetries: NDArray[np.float64]  # (s, 3, 3)
-    first_level: Topology
+    first_level: Topology  # of the quads that the first level makes
 
     # For each computed patch:
     seeds: Indices  # (4, 4) the first-level points that fill its grid
-    open_sides: NDArray[np.bool_]  # (4,)
+    open_sides: NDArray[np.bool_]  # (4,) which sides lie on the cage's boundary
     fan_points: Indices  # (4, 3) each corner, and its ring points across the sides after and before
 
     fans: Fans
@@ -69,7 +83,7 @@ class Patches:
 
     # For each first-level quad:
     source: Indices  # the computed patch that it copies
-    matrices: NDArray[np.float64]  # (3, 3)
+    matrices: NDArray[np.float64]  # (3, 3) the symmetry that takes that patch here
     mirrored: NDArray[np.bool_]  # the copy's A and B are swapped
 
     def has_mirror(self, normal: NDArray[np.float64]) -> bool:
@@ -97,8 +111,8 @@ def patches_of(cage: Cage, boundary: Boundary, axis: Axis | None) -> Patches:
         points=np.ascontiguousarray(points.T),
         mesh=mesh,
         limits=Limits(
-            edge_pull=0.0 if boundary is Boundary.FIXED else 1 / 8,
-            corner_pull=1 / 8 if boundary is Boundary.FREE else 0.0,
+            edge_share=0.0 if boundary is Boundary.FIXED else 1 / 8,
+            corner_share=1 / 8 if boundary is Boundary.FREE else 0.0,
             planes=planes,
             squeeze=squeezed_directions(planes),
         ),

@@ -1,8 +1,28 @@
 """The rule on patches' regular grids.
 
-Each pass runs over several flattened grids, end to end, as one long loop that vectorises;
-what it computes where one row or grid wraps into the next is never used. Cell k has the corners k,
-k + 1, k + width and k + width + 1.
+A grid is `width` points square, ring included (see patches.py), and is flattened row by row. A
+level makes four new points for each cell k, each kind in an array of its own:
+
+        k ------- k + 1                  made[0, k] = F   the cell's face point
+        |           |                    made[1, k] = D   the point of the edge that runs down
+        |     F     D                    made[2, k] = R   the point of the edge that runs right
+        |           |                    made[3, k] = V   the vertex point of its last corner
+    k + width - R - V  k + width + 1
+
+`_interleave` weaves them into the next grid, which is 2 × width - 3 points square. The old ring
+drops out, and the new ring lies half as far from the patch:
+
+        F D F D F        the outermost rows and columns are the new ring
+        R V R V R
+        F D F D F        (width 4 becomes width 5)
+        R V R V R
+        F D F D F
+
+That is right wherever four quads meet at a vertex. `_mend_sides` then overwrites the sides that
+lie on the cage's boundary, and `_mend_corners` the patch's corners, from their fans.
+
+Each pass runs over several grids, laid end to end, as one long loop that vectorises. What it
+computes where one row or grid wraps into the next is never used.
 """
 
 import numpy as np
@@ -13,15 +33,7 @@ from ..geometry.topology import Indices
 from ..jit import inlined, kernel
 from .patches import Limits
 from .rule import (
-    W1,
-    W2,
-    W3,
-    W4,
-    WE,
-    WF,
-    WP,
     Array,
-    blend_sets,
     boundary_point,
     confine,
     edge_point,
@@ -29,8 +41,11 @@ from .rule import (
     quad_normal,
     vertex_point,
 )
+from .weighting import POSITION, W1, W2, W3, W4, WE, WF, WP, Weighting, point_weights, varies
 
-_STACKED_POINTS = 12_000  # about what stays in a core's own cache
+_STACKED_POINTS = (
+    12_000  # small grids are refined together, up to about what stays in a core's own cache
+)
 
 
 @kernel
@@ -46,6 +61,7 @@ def _grid_normals(grid: Array, width: int, count: int, normals: Array) -> None:
 
 @kernel
 def _grid_faces(p: Array, normal: Array, width: int, w: Array, roles: Array, out: Array) -> None:
+    """`roles` tells which corner of each cell the last level made as a vertex point."""
     below, wf, w3, w4 = p[width:], w[0], w[1], w[2]
     for k in range(len(out)):
         p0, p1, p3, p2 = p[k], p[k + 1], below[k], below[k + 1]
@@ -107,7 +123,7 @@ def _side(width: int, side: int) -> tuple[int, int, int]:
 
 @kernel
 def _mend_sides(
-    old: Array, width: int, open_sides: Array, pull: float, new: Array, spacing: int
+    old: Array, width: int, open_sides: Array, share: float, new: Array, spacing: int
 ) -> None:
     """Overwrite boundaries by the curve rule, and the ring beyond them by copies."""
     for patch in range(len(open_sides)):
@@ -118,7 +134,7 @@ def _mend_sides(
                 for k in range(width - 3):
                     at = patch * width * width + source + k * stride
                     to = patch * spacing + start + 2 * k * step
-                    new[to] = boundary_point(old[at], old[at - stride] + old[at + stride], pull)
+                    new[to] = boundary_point(old[at], old[at - stride] + old[at + stride], share)
                     new[to + step] = (old[at] + old[at + stride]) / 2
                     new[to + outward], new[to + step + outward] = new[to], new[to + step]
 
@@ -137,10 +153,10 @@ def _mend_corners(fan: Array, fan_points: Indices, width: int, new: Array, spaci
 
 @kernel
 def _grid_weights(
-    position: Array, width: int, count: int, sets: Array, stops: Array, made: Array, w: Array
+    position: Array, width: int, count: int, weighting: Weighting, level: int, made: Array, w: Array
 ) -> None:
     """The axis position of each kind of new point, and the weights that apply there."""
-    if len(stops) > 1:
+    if varies(weighting):
         t, below = position, position[width:]
         face, down, right, vertex = made[0], made[1], made[2], made[3]
         for k in range(count):
@@ -151,7 +167,7 @@ def _grid_weights(
     for kind, columns in enumerate(((WF, W3, W4), (WE, W1, -1), (WE, W1, -1), (WP, W2, -1))):
         for row, column in enumerate(columns):
             if column >= 0:
-                blend_sets(sets, column, stops, made[kind], w[kind, row, :count])
+                point_weights(weighting, level, column, made[kind], w[kind, row, :count])
 
 
 @kernel
@@ -160,15 +176,15 @@ def refine_grids(
     fans: Array,
     fan_points: Indices,
     open_sides: Array,
-    weights: Array,
-    stops: Array,
+    weighting: Weighting,
     limits: Limits,
 ) -> Array:
     """Every level after the first, a few patches at a time. Returns (patches, 3, width²) grids.
 
-    `seeds` is (4, patches × 16), `fans` is (levels, 4, fan points) and `weights` (levels, sets, 7).
+    `seeds` is (4, patches × 16), the grids after the first level, and `fans` is what `refine_fans`
+    returns. Here, level 0 is the recipe's second.
     """
-    levels, patches, graded = len(weights), len(fan_points), len(stops) > 1
+    levels, patches, graded = len(fans), len(fan_points), varies(weighting)
     size = ((1 << levels) + 3) ** 2
     stack = min(max(_STACKED_POINTS // size, 1), patches)
     room = stack * ((1 << levels) // 2 + 3) ** 2
@@ -193,9 +209,9 @@ def refine_grids(
             cells, new_size = count * width * width - width - 1, (2 * width - 3) ** 2
             new, wl, spacing = spare[1 - level % 2], w[level], 3 * size if is_last else new_size
             if graded or first == 0:
-                _grid_weights(old[3], width, cells, weights[level], stops, made, wl)
+                _grid_weights(old[POSITION], width, cells, weighting, level + 1, made, wl)
             _grid_normals(old, width, cells, normals)
-            for c in (3, 0, 1, 2):
+            for c in (POSITION, 0, 1, 2):  # position first, while `made` still holds it
                 if c < 3:
                     faces, normal = made[0], normals[c]
                     _grid_faces(old[c], normal, width, wl[0], roles[level], faces[:cells])
@@ -208,7 +224,7 @@ def refine_grids(
                     continue
                 out = grids.reshape(-1)[(3 * first + c) * size :] if is_last else new[c]
                 _interleave(made, width, count, out, spacing)
-                _mend_sides(old[c], width, sides, limits.edge_pull * (c < 3), out, spacing)
+                _mend_sides(old[c], width, sides, limits.edge_share * (c < 3), out, spacing)
                 _mend_corners(fans[level, c], corners, 2 * width - 3, out, spacing)
             if not is_last:
                 end = count * new_size

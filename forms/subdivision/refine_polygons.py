@@ -1,4 +1,7 @@
-"""The rule where a mesh is irregular: on the cage itself, and on the fans at patches' corners."""
+"""The rule where a mesh is irregular: on the cage itself, and on the fans at patches' corners.
+
+Both are small, so these loops are plain and in float64.
+"""
 
 import numpy as np
 from numpy import float32 as f32
@@ -8,15 +11,7 @@ from ..geometry.vectors import Vector, cross
 from ..jit import inlined, kernel
 from .patches import Fans, Limits
 from .rule import (
-    W1,
-    W2,
-    W3,
-    W4,
-    WE,
-    WF,
-    WP,
     Array,
-    blend_sets,
     boundary_point,
     confine,
     edge_point,
@@ -25,6 +20,7 @@ from .rule import (
     scaled_normal,
     vertex_point,
 )
+from .weighting import POSITION, W1, W2, W3, W4, WE, WF, WP, Weighting, point_weights
 
 
 @inlined
@@ -48,7 +44,7 @@ def _polygon_normal(points: Array, corners: Indices) -> Vector:
 
 
 @kernel
-def refine_mesh(points: Array, mesh: Topology, sets: Array, stops: Array, limits: Limits) -> Array:
+def refine_mesh(points: Array, mesh: Topology, weighting: Weighting, limits: Limits) -> Array:
     """The first level, on (4, n) points. Returns the vertex, edge and face points in that order."""
     vertex, following, twin = mesh.corner_vertex, mesh.following, mesh.twin
     vertices, edges, faces = points.shape[1], len(mesh.edge_corner), len(mesh.face_start) - 1
@@ -66,7 +62,7 @@ def refine_mesh(points: Array, mesh: Topology, sets: Array, stops: Array, limits
             new[c, first_face + f] += points[c, vertex[h]] / size
     w = np.empty((7, new.shape[1]))
     for column in range(7):
-        blend_sets(sets, column, stops, new[3], w[column])
+        point_weights(weighting, 0, column, new[POSITION], w[column])
 
     normals = np.empty((3, faces))
     for f in range(faces):
@@ -77,7 +73,8 @@ def refine_mesh(points: Array, mesh: Topology, sets: Array, stops: Array, limits
             new[c, k] = face_point(mean, mean, mean, normals[c, f], w[WF, k], 0.0, 0.0)
 
     for c in range(3):
-        # Sums around each vertex: faces, face points, midpoints, normals; and along the boundary.
+        # `around` sums, for each vertex: its faces, their face points, its edges' midpoints and
+        # the faces' normals. `rim` says whether it is on a boundary, and sums its neighbours there.
         around, rim = np.zeros((vertices, 4)), np.zeros((vertices, 2))
         for h, f in enumerate(mesh.corner_face):
             v, ahead = vertex[h], vertex[following[h]]
@@ -98,8 +95,8 @@ def refine_mesh(points: Array, mesh: Topology, sets: Array, stops: Array, limits
         for v in range(vertices):
             n, p = around[v, 0], points[c, v]
             if rim[v, 0]:
-                pull = limits.corner_pull if n == 1 else limits.edge_pull
-                new[c, v] = boundary_point(p, rim[v, 1], pull)
+                share = limits.corner_share if n == 1 else limits.edge_share
+                new[c, v] = boundary_point(p, rim[v, 1], share)
             else:
                 face, edge, normal = around[v, 1] / n, around[v, 2] / n, around[v, 3] / n
                 new[c, v] = vertex_point(face, edge, p, normal, n, w[WP, v], w[W2, v])
@@ -107,26 +104,30 @@ def refine_mesh(points: Array, mesh: Topology, sets: Array, stops: Array, limits
     return new
 
 
-# The fans at the patches' corners. A fan refines into a smaller fan with the same numbering.
-
-
 @kernel
-def refine_fans(points: Array, fans: Fans, weights: Array, stops: Array, limits: Limits) -> Array:
-    """(levels, 4, n) fan points after each level that follows the first."""
+def refine_fans(points: Array, fans: Fans, weighting: Weighting, limits: Limits) -> Array:
+    """(levels, 4, n) fan points after each level that follows the first.
+
+    A fan refines into a smaller fan with the same numbering: the centre becomes its vertex point,
+    each spoke's far end becomes the spoke's edge point, and each far corner its quad's face point.
+    """
     count, centres, first_spoke = points.shape[1], fans.centres, fans.centres + len(fans.quads)
-    result, w = np.empty((len(weights), 4, count), f32), np.empty((7, count))
+    levels = len(weighting.table) - 1
+    result, w = np.empty((levels, 4, count), f32), np.empty((7, count))
     old, new, normals = points.copy(), np.empty_like(points), np.empty((3, len(fans.quads)))
     sums = np.empty((count, 4))  # of the face points, normals, spokes and boundary spokes around
-    for level in range(len(weights)):
+    for level in range(levels):
         for k in range(count):
-            new[3, k] = (old[3, k] + old[3, fans.hub[k]]) / 2
+            new[POSITION, k] = (old[POSITION, k] + old[POSITION, fans.hub[k]]) / 2
         for f in range(len(fans.quads)):
             v, a, c, b = fans.quads[f, 0], fans.quads[f, 1], fans.quads[f, 2], fans.quads[f, 3]
-            new[3, c] = (old[3, v] + old[3, a] + old[3, c] + old[3, b]) / 4
+            new[POSITION, c] = (
+                old[POSITION, v] + old[POSITION, a] + old[POSITION, c] + old[POSITION, b]
+            ) / 4
             normal = quad_normal(_between(old, v, c), _between(old, a, b))
             normals[0, f], normals[1, f], normals[2, f] = normal
         for column in range(7):
-            blend_sets(weights[level], column, stops, new[3], w[column])
+            point_weights(weighting, level + 1, column, new[POSITION], w[column])
 
         for channel in range(3):
             p, out = old[channel], new[channel]
@@ -151,8 +152,8 @@ def refine_fans(points: Array, fans: Fans, weights: Array, stops: Array, limits:
             for v in range(centres):
                 n = fans.faces[v]
                 if fans.is_open[v]:
-                    pull = limits.corner_pull if n == 1 else limits.edge_pull
-                    out[v] = boundary_point(p[v], sums[v, 3], pull)
+                    share = limits.corner_share if n == 1 else limits.edge_share
+                    out[v] = boundary_point(p[v], sums[v, 3], share)
                 else:
                     face, edge = sums[v, 0] / n, (sums[v, 2] / n + p[v]) / 2
                     out[v] = vertex_point(face, edge, p[v], sums[v, 1] / n, n, w[WP, v], w[W2, v])

@@ -1,7 +1,7 @@
 """The weighted Catmull-Clark rule, written once for every loop that applies it. See docs/method.md.
 
-Points are stored by channel: x, y, z and, where weights vary, the position along the axis.
-A level's weights are a (sets, 7) array, and `stops` holds each set's position along the axis.
+Each function gives one coordinate of one new point. Arrays of points are stored by channel (all x,
+then all y, then all z), so that loops over them vectorise. weighting.py supplies the weights.
 """
 
 from typing import Any
@@ -16,11 +16,8 @@ from .patches import Limits
 
 Array = NDArray[Any]
 
-# Columns of a weight array, in the order of `weights.NAMES`.
-WF, WE, WP, W1, W2, W3, W4 = range(7)
 
-
-# The rule, for one coordinate. Constants are float32 so that the grids' loops stay in float32.
+# Constants are float32 so that the grids' loops stay in float32.
 
 
 @inlined
@@ -58,20 +55,9 @@ def vertex_point(faces: Any, edges: Any, p: Any, normal: Any, n: Any, wp: Any, w
 
 
 @inlined
-def boundary_point(p: Any, neighbours: Any, pull: Any) -> Any:
-    """From the sum of p's two neighbours along the boundary."""
-    return p + pull * (neighbours - p - p)
-
-
-@kernel
-def blend_sets(sets: Array, column: int, stops: Array, position: Array, out: Array) -> None:
-    """One weight at each position along the axis: linear between stops, constant beyond."""
-    out[:] = sets[0, column]
-    for s in range(1, len(stops)):
-        start, rate = stops[s - 1], f32(1) / (stops[s] - stops[s - 1])
-        change = sets[s, column] - sets[s - 1, column]
-        for k in range(len(out)):
-            out[k] += change * min(max((position[k] - start) * rate, f32(0)), f32(1))
+def boundary_point(p: Any, neighbours: Any, share: Any) -> Any:
+    """From the sum of p's two neighbours along the boundary, each with that share (1/8 or 0)."""
+    return p + share * (neighbours - p - p)
 
 
 @kernel

@@ -13,6 +13,7 @@ from ..recipes.recipe import Recipe
 from .patches import Patches, patches_of
 from .refine_grids import refine_grids
 from .refine_polygons import refine_fans, refine_mesh
+from .weighting import weighting_of
 
 # What the hungriest use of a form, writing a mesh file, takes.
 BYTES_PER_QUAD = 250
@@ -42,22 +43,21 @@ def surface_of(recipe: Recipe) -> Surface:
     """Subdivide one patch of each orbit."""
     check_levels(recipe.cage, recipe.levels)
     patches = patches_of(recipe.cage, recipe.boundary, recipe.axis)
-    weights = recipe.weights.swapaxes(0, 1).copy()
-    stops, limits = np.array(recipe.stops, np.float64), patches.limits
+    weighting, limits = weighting_of(recipe, np.float64), patches.limits
 
-    first = refine_mesh(patches.points, patches.mesh, weights[0], stops, limits)
+    first = refine_mesh(patches.points, patches.mesh, weighting, limits)
     grids = first.take(patches.seeds.ravel(), axis=1).astype(np.float32)
     if recipe.levels == 1:
         grids = np.ascontiguousarray(grids[:3].reshape(3, -1, 16).swapaxes(0, 1))
     else:
-        later = weights[1:]
-        fans = refine_fans(
-            first.take(patches.fan_seeds, axis=1), patches.fans, later, stops, limits
-        )
-        narrow = later.astype(np.float32), stops.astype(np.float32)
-        grids = refine_grids(grids, fans, patches.fan_points, patches.open_sides, *narrow, limits)
+        fans = refine_fans(first.take(patches.fan_seeds, axis=1), patches.fans, weighting, limits)
+        narrow = weighting_of(recipe, np.float32)
+        grids = refine_grids(grids, fans, patches.fan_points, patches.open_sides, narrow, limits)
     # No level moves a point by more than a few times its weights, so modest ones need no scan.
-    if np.prod(1 + np.abs(weights).max(axis=1).sum(axis=1)) > 1e6 and not np.abs(grids).max() < 1e6:
+    if (
+        np.prod(1 + np.abs(recipe.weights).max(axis=0).sum(axis=1)) > 1e6
+        and not np.abs(grids).max() < 1e6
+    ):
         raise VenustasError(
             "these weights throw the form over a million cage radii; use smaller ones"
         )

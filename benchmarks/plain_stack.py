@@ -13,7 +13,7 @@ from PIL import Image
 
 from venustas.forms.geometry.topology import quad_topology, refined_quads
 from venustas.forms.subdivision.mesh import triangles_of
-from venustas.forms.subdivision.patches import patches_of
+from venustas.forms.subdivision.patches import Tags, patches_of
 from venustas.forms.subdivision.refine_polygons import refine_mesh
 from venustas.forms.subdivision.weighting import weighting_of
 from venustas.models.network import load_keras
@@ -40,8 +40,9 @@ class PlainStack:
     def picture(self, point):
         points, weighting = self.patches.points, weighting_of(self.space.recipe(point), np.float64)
         for level, table in enumerate(self.tables):
+            smooth = Tags(np.zeros(len(table.edge_corner)), np.zeros(points.shape[1]), np.zeros((0, 4)))
             onward = weighting._replace(table=weighting.table[level:])
-            points = refine_mesh(points, table, onward, self.patches.limits)
+            points = refine_mesh(points, table, smooth, onward, self.patches.limits)
         vertices = points[:3].T / np.linalg.norm(points[:3], axis=0).max()
         mesh = trimesh.Trimesh(vertices, self.triangles, process=False)
         node = self.scene.add(self.pyrender.Mesh.from_trimesh(mesh, smooth=True))

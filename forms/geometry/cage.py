@@ -15,6 +15,7 @@ from numpy.typing import ArrayLike, NDArray
 from ..errors import VenustasError
 from ..frozen import ReadOnlyArrays, frozen_numbers
 from .manifold import check_manifold
+from .tags import Crease, Lock, checked_tags
 
 Axis = Literal["x", "y", "z"]
 Up = Literal["y", "z"]
@@ -34,6 +35,8 @@ class Cage(ReadOnlyArrays):
     faces: tuple[tuple[int, ...], ...]
     up: Up = "z"
     name: str | None = None
+    creases: tuple[Crease, ...] = ()
+    locks: tuple[Lock, ...] = ()
 
     def __post_init__(self) -> None:
         try:
@@ -53,7 +56,8 @@ class Cage(ReadOnlyArrays):
         if not isinstance(self.up, str) or self.up not in ("y", "z"):
             raise VenustasError(f"the cage's up axis must be y or z, not {self.up!r:.40}")
         check_manifold(vertices, faces)
-        self._set(vertices=vertices, faces=faces)
+        creases, locks = checked_tags(self.creases, self.locks, faces)
+        self._set(vertices=vertices, faces=faces, creases=creases, locks=locks)
 
     @classmethod
     def checked(cls, vertices: ArrayLike, faces: Sequence[Sequence[int]], up: Up = "z") -> "Cage":
@@ -65,7 +69,14 @@ class Cage(ReadOnlyArrays):
         if self.name is not None:
             return self.name
         faces = [list(face) for face in self.faces]
-        return {"vertices": self.vertices.tolist(), "faces": faces, "up": self.up}
+        tags = {"creases": list(map(list, self.creases)), "locks": list(map(list, self.locks))}
+        shape = {"vertices": self.vertices.tolist(), "faces": faces, "up": self.up}
+        return shape | {key: rows for key, rows in tags.items() if rows}
+
+    @property
+    def has_tags(self) -> bool:
+        """Whether any edge is creased, or any vertex locked."""
+        return bool(self.creases or self.locks)
 
     @cached_property
     def key(self) -> str:

@@ -2,6 +2,8 @@
 
 import hashlib
 import json
+from collections.abc import Mapping
+from types import MappingProxyType
 from dataclasses import dataclass, replace
 from functools import cached_property
 from os import PathLike
@@ -20,9 +22,11 @@ from ..geometry.cage import Axis, Cage, Up
 from ..io.schema import Schema, validated
 from ..io.textfile import check_format, parse_json, read_text
 from .checks import checked_layout, checked_weights
+from .controls import SWITCHES, CONTROL_NAMES, Ornament
+from .ornament import checked_ornament, ornament_json, without_idle
 from .weights import AFTER_FIRST_LEVEL, MAX_LEVELS, MAX_SETS, MAX_WEIGHT, NAMES
 
-FORMAT = 1
+FORMAT = 2  # a recipe that needs nothing of it is still written as format 1
 MAX_FILE_BYTES = 50_000_000
 
 Weight = Annotated[float, Field(ge=-MAX_WEIGHT, le=MAX_WEIGHT)]
@@ -34,6 +38,7 @@ _Levels = Annotated[list[_Level], Field(min_length=1, max_length=MAX_LEVELS)]
 class _Set(Schema):
     at: Annotated[float, Field(ge=0, le=1)]
     levels: _Levels
+    ornament: dict[str, Any] = Field(default_factory=dict)
 
 
 class _InlineCage(Schema):
@@ -41,22 +46,28 @@ class _InlineCage(Schema):
     vertices: Annotated[list[Annotated[list[float], Field(min_length=3, max_length=3)]], FailFast()]
     faces: Annotated[list[list[int]], FailFast()]
     up: Up = "z"
+    creases: list[Any] = Field(default_factory=list)
+    locks: list[Any] = Field(default_factory=list)
 
 
 class _RecipeFile(Schema):
-    format: Literal[1]
+    format: Literal[1, 2]
     cage: Any
     boundary: Annotated[Boundary, Field(strict=False)] = Boundary.FREE
     levels: _Levels | None = None
+    ornament: dict[str, Any] = Field(default_factory=dict)
     axis: Axis | None = None
     sets: Annotated[list[_Set], Field(min_length=2, max_length=MAX_SETS)] | None = None
 
 
 @dataclass(frozen=True, eq=False)
 class Recipe(ReadOnlyArrays):
-    """A cage, a boundary mode and weights of shape (sets, levels, 7).
+    """A cage, a boundary mode, weights of shape (sets, levels, 7), and ornament.
 
     With more than one set, `stops` holds each set's position along `axis`, from 0 to 1.
+    `ornament` may be given by name, as `{"fine_depth": 1}` or as one such mapping for each set; it
+    is kept as (sets, controls) numbers.
+
     A recipe is checked when it is made and never changes, so its id stays true. For other
     weights, make another: `dataclasses.replace(recipe, weights=...)`.
     """
@@ -66,11 +77,13 @@ class Recipe(ReadOnlyArrays):
     boundary: Boundary = Boundary.FREE
     axis: Axis | None = None
     stops: tuple[float, ...] = (0.0,)
+    ornament: Any = None
 
     def __post_init__(self) -> None:
         weights = checked_weights(self.weights, "the weights")
         layout = checked_layout(self.cage, self.boundary, self.axis, self.stops, len(weights))
-        self._set(weights=weights, **layout)
+        ornament = without_idle(checked_ornament(self.ornament, len(weights)))
+        self._set(weights=weights, ornament=ornament, **layout)
 
     @classmethod
     def load(cls, path: str | PathLike[str]) -> "Recipe":
@@ -103,17 +116,20 @@ class Recipe(ReadOnlyArrays):
         stops = tuple(one.at for one in sets)
         weights = [[list(level.model_dump().values()) for level in one.levels] for one in sets]
         cage = cage or cage_from_json(file.cage)
-        return cls(cage, np.array(weights), file.boundary, file.axis, stops)
+        ornament = [file.ornament | one.ornament for one in sets]
+        return cls(cage, np.array(weights), file.boundary, file.axis, stops, ornament)
 
     def to_json(self, *, with_cage: bool = True) -> dict[str, Any]:
-        """The content of a recipe file, with defaults omitted."""
+        """The content of a recipe file, with zero weights and idle ornament left out."""
         cage = self.cage.to_json() if with_cage else self.cage.key
-        return {"format": FORMAT, "cage": cage, **self._besides_cage()}
+        is_plain = not (self.has_ornament or self.cage.has_tags)
+        return {"format": 1 if is_plain else FORMAT, "cage": cage, **self._besides_cage(True)}
 
     def to_text(self) -> str:
         """A recipe file's text, with one level to a line."""
         lines = [f' "{key}": {json.dumps(value)}' for key, value in self.to_json().items()]
         text = ",\n".join(lines).replace("[{", "[\n  {").replace("}, {", "},\n  {")
+        text = text.replace('], "ornament"', '],\n  "ornament"')
         return "{\n" + text + "\n}\n"
 
     def on(self, cage: Cage) -> "Recipe":
@@ -125,13 +141,38 @@ class Recipe(ReadOnlyArrays):
     def levels(self) -> int:
         return int(self.weights.shape[1])
 
+    def with_levels(self, levels: int) -> "Recipe":
+        """Cut to fewer levels, or with plain ones added, which draw the same form more smoothly."""
+        if isinstance(levels, bool) or not isinstance(levels, int) or not 1 <= levels <= MAX_LEVELS:
+            raise VenustasError(f"levels must be a whole number from 1 to {MAX_LEVELS}, not {levels!r:.40}")
+        added = (0, 0), (0, max(levels - self.levels, 0)), (0, 0)
+        return replace(self, weights=np.pad(self.weights[:, :levels], added))
+
+    @property
+    def ornaments(self) -> list[Ornament]:
+        """Each set's ornament, by name."""
+        return [dict(zip(CONTROL_NAMES, row, strict=True)) for row in self.ornament.tolist()]
+
+    def uses(self, *switches: str) -> bool:
+        """Whether any set turns on any of those ornaments."""
+        return not self._switched_on.isdisjoint(switches)
+
+    @property
+    def has_ornament(self) -> bool:
+        return bool(self._switched_on)
+
+    @cached_property
+    def _switched_on(self) -> frozenset[str]:
+        return frozenset(name for one in self.ornaments for name in SWITCHES if one[name])
+
     @cached_property
     def id(self) -> str:
         """The form's id. It starts with a letter, so that spreadsheets leave it alone."""
-        content = json.dumps([self.cage.key, self._besides_cage()], sort_keys=True)
+        content = json.dumps([self.cage.key, self._besides_cage(False)], sort_keys=True)
         return "f" + hashlib.sha256(content.encode()).hexdigest()[:12]
 
-    def _besides_cage(self) -> dict[str, Any]:
+    def _besides_cage(self, with_defaults: bool) -> dict[str, Any]:
+        """An id leaves out controls at their defaults, so that a new control changes no id."""
         data: dict[str, Any] = {} if self.boundary is Boundary.FREE else {"boundary": self.boundary}
         sets = [
             [
@@ -144,9 +185,13 @@ class Recipe(ReadOnlyArrays):
             ]
             for levels in self.weights.tolist()
         ]
+        parts: list[dict[str, Any]] = [{"levels": levels} for levels in sets]
+        for part, ornament in zip(parts, self.ornaments, strict=True):
+            if named := ornament_json(ornament, with_defaults=with_defaults):
+                part["ornament"] = named
         if self.axis is None:
-            return data | {"levels": sets[0]}
-        placed = [{"at": at, "levels": levels} for at, levels in zip(self.stops, sets, strict=True)]
+            return data | parts[0]
+        placed = [{"at": at, **part} for at, part in zip(self.stops, parts, strict=True)]
         return data | {"axis": self.axis, "sets": placed}
 
 
@@ -156,4 +201,5 @@ def cage_from_json(data: Any) -> Cage:
         return builtin_cage(data)
     with blaming("cage"):
         inline = validated(_InlineCage, data)
-    return Cage.checked(inline.vertices, inline.faces, inline.up)
+    parts: Any = inline.vertices, inline.faces, inline.up
+    return Cage(*parts, creases=tuple(inline.creases), locks=tuple(inline.locks))

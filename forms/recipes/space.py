@@ -11,6 +11,7 @@ from ..frozen import ReadOnlyArrays
 from ..geometry.boundary import Boundary
 from ..geometry.cage import Axis, Cage
 from .checks import checked_layout, checked_weights
+from .dials import Dials
 from .recipe import Recipe
 
 Bytes = NDArray[np.uint8]
@@ -27,6 +28,7 @@ class Space(ReadOnlyArrays):
     boundary: Boundary = Boundary.FREE
     axis: Axis | None = None
     stops: tuple[float, ...] = (0.0,)
+    dials: Dials | None = None
 
     def __post_init__(self) -> None:
         low, high = (checked_weights(bound, "the ranges") for bound in (self.low, self.high))
@@ -44,7 +46,7 @@ class Space(ReadOnlyArrays):
 
     @property
     def size(self) -> int:
-        return int(self.free.sum())
+        return int(self.free.sum()) + (len(self.dials.table) if self.dials else 0)
 
     def recipe(self, point: Bytes) -> Recipe:
         """The recipe of `size` bytes."""
@@ -52,12 +54,16 @@ class Space(ReadOnlyArrays):
             raise VenustasError(f"this space takes {self.size} bytes, not {np.shape(point)}")
         weights = self.low.copy()
         widths = (self.high - self.low)[self.free]
-        weights[self.free] = (weights[self.free] + widths * (point / 255)).round(DECIMALS)
-        return self.recipe_with(weights)
+        weights[self.free] = (weights[self.free] + widths * (point[: len(widths)] / 255)).round(DECIMALS)
+        if self.dials is None:
+            return self.recipe_with(weights)
+        ornament, table = self.dials.low.copy(), self.dials.table
+        ornament[self.dials.high > self.dials.low] = table[np.arange(len(table)), point[len(widths) :].astype(int)]
+        return self.recipe_with(weights, ornament)
 
-    def recipe_with(self, weights: NDArray[np.float64]) -> Recipe:
+    def recipe_with(self, weights: NDArray[np.float64], ornament: object = None) -> Recipe:
         """The recipe of any (sets, levels, 7) weights on this space's cage."""
-        return Recipe(self.cage, weights, self.boundary, self.axis, self.stops)
+        return Recipe(self.cage, weights, self.boundary, self.axis, self.stops, ornament)
 
     def nearest(self, weights: NDArray[np.float64]) -> Bytes:
         """The (..., size) bytes nearest to (..., sets, levels, 7) weights."""

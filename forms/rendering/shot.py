@@ -21,6 +21,7 @@ from .view import View
 
 FILL = 0.92  # of the frame's width or height
 TILE = 4  # quads along the side of a tile, the unit in which hidden parts are skipped
+_NO_HOLES = np.zeros((0, 0, 0), np.bool_)
 
 
 class Shot(NamedTuple):
@@ -28,6 +29,7 @@ class Shot(NamedTuple):
     source: NDArray[np.int64]  # (patches,) the grid that each patch copies
     transforms: NDArray[np.float32]  # (patches, 3, 4) from its grid to samples
     tiles: NDArray[np.float32]  # (computed patches, 6, tiles) each box's centre and half-size
+    holes: NDArray[np.bool_]  # (computed patches, side, side) quads not to be drawn, or empty
     rows: int
     columns: int  # to be drawn: only the left half, where the right half mirrors it
     frame_columns: int
@@ -53,7 +55,8 @@ def shot_of(
     transforms[:, :, :3] = matrices * scale
     transforms[:, :, 3] = [(columns - 1) / 2, (rows - 1) / 2, 0] - (low + high) / 2 * scale
     drawn = (columns + 1) // 2 if is_mirrored else columns
-    return Shot(surface.grids, patches.source, transforms, tiles, rows, drawn, columns)
+    holes = _NO_HOLES if surface.holes is None else surface.holes
+    return Shot(surface.grids, patches.source, transforms, tiles, holes, rows, drawn, columns)
 
 
 @lru_cache(maxsize=8)
@@ -66,7 +69,10 @@ def _seen_from(patches: Patches, camera: View) -> tuple[NDArray[np.float32], boo
 def coarser(shot: Shot) -> Shot:
     """The same shot with a quarter of the quads, from every other point of its grids."""
     grids = _every_other(shot.grids)
-    return shot._replace(grids=grids, tiles=_tile_boxes(grids, min(TILE, grids.shape[2] - 3)))
+    tiles, holes = _tile_boxes(grids, min(TILE, grids.shape[2] - 3)), shot.holes
+    if len(holes):
+        holes = holes[:, ::2, ::2] & holes[:, 1::2, 1::2]
+    return shot._replace(grids=grids, tiles=tiles, holes=holes)
 
 
 @kernel

@@ -1,6 +1,6 @@
 """The whole quad mesh of a form, assembled from copies of its computed patches."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
@@ -13,7 +13,7 @@ from ..geometry.polygons import triangles_of
 from ..jit import kernel
 from ..recipes.recipe import Recipe
 from .patches import Patches
-from .surface import surface_of
+from .surface import Surface, surface_of
 
 if TYPE_CHECKING:
     import trimesh
@@ -33,11 +33,13 @@ class Mesh(ReadOnlyArrays):
     vertices: NDArray[np.floating[Any]]
     _patches: Patches = field(repr=False)
     _side: int = field(repr=False)
+    _open_faces: NDArray[np.int32] | None = field(default=None, repr=False)  # if it has openwork
 
     @property
     def faces(self) -> NDArray[np.int32]:
-        """(m, 4) vertex indices, wound like the cage. Read-only: forms of one cage share it."""
-        return _faces(self._patches, self._side)
+        """(m, 4) vertex indices, wound like the cage. Forms of one cage and level count share
+        it, unless they have openwork."""
+        return _faces(self._patches, self._side) if self._open_faces is None else self._open_faces
 
     def to_trimesh(self) -> "trimesh.Trimesh":
         """The same vertices, with each quad cut into two triangles."""
@@ -48,8 +50,49 @@ class Mesh(ReadOnlyArrays):
 
 def subdivide(recipe: Recipe) -> Mesh:
     """The form that a recipe describes."""
-    surface, cage = surface_of(recipe), recipe.cage
-    patches, side = surface.patches, surface.side
+    surface = surface_of(recipe)
+    mesh = whole_mesh(surface)
+    if surface.holes is None:
+        return mesh
+    vertices, faces = _without(mesh.vertices, mesh.faces, dropped_faces(surface))
+    vertices.flags.writeable = faces.flags.writeable = False
+    return replace(mesh, vertices=vertices, _open_faces=faces)
+
+
+def dropped_faces(surface: Surface) -> NDArray[np.bool_]:
+    """Which faces of the whole mesh are left out by openwork."""
+    patches = surface.patches
+    if surface.holes is None:
+        return np.zeros(len(patches.source) * surface.side**2, np.bool_)
+    holes = surface.holes[patches.source]
+    holes[patches.mirrored] = holes[patches.mirrored].swapaxes(1, 2)
+    return np.asarray(holes.ravel())
+
+
+@kernel
+def _without(
+    vertices: NDArray[Any], faces: NDArray[np.int32], dropped: NDArray[np.bool_]
+) -> tuple[NDArray[Any], NDArray[np.int32]]:
+    """The other faces, and only the vertices that they use."""
+    number, kept = np.zeros(len(vertices), np.int32), np.flatnonzero(~dropped)
+    for face in kept:
+        for k in range(4):
+            number[u64(faces[face, k])] = 1
+    used = np.flatnonzero(number)
+    new_vertices, new_faces = np.empty((len(used), 3), vertices.dtype), np.empty((len(kept), 4), np.int32)
+    for new, old in enumerate(used):
+        number[old] = new
+        for c in range(3):
+            new_vertices[new, c] = vertices[old, c]
+    for new, face in enumerate(kept):
+        for k in range(4):
+            new_faces[new, k] = number[u64(faces[face, k])]
+    return new_vertices, new_faces
+
+
+def whole_mesh(surface: Surface) -> Mesh:
+    """Every copy of every patch, joined at the seams. Openings still hold their dropped faces."""
+    patches, side, cage = surface.patches, surface.side, surface.patches.cage
     rims = _rims(patches, side)
     is_near = np.abs(cage.centre).max() < _FLOAT32_REACH * cage.radius
     dtype = np.float32 if is_near else np.float64

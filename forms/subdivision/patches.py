@@ -37,7 +37,9 @@ from numpy.typing import NDArray
 
 from ..geometry.boundary import Boundary, boundary_planes, squeezed_directions
 from ..geometry.cage import Axis, Cage
-from ..geometry.polygons import tables_of
+from ..geometry.polygons import ends_of, tables_of
+from ..geometry.seams import Seams, seams_of
+from ..geometry.tags import FOR_EVER
 from ..geometry.symmetry import symmetries
 from ..geometry.topology import Indices, Topology, quad_topology, refined_quads
 
@@ -51,6 +53,14 @@ class Limits(NamedTuple):
     squeeze: NDArray[np.float64]  # (3, 3) projects onto the directions in which it is pushed back
 
 
+class Tags(NamedTuple):
+    """The sharpness that a cage's own creases and locks have before the first level."""
+
+    edges: NDArray[np.float64]  # for each edge of the cage
+    vertices: NDArray[np.float64]  # for each vertex of the cage
+    sides: NDArray[np.float64]  # (computed patches, 4)
+
+
 class Fans(NamedTuple):
     """Separate fans. Points are numbered: centres, quads' far corners, spokes' far ends."""
 
@@ -60,6 +70,8 @@ class Fans(NamedTuple):
     hub: Indices  # each point's centre
     faces: Indices  # how many of its fan's quads touch each point
     is_open: NDArray[np.bool_]  # (centres,) whether the centre lies on a boundary
+    tag: NDArray[np.float64]  # the cage's sharpness at each centre, and along each spoke
+    lineage: Indices  # the level that made each centre and each spoke: 0 for the cage's, or 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,6 +82,7 @@ class Patches:
     points: NDArray[np.float64]  # (4, n) the centred, scaled cage, and each vertex's axis position
     mesh: Topology  # of the cage
     limits: Limits
+    tags: Tags
     symmetries: NDArray[np.float64]  # (s, 3, 3)
     first_level: Topology  # of the quads that the first level makes
 
@@ -78,6 +91,9 @@ class Patches:
     open_sides: NDArray[np.bool_]  # (4,) which sides lie on the cage's boundary
     fan_points: Indices  # (4, 3) each corner, and its ring points across the sides after and before
 
+    positions: NDArray[np.float32]  # (4,) each corner's position along the axis
+
+    seams: Seams
     fans: Fans
     fan_seeds: Indices  # the first-level point that each fan point starts as
 
@@ -93,18 +109,32 @@ class Patches:
 
 
 @lru_cache(maxsize=8)
-def patches_of(cage: Cage, boundary: Boundary, axis: Axis | None) -> Patches:
-    """Cut a cage into patches. With an axis, only symmetries that keep it are used."""
+def patches_of(cage: Cage, boundary: Boundary, axis: Axis | None, twisted: bool = False) -> Patches:
+    """Cut a cage into patches, using only the symmetries that a form on it will have.
+
+    Those keep the cage's tags, each point's position along the `axis` of the sets, and any twist.
+    """
     xyz = (cage.vertices - cage.centre) / cage.radius
     points = np.column_stack([xyz, _axis_position(xyz, axis)])
     mesh = tables_of(cage.faces)
-    found = symmetries(points, mesh)
+    edge_tags, vertex_tags = _tags(cage, mesh)
+    found = [
+        (matrix, image)
+        for matrix, image in symmetries(points, mesh)
+        if _keeps_tags(matrix, image, mesh, edge_tags, vertex_tags)
+        and (not twisted or _keeps_twist(matrix, "xyz".index(axis or cage.up)))
+    ]
     group = np.array([matrix for matrix, _ in found])
     computed, source, symmetry = _orbits([image for _, image in found])
 
     quads = quad_topology(refined_quads(mesh))
     corners = 4 * computed[:, None] + np.arange(4)
-    fans, fan_seeds, fan_points = _fans(quads, corners)
+    # Sides 0 and 3 of a patch are halves of the cage's edges, and corner 0 is the cage's vertex.
+    side_tags, corner_tags = np.zeros((2, len(mesh.corner_vertex), 4))
+    side_tags[:, 0] = edge_tags[mesh.corner_edge]
+    side_tags[:, 3] = side_tags[mesh.preceding, 0]
+    corner_tags[:, 0] = vertex_tags[mesh.corner_vertex]
+    fans, fan_seeds, fan_points = _fans(quads, corners, side_tags.ravel(), corner_tags.ravel())
     planes = boundary_planes(xyz, mesh) if boundary is Boundary.FIXED else np.empty((0, 3))
     return Patches(
         cage=cage,
@@ -116,11 +146,14 @@ def patches_of(cage: Cage, boundary: Boundary, axis: Axis | None) -> Patches:
             planes=planes,
             squeeze=squeezed_directions(planes),
         ),
+        tags=Tags(edge_tags, vertex_tags, side_tags[computed]),
         symmetries=group,
         first_level=quads,
         seeds=fan_seeds[fan_points].reshape(-1, 12)[:, _SEED_ORDER],
         open_sides=quads.twin[corners] < 0,
         fan_points=fan_points,
+        positions=_corner_positions(points[:, 3], mesh)[computed].astype(np.float32),
+        seams=seams_of(quads, corners, source, group[symmetry]),
         fans=fans,
         fan_seeds=fan_seeds,
         source=source,
@@ -141,6 +174,48 @@ def _axis_position(xyz: NDArray[np.float64], axis: Axis | None) -> NDArray[np.fl
     return np.asarray((along - along.min()) / max(np.ptp(along), 1e-9))
 
 
+def _corner_positions(along: NDArray[np.float64], mesh: Topology) -> NDArray[np.float64]:
+    """(first-level quads, 4) positions along the axis at V, A, C and B."""
+    here = along[mesh.corner_vertex]
+    face = (np.bincount(mesh.corner_face, here) / np.diff(mesh.face_start))[mesh.corner_face]
+    ahead, behind = (here + here[mesh.following]) / 2, (here + here[mesh.preceding]) / 2
+    return np.stack([here, ahead, face, behind], axis=1)
+
+
+def _tags(cage: Cage, mesh: Topology) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """The sharpness of each of the cage's edges and vertices."""
+    edges, vertices = np.zeros(len(mesh.edge_corner)), np.zeros(len(cage.vertices))
+    if cage.creases:
+        creased = {(a, b): sharpness for a, b, sharpness in cage.creases}
+        ends = np.sort(np.stack(ends_of(mesh), axis=1)[mesh.edge_corner])
+        edges[:] = [creased.get((a, b), 0.0) for a, b in ends.tolist()]
+    for vertex, sharpness in cage.locks:
+        vertices[vertex] = sharpness
+    return lasting(edges), lasting(vertices)
+
+
+def lasting(sharpness: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Sharpness from which each level may take 1: what lasts for ever outlasts every level."""
+    return np.where(sharpness < FOR_EVER, sharpness, 100 * FOR_EVER)
+
+
+def _keeps_tags(
+    matrix: NDArray[np.float64],
+    image: Indices,
+    mesh: Topology,
+    edges: NDArray[np.float64],
+    vertices: NDArray[np.float64],
+) -> bool:
+    leaving = mesh.preceding[image] if np.linalg.det(matrix) < 0 else image
+    on_edge, on_vertex = edges[mesh.corner_edge], vertices[mesh.corner_vertex]
+    return bool((on_edge[leaving] == on_edge).all() and (on_vertex[image] == on_vertex).all())
+
+
+def _keeps_twist(matrix: NDArray[np.float64], axis: int) -> bool:
+    """A screw is kept by turns about its axis, and by half turns that swap its ends."""
+    return bool(np.linalg.det(matrix) > 0 and abs(matrix[axis, axis]) > 1 - 1e-9)
+
+
 def _orbits(images: list[Indices]) -> tuple[Indices, Indices, Indices]:
     """The quads to compute, and for each quad which of those it copies, by which symmetry."""
     image = np.array(images)
@@ -150,7 +225,7 @@ def _orbits(images: list[Indices]) -> tuple[Indices, Indices, Indices]:
     return computed, source, symmetry
 
 
-def _fans(quads: Topology, corners: Indices) -> tuple[Fans, Indices, Indices]:
+def _fans(quads: Topology, corners: Indices, side_tags: NDArray[np.float64], corner_tags: NDArray[np.float64]) -> tuple[Fans, Indices, Indices]:
     """A fan around each vertex that the corners touch, its points' seeds, and `fan_points`."""
     vertex = quads.corner_vertex
     hub = np.flatnonzero(np.isin(vertex, vertex[corners]))
@@ -172,7 +247,10 @@ def _fans(quads: Topology, corners: Indices) -> tuple[Fans, Indices, Indices]:
         np.bincount(numbered.ravel()),
     )
     is_open = np.bincount(hubs[(faces == 1) & (label >= 4 * size)], minlength=centres) > 0
-    fans = Fans(centres, numbered, -hub % 4, hubs, faces, is_open)
+    none, is_new_side = np.zeros(len(hub)), np.array([0, 1, 1, 0])
+    tag = np.stack([corner_tags[hub], side_tags[hub], none, side_tags[before]], 1).ravel()[first]
+    lineage = np.stack([hub % 4 > 0, is_new_side[hub % 4], none, is_new_side[before % 4]], 1)
+    fans = Fans(centres, numbered, -hub % 4, hubs, faces, is_open, tag, lineage.ravel()[first].astype(np.int64))
     seeds = vertex[np.stack([hub, after, quads.following[after], before], 1)].ravel()[first]
 
     centre = vertex[corners]

@@ -18,8 +18,9 @@ drops out, and the new ring lies half as far from the patch:
         R V R V R
         F D F D F
 
-That is right wherever four quads meet at a vertex. `_mend_sides` then overwrites the sides that
-lie on the cage's boundary, and `_mend_corners` the patch's corners, from their fans.
+That is right wherever four quads meet at a vertex. `sharpen_grids` then overwrites creases and
+locked points, `_mend_sides` the sides that lie on the cage's boundary, and `_mend_corners` the
+patch's corners, from their fans.
 
 Each pass runs over several grids, laid end to end, as one long loop that vectorises. What it
 computes where one row or grid wraps into the next is never used.
@@ -29,6 +30,8 @@ import numpy as np
 from numpy import float32 as f32
 from numpy import uint64 as u64
 
+from ..geometry.seams import side_of
+from .creases import sharpen_grids
 from ..geometry.topology import Indices
 from ..jit import inlined, kernel
 from .patches import Limits
@@ -36,6 +39,7 @@ from .rule import (
     Array,
     boundary_point,
     confine,
+    confine_grids,
     edge_point,
     face_point,
     quad_normal,
@@ -113,14 +117,6 @@ def _interleave(made: Array, width: int, count: int, out: Array, spacing: int) -
             out[target + pairs + pairs] = made[first, start + pairs]
 
 
-@inlined
-def _side(width: int, side: int) -> tuple[int, int, int]:
-    """Where a side starts in a flattened grid, the step along it, and the step out to the ring."""
-    far = width - 2
-    start = (width + 1, width + far, far * width + far, far * width + 1)[side]
-    return start, (1, width, -1, -width)[side], (-width, 1, width, -1)[side]
-
-
 @kernel
 def _mend_sides(
     old: Array, width: int, open_sides: Array, share: float, new: Array, spacing: int
@@ -129,8 +125,8 @@ def _mend_sides(
     for patch in range(len(open_sides)):
         for side in range(4):
             if open_sides[patch, side]:
-                start, step, outward = _side(2 * width - 3, side)
-                source, stride, _ = _side(width, side)
+                start, step, outward = side_of(2 * width - 3, side)
+                source, stride, _ = side_of(width, side)
                 for k in range(width - 3):
                     at = patch * width * width + source + k * stride
                     to = patch * spacing + start + 2 * k * step
@@ -143,7 +139,7 @@ def _mend_sides(
 def _mend_corners(fan: Array, fan_points: Indices, width: int, new: Array, spacing: int) -> None:
     """Overwrite each corner, and the ring beside it, from its fan."""
     for side in range(4):
-        start, step, outward = _side(width, side)
+        start, step, outward = side_of(width, side)
         for patch in range(len(fan_points)):
             at = patch * spacing + start
             new[u64(at)] = new[u64(at + outward - step)] = fan[u64(fan_points[patch, side, 0])]
@@ -176,6 +172,7 @@ def refine_grids(
     fans: Array,
     fan_points: Indices,
     open_sides: Array,
+    side_tags: Array,
     weighting: Weighting,
     limits: Limits,
 ) -> Array:
@@ -201,6 +198,7 @@ def refine_grids(
     for first in range(0, patches, stack):
         count, old = min(stack, patches - first), spare[0]
         corners, sides = fan_points[first : first + count], open_sides[first : first + count]
+        tags = side_tags[first : first + count]
         for c in range(4):
             for k in range(16 * count):
                 old[c, k] = seeds[c, 16 * first + k]
@@ -224,12 +222,13 @@ def refine_grids(
                     continue
                 out = grids.reshape(-1)[(3 * first + c) * size :] if is_last else new[c]
                 _interleave(made, width, count, out, spacing)
+                if c < 3:
+                    sharpen_grids(old[c], old[POSITION], width, tags, weighting, level + 1, out, spacing)
                 _mend_sides(old[c], width, sides, limits.edge_share * (c < 3), out, spacing)
                 _mend_corners(fans[level, c], corners, 2 * width - 3, out, spacing)
             if not is_last:
                 end = count * new_size
                 confine(new[0, :end], new[1, :end], new[2, :end], limits)
             old = new
-    for grid in grids[: patches * (len(limits.planes) > 0)]:
-        confine(grid[0], grid[1], grid[2], limits)
+    confine_grids(grids, limits)
     return grids

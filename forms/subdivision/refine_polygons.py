@@ -9,7 +9,8 @@ from numpy import float32 as f32
 from ..geometry.topology import Indices, Topology
 from ..geometry.vectors import Vector, cross
 from ..jit import inlined, kernel
-from .patches import Fans, Limits
+from .creases import NO_EDGES, sharp_edge_point, sharp_vertex_point, with_edge
+from .patches import Fans, Limits, Tags
 from .rule import (
     Array,
     boundary_point,
@@ -20,7 +21,7 @@ from .rule import (
     scaled_normal,
     vertex_point,
 )
-from .weighting import POSITION, W1, W2, W3, W4, WE, WF, WP, Weighting, point_weights
+from .weighting import CREASE, LOCK, POSITION, point_weight, is_sharp, W1, W2, W3, W4, WE, WF, WP, Weighting, point_weights
 
 
 @inlined
@@ -44,7 +45,7 @@ def _polygon_normal(points: Array, corners: Indices) -> Vector:
 
 
 @kernel
-def refine_mesh(points: Array, mesh: Topology, weighting: Weighting, limits: Limits) -> Array:
+def refine_mesh(points: Array, mesh: Topology, tags: Tags, weighting: Weighting, limits: Limits) -> Array:
     """The first level, on (4, n) points. Returns the vertex, edge and face points in that order."""
     vertex, following, twin = mesh.corner_vertex, mesh.following, mesh.twin
     vertices, edges, faces = points.shape[1], len(mesh.edge_corner), len(mesh.face_start) - 1
@@ -100,8 +101,29 @@ def refine_mesh(points: Array, mesh: Topology, weighting: Weighting, limits: Lim
             else:
                 face, edge, normal = around[v, 1] / n, around[v, 2] / n, around[v, 3] / n
                 new[c, v] = vertex_point(face, edge, p, normal, n, w[WP, v], w[W2, v])
+        _sharpen_mesh(points[c], points[POSITION], mesh, tags, rim[:, 0] > 0, weighting, new[c])
     confine(new[0], new[1], new[2], limits)
     return new
+
+
+@kernel
+def _sharpen_mesh(
+    p: Array, position: Array, mesh: Topology, tags: Tags, on_rim: Array, weighting: Weighting, out: Array
+) -> None:
+    """Apply creases and locks to one channel of the first level's smooth points."""
+    around = [NO_EDGES for _ in p]
+    for edge, h in enumerate(mesh.edge_corner):
+        if mesh.twin[h] < 0:
+            continue
+        a, b, k = mesh.corner_vertex[h], mesh.corner_vertex[mesh.following[h]], len(p) + edge
+        searched = point_weight(weighting, 0, CREASE, (position[a] + position[b]) / 2)
+        out[k] = sharp_edge_point(out[k], (p[a] + p[b]) / 2, max(tags.edges[edge], searched))
+        for v, other in ((a, b), (b, a)):
+            searched = 0.0 if on_rim[v] else point_weight(weighting, 0, CREASE, position[v])
+            around[v] = with_edge(around[v], max(tags.edges[edge], searched), p[other])
+    for v in range(len(p)):
+        searched = 0.0 if on_rim[v] else point_weight(weighting, 0, LOCK, position[v])
+        out[v] = sharp_vertex_point(out[v], p[v], around[v], max(tags.vertices[v], searched), on_rim[v])
 
 
 @kernel
@@ -157,9 +179,32 @@ def refine_fans(points: Array, fans: Fans, weighting: Weighting, limits: Limits)
                 else:
                     face, edge = sums[v, 0] / n, (sums[v, 2] / n + p[v]) / 2
                     out[v] = vertex_point(face, edge, p[v], sums[v, 1] / n, n, w[WP, v], w[W2, v])
+            _sharpen_fans(p, old[POSITION], fans, weighting, level + 1, out)
         confine(new[0], new[1], new[2], limits)
         for channel in range(4):
             for k in range(count):
                 result[level, channel, k] = new[channel, k]
         old, new = new, old
     return result
+
+
+@kernel
+def _sharpen_fans(
+    p: Array, position: Array, fans: Fans, weighting: Weighting, level: int, out: Array
+) -> None:
+    """Apply creases and locks to one channel of the fans' smooth points."""
+    if not is_sharp(weighting, level) and fans.tag.max() <= level:
+        return
+    around = [NO_EDGES for _ in range(fans.centres)]
+    for k in range(fans.centres + len(fans.quads), len(p)):
+        if fans.faces[k] < 2:
+            continue
+        v, tag, column = fans.hub[k], fans.tag[k] - level, CREASE + fans.lineage[k]
+        searched = point_weight(weighting, level, column, (position[k] + position[v]) / 2)
+        out[k] = sharp_edge_point(out[k], (p[k] + p[v]) / 2, max(tag, searched))
+        searched = 0.0 if fans.is_open[v] else point_weight(weighting, level, column, position[v])
+        around[v] = with_edge(around[v], max(tag, searched), p[k])
+    for v in range(fans.centres):
+        on_rim, column = fans.is_open[v], LOCK + fans.lineage[v]
+        searched = 0.0 if on_rim else point_weight(weighting, level, column, position[v])
+        out[v] = sharp_vertex_point(out[v], p[v], around[v], max(fans.tag[v] - level, searched), on_rim)

@@ -77,3 +77,10 @@ def confine(x: Array, y: Array, z: Array, limits: Limits) -> None:
             x[k] -= excess * (squeeze[0, 0] * px + squeeze[0, 1] * py + squeeze[0, 2] * pz)
             y[k] -= excess * (squeeze[1, 0] * px + squeeze[1, 1] * py + squeeze[1, 2] * pz)
             z[k] -= excess * (squeeze[2, 0] * px + squeeze[2, 1] * py + squeeze[2, 2] * pz)
+
+
+@kernel
+def confine_grids(grids: Array, limits: Limits) -> None:
+    """`confine` on (patches, 3, points) grids."""
+    for grid in grids[: len(grids) * (len(limits.planes) > 0)]:
+        confine(grid[0], grid[1], grid[2], limits)

@@ -17,6 +17,7 @@ from .mending import in_canonical_order, mended, tolerance_of
 from .obj import read_obj
 from .off import read_off
 from .ply import read_ply
+from .tags import tagged
 from .triangles import read_glb, read_stl
 from .untriangulate import polygons_of
 
@@ -46,7 +47,8 @@ def read_cage(
             raise VenustasError(content.fault_if_open)
         if triangles == "join" or (triangles is None and suffix in (".stl", ".glb")):
             faces = polygons_of(vertices, faces, tolerance)
-        return Cage.checked(*in_canonical_order(vertices, faces), up or content.up)
+        cage = Cage.checked(*in_canonical_order(vertices, faces), up or content.up)
+        return tagged(cage, content, tolerance) if content.tags else cage
 
 
 def _check(content: Content) -> None:

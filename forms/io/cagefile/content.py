@@ -19,6 +19,14 @@ MAX_FILE_VERTICES = 1_000_000
 AGAIN = "export it again"
 
 
+class Tag(NamedTuple):
+    """A crease on an edge or a lock on a vertex, by the file's own vertex numbers."""
+
+    line: int
+    vertices: tuple[int, ...]
+    sharpness: float
+
+
 class Content(NamedTuple):
     """What a file holds, before mending. `parts` numbers each face's object."""
 
@@ -27,6 +35,7 @@ class Content(NamedTuple):
     parts: Sequence[int] | None = None
     up: Up = "z"
     fault_if_open: str | None = None
+    tags: Sequence[Tag] = ()
 
 
 def check_count(faces: int, vertices: int = 0) -> None:

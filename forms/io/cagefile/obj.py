@@ -8,13 +8,14 @@ import numpy as np
 from ...errors import VenustasError
 from ...geometry.cage import Up
 from ...geometry.polygons import Faces
-from .content import AGAIN, Content, bad_line, check_count, cut_short, position, statements, text_of
+from .tags import read_tags
+from .content import AGAIN, Content, Tag, bad_line, check_count, cut_short, position, statements, text_of
 
 _Z_UP_WRITER = re.compile(r"^#.*\b(Rhino|FreeCAD|Venustas, z up)", re.MULTILINE)
-# The rest of the specification, and extensions for colours, skin weights and OpenSubdiv's tags.
+# The rest of the specification, and extensions for colours and skin weights.
 _PASSED_OVER = {
     *("vt", "vn", "vp", "p", "l", "s", "mg", "usemtl", "mtllib", "usemap", "maplib", "vc", "vw"),
-    *("cstype", "deg", "bmat", "step", "curv", "curv2", "parm", "trim", "hole", "scrv", "sp", "t"),
+    *("cstype", "deg", "bmat", "step", "curv", "curv2", "parm", "trim", "hole", "scrv", "sp"),
     *("end", "con", "bevel", "c_interp", "d_interp", "lod", "ctech", "stech"),
     *("shadow_obj", "trace_obj"),
 }
@@ -28,6 +29,7 @@ def read_obj(data: bytes) -> Content:
     vertices: list[tuple[float, float, float]] = []
     faces: Faces = []
     parts: list[int] = []
+    tags: list[Tag] = []
     part = number = 0
     for number, (keyword, *words) in statements(text):
         if keyword == "v":
@@ -37,6 +39,8 @@ def read_obj(data: bytes) -> Content:
             parts.append(part)
         elif keyword in ("o", "g"):
             part += 1
+        elif keyword == "t":
+            tags += read_tags(number, words)
         elif keyword == "surf":
             raise VenustasError(f"line {number}: this is a NURBS surface; export it as polygons")
         elif keyword not in _PASSED_OVER:
@@ -58,7 +62,7 @@ def read_obj(data: bytes) -> Content:
         if has_unused or len(faces[-1]) < min(map(len, faces[:-1]), default=0):
             fault = doubt
     up: Up = "z" if _Z_UP_WRITER.search(header) else "y"
-    return Content(np.array(vertices).reshape(-1, 3), faces, parts, up, fault)
+    return Content(np.array(vertices).reshape(-1, 3), faces, parts, up, fault, tags)
 
 
 def _obj_face(number: int, words: list[str], vertex_count: int) -> list[int]:

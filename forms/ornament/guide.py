@@ -1,0 +1,180 @@
+"""The guide: a coarse, smoothed copy of a surface, with the attributes that ornament follows.
+
+Its size depends on the cage alone, so more levels make the same ornament smoother, and never move
+it. Like a surface, it is one square grid for each computed patch.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy import float32 as f32
+from numpy.typing import NDArray
+
+from ..geometry.seams import Grids, Seams, stitch
+from ..geometry.vectors import Vector, cross, dot, minus, unit
+from ..jit import inlined, kernel
+
+Field = NDArray[np.float32]  # (computed patches, guide side + 1, guide side + 1)
+
+_QUADS = 25_000  # about how many a guide has
+_TINY = f32(1e-12)
+
+
+class Guide(NamedTuple):
+    """Lengths are in cage radii, for a whole patch's side at the rate that holds at that point."""
+
+    normals: NDArray[np.float32]  # (3, ...) outward, and shorter than 1 along sharp ridges
+    spacing: NDArray[np.float32]  # (2, ...) across the grid's columns, and across its rows
+    stretch: Field  # from -1, where quads are long down the columns, to 1, along the rows
+    bend: Field  # how far the normal turns, in radians
+    reach: Field  # the distance from the form's middle
+    facing: Field  # the cosine between the normal and the way out from the middle
+    area: Field  # each point's share of the whole form's area
+    inland: Field  # 0 on a boundary, which ornament leaves in place, and 1 elsewhere
+
+
+def guide_side(patches: int, side: int) -> int:
+    """How many quads a guide has along each patch, for a cage of that many patches."""
+    return min(int(2 ** max(round(np.log2(_QUADS / patches) / 2), 1)), side)
+
+
+def guide_of(grids: Grids, seams: Seams, axis: int | None) -> Guide:
+    """The middle is the cage's centre or, where sets run along an axis, that axis."""
+    side = guide_side(len(seams.source), grids.shape[2] - 3)
+    return Guide(*_measure(grids, seams, side, -1 if axis is None else axis))
+
+
+@kernel
+def _smooth(grids: Grids, seams: Seams, vectors: int) -> None:
+    """In place: each point moves halfway to the mean of its four neighbours."""
+    width = grids.shape[2]
+    flat, old = grids.reshape(-1), grids.reshape(-1).copy()
+    left, here, right, below = old[width - 1 :], old[width:], old[width + 1 :], old[2 * width :]
+    out = flat[width:]
+    for k in range(len(below)):
+        out[k] = here[k] * f32(0.5) + ((left[k] + right[k]) + (old[k] + below[k])) * f32(0.125)
+    stitch(grids, seams, vectors)
+
+
+@inlined
+def _at(grids: Grids, patch: int, i: int, j: int) -> Vector:
+    return grids[patch, 0, i, j], grids[patch, 1, i, j], grids[patch, 2, i, j]
+
+
+@inlined
+def _length(p: Vector) -> Any:
+    return np.sqrt(dot(p, p))
+
+
+@inlined
+def _differences(grids: Grids, patch: int, i: int, j: int) -> tuple[Vector, Vector]:
+    """From the point before to the point after, along the row and down the column."""
+    return (
+        minus(_at(grids, patch, i, j + 1), _at(grids, patch, i, j - 1)),
+        minus(_at(grids, patch, i + 1, j), _at(grids, patch, i - 1, j)),
+    )
+
+
+@kernel
+def _measure(grids: Grids, seams: Seams, side: int, axis: int) -> Any:
+    patches, step, width = len(grids), (grids.shape[2] - 3) // side, side + 3
+    points = np.zeros((patches, 3, width, width), f32)
+    for patch, c, i in np.ndindex(patches, 3, side + 1):
+        for j in range(side + 1):
+            points[patch, c, i + 1, j + 1] = grids[patch, c, i * step + 1, j * step + 1]
+    stitch(points, seams, 1)
+    _smooth(points, seams, 1)
+    _smooth(points, seams, 1)
+
+    shape = patches, side + 1, side + 1
+    normals, spacing = np.zeros_like(points), np.empty((2, *shape), f32)
+    stretch, area = np.empty(shape, f32), np.empty(shape, f32)
+    copies = np.bincount(seams.source)
+    for patch, i in np.ndindex(patches, side + 1):
+        for j in range(side + 1):
+            along, down = _differences(points, patch, i + 1, j + 1)
+            across, uu, vv = cross(along, down), dot(along, along), dot(down, down)
+            size = _length(across)
+            # The normal fades where the quad collapses, as the rule's does, and never flips.
+            scale = f32(1) / (size + f32(0.01) * (uu + vv) + _TINY)
+            for c in range(3):
+                normals[patch, c, i + 1, j + 1] = across[c] * scale
+            spacing[0, patch, i, j] = size / np.sqrt(vv + _TINY) * f32(side / 2)
+            spacing[1, patch, i, j] = size / np.sqrt(uu + _TINY) * f32(side / 2)
+            stretch[patch, i, j] = (uu - vv) / (uu + vv + _TINY)
+            shared = (2 if i == 0 or i == side else 1) * (2 if j == 0 or j == side else 1)
+            area[patch, i, j] = (size + _TINY) * f32(copies[patch] / shared)
+    area /= area.sum()
+    stitch(normals, seams, 1)
+
+    bend = np.zeros((patches, 1, width, width), f32)
+    for patch, i in np.ndindex(patches, side + 1):
+        for j in range(side + 1):
+            along, down = _differences(normals, patch, i + 1, j + 1)
+            bend[patch, 0, i + 1, j + 1] = np.sqrt(dot(along, along) + dot(down, down)) * f32(side / 2)
+    stitch(bend, seams, 0)
+    for _ in range(4):
+        _smooth(bend, seams, 0)
+    _smooth(normals, seams, 1)
+
+    reach, facing, outward = np.empty(shape, f32), np.empty(shape, f32), np.empty((3, *shape), f32)
+    signed = unsigned = 1e-30
+    for patch, i in np.ndindex(patches, side + 1):
+        for j in range(side + 1):
+            x, y, z = _at(points, patch, i + 1, j + 1)
+            ray = x * f32(axis != 0), y * f32(axis != 1), z * f32(axis != 2)
+            far = _length(ray)
+            cosine = dot(_at(normals, patch, i + 1, j + 1), ray) / (far + f32(1e-6))
+            reach[patch, i, j], facing[patch, i, j] = far, cosine
+            prominence = area[patch, i, j] * np.float64(far * far) ** 2
+            signed, unsigned = signed + cosine * prominence, unsigned + abs(cosine) * prominence
+    # A closed form may be inside out. Its outer parts, which are the ones seen, decide. Between
+    # the two cases relief passes through zero, so that it never jumps from raised to sunk.
+    sign = f32(1 if seams.on_rim.any() else min(max(8 * signed / unsigned, -1), 1))
+    for patch, c, i in np.ndindex(patches, 3, side + 1):
+        for j in range(side + 1):
+            outward[c, patch, i, j] = sign * normals[patch, c, i + 1, j + 1]
+    bent = bend[:, 0, 1:-1, 1:-1].copy()
+    return outward, spacing, stretch, bent, reach, facing * sign, area, _inland(seams, side)
+
+
+@kernel
+def _inland(seams: Seams, side: int) -> Field:
+    inland = np.ones((len(seams.across), side + 1, side + 1), f32)
+    for patch, k in np.ndindex(seams.across.shape):
+        i, j = ((0, 0), (0, side), (side, side), (side, 0))[k]
+        if seams.on_rim[patch, k]:
+            inland[patch, i, j] = 0
+        if seams.across[patch, k] < 0 and k % 2:
+            inland[patch, :, j] = 0
+        elif seams.across[patch, k] < 0:
+            inland[patch, i, :] = 0
+    return inland
+
+
+@inlined
+def smoothstep(x: Any, start: Any, end: Any) -> Any:
+    """0 up to `start` and 1 from `end`, with no kink between."""
+    t = min(max((x - f32(start)) / f32(end - start), f32(0)), f32(1))
+    return t * t * (f32(3) - f32(2) * t)
+
+
+@kernel
+def widen(field: NDArray[np.float32], out: NDArray[np.float32]) -> None:
+    """Interpolate each row of one patch's field to the length of the rows of `out`."""
+    step = (out.shape[1] - 1) // (field.shape[1] - 1)
+    for i in range(len(field)):
+        row, line = field[i], out[i]
+        for j in range(len(row) - 1):
+            start, rate, part = row[j], (row[j + 1] - row[j]) / f32(step), line[j * step :]
+            for k in range(step):
+                part[k] = start + rate * f32(k)
+        line[-1] = row[-1]
+
+
+@inlined
+def rows_around(wide: NDArray[np.float32], i: int) -> tuple[Any, Any, Any]:
+    """The two rows of a widened field between which a grid's row i lies, and the second's share."""
+    step = (wide.shape[1] - 1) // (len(wide) - 1)
+    above = min(i // step, len(wide) - 2)
+    return wide[above], wide[above + 1], f32(i - above * step) / f32(step)

@@ -17,6 +17,7 @@ from ..jit import inlined, kernel
 Field = NDArray[np.float32]  # (computed patches, guide side + 1, guide side + 1)
 
 _QUADS = 25_000  # about how many a guide has
+_LOBED_AREA = 20.0  # of a lobed ball of radius 1; a plain one has 4π
 _TINY = f32(1e-12)
 
 
@@ -29,7 +30,8 @@ class Guide(NamedTuple):
     bend: Field  # how far the normal turns, in radians
     reach: Field  # the distance from the form's middle
     facing: Field  # the cosine between the normal and the way out from the middle
-    area: Field  # each point's share of the whole form's area
+    area: Field  # each point's share of what shows: by area, and on a closed form by reach⁴ too
+    usual_spacing: float  # across a quad's shorter side, but no more than a lobed ball's
     inland: Field  # 0 on a boundary, which ornament leaves in place, and 1 elsewhere
 
 
@@ -104,7 +106,6 @@ def _measure(grids: Grids, seams: Seams, side: int, axis: int) -> Any:
             stretch[patch, i, j] = (uu - vv) / (uu + vv + _TINY)
             shared = (2 if i == 0 or i == side else 1) * (2 if j == 0 or j == side else 1)
             area[patch, i, j] = (size + _TINY) * f32(copies[patch] / shared)
-    area /= area.sum()
     stitch(normals, seams, 1)
 
     bend = np.zeros((patches, 1, width, width), f32)
@@ -118,7 +119,7 @@ def _measure(grids: Grids, seams: Seams, side: int, axis: int) -> Any:
     _smooth(normals, seams, 1)
 
     reach, facing, outward = np.empty(shape, f32), np.empty(shape, f32), np.empty((3, *shape), f32)
-    signed = unsigned = 1e-30
+    is_closed = not seams.on_rim.any()
     for patch, i in np.ndindex(patches, side + 1):
         for j in range(side + 1):
             x, y, z = _at(points, patch, i + 1, j + 1)
@@ -126,16 +127,25 @@ def _measure(grids: Grids, seams: Seams, side: int, axis: int) -> Any:
             far = _length(ray)
             cosine = dot(_at(normals, patch, i + 1, j + 1), ray) / (far + f32(1e-6))
             reach[patch, i, j], facing[patch, i, j] = far, cosine
-            prominence = area[patch, i, j] * np.float64(far * far) ** 2
-            signed, unsigned = signed + cosine * prominence, unsigned + abs(cosine) * prominence
-    # A closed form may be inside out. Its outer parts, which are the ones seen, decide. Between
-    # the two cases relief passes through zero, so that it never jumps from raised to sunk.
-    sign = f32(1 if seams.on_rim.any() else min(max(8 * signed / unsigned, -1), 1))
-    for patch, c, i in np.ndindex(patches, 3, side + 1):
+    if is_closed:
+        area *= (reach / (reach.max() + _TINY)) ** 4 + _TINY
+    area /= area.sum()
+    # A closed form may be inside out, wholly or in parts. Where it is clearly one or the other as a
+    # whole, that decides; where it is not, each part's own facing does. Between the two, relief
+    # passes through zero, so that it never jumps from raised to sunk.
+    overall = f32((area * facing).sum() / ((area * np.abs(facing)).sum() + 1e-6))
+    for patch, i in np.ndindex(patches, side + 1):
         for j in range(side + 1):
-            outward[c, patch, i, j] = sign * normals[patch, c, i + 1, j + 1]
+            vote = f32(8) * overall + f32(6) * facing[patch, i, j]
+            sign = min(max(vote, f32(-1)), f32(1)) if is_closed else f32(1)
+            for c in range(3):
+                outward[c, patch, i, j] = sign * normals[patch, c, i + 1, j + 1]
+            facing[patch, i, j] *= sign
+    usual = (area * np.minimum(spacing[0], spacing[1])).sum()
+    if is_closed:
+        usual = min(usual, (area * reach).sum() * np.sqrt(_LOBED_AREA / len(seams.source)))
     bent = bend[:, 0, 1:-1, 1:-1].copy()
-    return outward, spacing, stretch, bent, reach, facing * sign, area, _inland(seams, side)
+    return outward, spacing, stretch, bent, reach, facing, area, np.float64(usual), _inland(seams, side)
 
 
 @kernel

@@ -12,7 +12,7 @@ symmetry. Stored recipes rest on these drawings, so they never change.
 """
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,7 +22,7 @@ Heights = NDArray[np.floating[Any]]
 
 class Motif(NamedTuple):
     draw: Callable[[Heights, Heights, int, float], Heights]  # from x, y, the count and the width
-    is_running: bool = False
+    layout: Literal["running", "strung", "centred"] = "centred"
 
 
 def _wave(t: Heights) -> Heights:
@@ -59,7 +59,8 @@ def _around_corners(x: Heights, y: Heights) -> tuple[Heights, Heights, Heights]:
 
 def _flutes(x: Heights, y: Heights, count: int, width: float) -> Heights:
     """Hollows between sharp arrises, which thin into blades as the width falls."""
-    return (0.85 - 0.4 * width) * ((1 - _wave(x * count)) ** (4 - 2 * width) - 0.25) / count
+    arris = (1 - _wave(x * count)) ** (4 - 2 * width) * np.where(x * count < 0.5, 1.7, 1)
+    return (0.85 - 0.4 * width) * (arris - 0.25) / count
 
 
 def _reeds(x: Heights, y: Heights, count: int, width: float) -> Heights:
@@ -71,22 +72,22 @@ def _reeds(x: Heights, y: Heights, count: int, width: float) -> Heights:
 
 
 def _beads(x: Heights, y: Heights, count: int, width: float) -> Heights:
-    """A string of beads down the middle, between two fillets."""
-    across, broad = np.abs(2 * x - 1), 0.5 + 0.3 * width
-    bead = _roll(np.hypot(across / broad, 0.95 * (1 - _wave(y * count))))
-    return 0.36 * np.maximum(bead, 0.7 * np.maximum(1 - (1 - across) / 0.25, 0)) - 0.1
+    """A string of beads between two fillets. Here x, and the heights, are in beads' diameters."""
+    along, size = _wave(y * count), 0.8 + 0.25 * width
+    bead = 0.62 * _roll(np.hypot(2 * x, along) / size)
+    fillet = 0.34 * np.maximum(1 - np.abs(x - 0.85) / 0.35, 0)
+    # The string that crosses this one at V supplies the other half of the bead there.
+    return np.maximum(bead * np.where(y * count < 0.5, 0.6, 1), fillet * _ramp(y * count, 0.3, 1.2))
 
 
 def _ribs(x: Heights, y: Heights, count: int, width: float) -> Heights:
     """A sharp rib along each edge, arched between the corners, with lesser ribs beside it."""
-
-    def cluster(across: Heights, along: Heights) -> Heights:
-        way = _wave(across) / (0.4 + 0.5 * width)
-        lesser = np.abs(1 - _wave(way * (count - 0.5))) ** 2.2 * (way < 1)
-        arch = 0.55 + 0.45 * np.sin(np.pi * along)
-        return (0.09 * np.maximum(1 - way, 0) ** 2 + 0.16 * lesser * (1 - 0.6 * way) / count**0.8) * arch
-
-    return np.maximum(cluster(x, y), cluster(y, x))
+    u, v = _wave(x), _wave(y)
+    inward = u * v / np.sqrt(u * u + v * v - (u * v) ** 2 + 1e-12)  # in rings with rounded corners
+    way = np.minimum(inward / (0.5 + 0.4 * width), 1)
+    lesser = (1 - _wave(way * (count - 0.5))) ** 2.2
+    arch = 0.6 + 0.4 * np.sin(np.pi / 2 * np.maximum(u, v))
+    return np.asarray((0.12 * (1 - way) ** 2 + 0.32 * lesser * (1 - 0.5 * way) / count) * arch - 0.05)
 
 
 def _coffers(x: Heights, y: Heights, count: int, width: float) -> Heights:
@@ -100,8 +101,9 @@ def _coffers(x: Heights, y: Heights, count: int, width: float) -> Heights:
 
 def _ripples(x: Heights, y: Heights, count: int, width: float) -> Heights:
     """Rings that spread from a boss at V and at C."""
-    t = _wave(_around_corners(x, y)[2] * (count + 1))
-    return 0.36 * (width * _roll(t) + (1 - width) * (1 - t) ** 2 - 0.4) / (count + 1)
+    rings = count + 2
+    t = _wave(_around_corners(x, y)[2] * rings)
+    return 0.42 * (_roll(t / (0.8 + 0.2 * width)) - 0.6) / rings
 
 
 def _fans(x: Heights, y: Heights, count: int, width: float) -> Heights:
@@ -114,17 +116,16 @@ def _fans(x: Heights, y: Heights, count: int, width: float) -> Heights:
 
 
 def _rosettes(x: Heights, y: Heights, count: int, width: float) -> Heights:
-    """Round petals about a boss, and a shorter row upon them."""
+    """Long petals about a boss, each folded along its midrib, with tips showing between them."""
     radius, turn, out = _around_corners(x, y)
-    heights = 0.13 * _roll(radius / 0.12)
-    for row, (length, base) in enumerate(((0.98, 0.0), (0.5, 0.06))):
-        t = _wave(turn * count + row / 2)
-        along = out / length
-        tip = np.maximum(along - 0.6, 0) / 0.4
-        petal = _roll(np.hypot(t / (0.8 + 0.25 * width), tip))
-        lift = base * np.minimum(3 * petal, 1) + (0.015 + 0.42 * radius / count) * petal
-        heights = np.maximum(heights, lift * _ramp(radius, 0.08, 0.2))
-    return heights
+    heights = 0.08 * _roll(radius / 0.11)
+    for row, (length, lift) in enumerate(((0.8, 1.0), (1.0, 0.5))):
+        along = np.minimum(out / length, 1)
+        half_width = np.maximum((0.9 + 0.3 * width) * (1 - along**5), 1e-6)
+        fold = np.maximum(1 - _wave(turn * count + row / 2) / half_width, 0) ** (1.2 - 0.5 * width)
+        crest = lift * (0.02 + 0.55 * radius / count) * (1 - along**5) ** 0.7
+        heights = np.maximum(heights, crest * fold * _ramp(radius, 0.08, 0.2))
+    return heights - 0.02
 
 
 def _blossoms(x: Heights, y: Heights, count: int, width: float) -> Heights:
@@ -140,9 +141,9 @@ def _blossoms(x: Heights, y: Heights, count: int, width: float) -> Heights:
 
 
 DRAWINGS = {
-    "flutes": Motif(_flutes, is_running=True),
-    "reeds": Motif(_reeds, is_running=True),
-    "beads": Motif(_beads, is_running=True),
+    "flutes": Motif(_flutes, "running"),
+    "reeds": Motif(_reeds, "running"),
+    "beads": Motif(_beads, "strung"),
     "ribs": Motif(_ribs),
     "coffers": Motif(_coffers),
     "ripples": Motif(_ripples),

@@ -80,7 +80,7 @@ def _pierce(
         wide = _mean_over(guide.spacing[0, patch], *square)
         tall = _mean_over(guide.spacing[1, patch], *square)
         # An opening in a folded quad, or in a sliver, would only look torn.
-        flatness = smoothstep(_mean_over(guide.bend[patch], *square) / quads, 3.0, 2.0)
+        flatness = smoothstep(_mean_over(guide.bend[patch], *square) / quads, 4.5, 3.0)
         fullness = smoothstep(min(wide, tall) / (max(wide, tall) + 1e-12), 0.1, 0.25)
         opening = _mean_over(openings[patch], *square) * flatness * fullness
         if opening < _LEAST_OPENING or taken[patch, top, left]:
@@ -109,6 +109,5 @@ def _open_quad(points: Any, relief: Any, opening: float, inner: int, rim_height:
         scale = half * (on_rim + way * (1 - on_rim)) / ring
         for c in range(3):
             points[c, i + 1, j + 1] = _between(old[c], half + y * scale, half + x * scale)
-        across = min((scale * np.hypot(x, y) / half - opening) / min(0.3, 1 - opening), 1.0)
-        moulding = np.sqrt(max(across * (1 - across), 0.0)) * 2 - (1 - across) ** 2
+        moulding = 2.2 * np.sqrt(way) * (1 - way) ** 1.5 - 0.8 * (1 - way) ** 4
         relief[i + 1, j + 1] = relief[i + 1, j + 1] * smoothstep(way, 0.3, 1.0) + rim_height * moulding

@@ -4,13 +4,16 @@ In a patch's grid, the quad of level k that a point descends from is arithmetic 
 height is a tile's value at those indices, times a strength that the guide gives.
 """
 
+from functools import partial
+from itertools import product
+
 import numpy as np
 from numpy import float32 as f32
 from numpy.typing import NDArray
 
 from ..geometry.seams import Grids
 from ..jit import kernel
-from ..recipes.controls import MOTIFS, Ornament, shares_of
+from ..recipes.controls import LAYERS, MOTIFS, Ornament, shares_of
 from .gates import gated
 from .guide import Field, Guide, rows_around, smoothstep, widen
 from .motifs import DRAWINGS
@@ -19,42 +22,79 @@ from .tiles import Tile, tile_of
 Heights = NDArray[np.float32]  # (computed patches, side + 1, side + 1), in cage radii
 
 _MERGES = 2  # how many times a running motif's lines may merge in pairs as the surface narrows
-_CROWDED = 0.75  # they merge where they lie closer than this share of their mean spacing
-_STIFF_BEND = 2.5  # a quad that turns by this many radians carries a centred motif at 71%
+_ROOMY = 1.35  # they merge where they lie closer than this share of their mean spacing
+_ASPECTS = (0.375, 0.75, 1.5)  # beads are drawn for quads this many times wider than long
+_STIFF_BEND = 2.6  # a quad that turns by this many radians carries a centred motif at 71%
 
 
-def add_relief(heights: Heights, guide: Guide, ornament: Ornament, layer: str, zone: Field) -> None:
-    """Add one layer of one set's relief."""
+def add_relief(heights: Heights, guide: Guide, ornament: Ornament, zone: Field) -> None:
+    """Add one set's relief. The fine layer gives way where a centred bold motif stands."""
+    for layer in LAYERS:
+        if ornament[f"{layer}_depth"]:
+            gate = gated(guide, ornament, layer, zone)
+            zone = zone - _add_layer(heights, guide, ornament, layer, gate)
+
+
+def _add_layer(heights: Heights, guide: Guide, ornament: Ornament, layer: str, gate: Field) -> Field:
+    """Returns how far the layer claims each part of the surface for itself."""
     depth, count, width = (ornament[f"{layer}_{name}"] for name in ("depth", "count", "width"))
-    gate, side = gated(guide, ornament, layer, zone), heights.shape[1] - 1
-    for number, motif_share in shares_of(ornament[f"{layer}_motif"]):
-        motif = MOTIFS[number]
-        for level, level_share in shares_of(ornament[f"{layer}_level"]):
-            quads, share = 1 << level - 1, depth * motif_share * level_share  # along a patch
-            if not DRAWINGS[motif].is_running:
-                if quads < side:
-                    strength = _centred_strength(guide, gate, share, quads)
-                    _stamp(heights, strength, tile_of(motif, count, width, side // quads))
-                continue
-            strengths = _running_strengths(guide, gate, share, quads, min(_MERGES, level - 1))
-            for merges, (columns, rows) in enumerate(strengths):
-                if quads >> merges < side:
-                    tile = tile_of(motif, count, width, side // (quads >> merges))
-                    _stamp(heights, columns, tile)
-                    _stamp(heights, rows, tile.T.copy())
+    side, claimed = heights.shape[1] - 1, np.zeros_like(gate)
+    for (number, motif_share), (level, level_share) in product(
+        shares_of(ornament[f"{layer}_motif"]), shares_of(ornament[f"{layer}_level"])
+    ):
+        motif, share = MOTIFS[number], motif_share * level_share
+        layout, quads = DRAWINGS[motif].layout, 1 << level - 1  # along a patch's side
+        if quads >= side:
+            continue
+        tile = partial(tile_of, motif, count, width)
+        if layout == "centred":
+            strength, fit = _centred_strength(guide, gate, depth * share, quads)
+            _stamp(heights, strength, tile(side // quads))
+            claimed += fit * f32(share * min(2 * abs(depth), 1))
+        elif layout == "running":
+            strengths = _running_strengths(guide, gate, depth * share, 2 * quads, min(_MERGES, level))
+            for merges, both_ways in enumerate(strengths):
+                _stamp_both_ways(heights, both_ways, tile(side // (2 * quads) << merges))
+        else:
+            strengths = _strung_strengths(guide, gate, depth * share / count, quads)
+            for across, both_ways in zip(_ASPECTS, strengths, strict=True):
+                _stamp_both_ways(heights, both_ways, tile(side // quads, across))
+    return claimed
+
+
+def _stamp_both_ways(heights: Heights, strengths: NDArray[np.float32], tile: Tile) -> None:
+    _stamp(heights, strengths[0], tile)
+    _stamp(heights, strengths[1], tile.T.copy())
 
 
 @kernel
-def _centred_strength(guide: Guide, gate: Field, depth: float, quads: int) -> Field:
-    """In proportion to the quad's size, and less where it is too bent to carry a drawing."""
-    strength = gate.copy()
-    out, bend = strength.reshape(-1), guide.bend.reshape(-1)
+def _centred_strength(guide: Guide, gate: Field, depth: float, quads: int) -> tuple[Field, Field]:
+    """In proportion to the quad's size; and how well the quad is fit to carry a drawing at all."""
+    strength, fitness = gate.copy(), gate.copy()
+    out, fit, bend = strength.reshape(-1), fitness.reshape(-1), guide.bend.reshape(-1)
     wide, tall = guide.spacing[0].reshape(-1), guide.spacing[1].reshape(-1)
+    stretch = guide.stretch.reshape(-1)
     for k in range(len(out)):
-        size = f32(3.4) * wide[k] * tall[k] / (wide[k] + tall[k] + f32(1e-12))
+        size = f32(1.8) * np.sqrt(wide[k] * tall[k])
         bent = bend[k] / f32(quads * _STIFF_BEND)
-        out[k] *= size * f32(depth / quads) / np.sqrt(f32(1) + bent * bent)
-    return strength
+        fit[k] *= smoothstep(abs(stretch[k]), 1.0, 0.85) * smoothstep(bent, 2.2, 1.1)
+        out[k] = fit[k] * size * f32(depth / quads) / np.sqrt(f32(1) + bent * bent)
+    return strength, fitness
+
+
+@kernel
+def _strung_strengths(guide: Guide, gate: Field, depth: float, quads: int) -> NDArray[np.float32]:
+    """(aspects, 2, ...) strengths. Each place takes the tile whose beads come out roundest there."""
+    strengths, share = np.empty((len(_ASPECTS), 2, *gate.shape), f32), gate.reshape(-1)
+    for number, way in np.ndindex(len(_ASPECTS), 2):
+        across, along = guide.spacing[way].reshape(-1), guide.spacing[1 - way].reshape(-1)
+        out, aspect = strengths[number, way].reshape(-1), f32(_ASPECTS[number])
+        for k in range(len(out)):
+            ratio = across[k] / (along[k] * aspect + f32(1e-12))
+            fits = smoothstep(ratio, 0.55, 0.9) if number else smoothstep(ratio, 0.25, 0.6)
+            size = min(along[k], across[k] / f32(_ASPECTS[0]))
+            out[k] = share[k] * f32(depth / quads) * size * (fits - smoothstep(ratio, 1.1, 1.8))
+    return strengths
 
 
 @kernel
@@ -67,11 +107,9 @@ def _running_strengths(
     gills, so that they never crowd into noise.
     """
     strengths = np.empty((most_merges + 1, 2, *gate.shape), f32)
-    area, stretch, share = guide.area.reshape(-1), guide.stretch.reshape(-1), gate.reshape(-1)
+    stretch, share = guide.stretch.reshape(-1), gate.reshape(-1)
     wide, tall = guide.spacing[0].reshape(-1), guide.spacing[1].reshape(-1)
-    crowded = 1e-12
-    for k in range(len(area)):
-        crowded += _CROWDED * area[k] * min(wide[k], tall[k])
+    crowded = _ROOMY * guide.usual_spacing + 1e-12
     for merges, way in np.ndindex(most_merges + 1, 2):
         out, spacing = strengths[merges, way].reshape(-1), tall if way else wide
         rate, scale = f32((1 << merges) / crowded), f32(depth * (1 << merges) / quads)
@@ -79,7 +117,7 @@ def _running_strengths(
             room = spacing[k] * rate
             fits = smoothstep(room, 0.8, 1.2) if merges < most_merges else f32(1)
             finer_fits = smoothstep(room, 1.6, 2.4) if merges else f32(0)
-            follows = smoothstep(stretch[k] if way else -stretch[k], -0.1, 0.4)
+            follows = smoothstep(stretch[k] if way else -stretch[k], -0.02, 0.28)
             out[k] = share[k] * scale * spacing[k] * follows * (fits - finer_fits)
     return strengths
 

@@ -16,26 +16,30 @@ _WIDTHS = 4  # a motif is drawn at this many steps of width, and blended between
 _FILTER = np.array([1, 6, 15, 20, 15, 6, 1], np.float32) / 64
 
 
-def tile_of(motif: str, count: float, width: float, steps: int) -> Tile:
-    """The motif over a quad that has `steps` of the finest quads along each side."""
+def tile_of(motif: str, count: float, width: float, steps: int, across: float = 1) -> Tile:
+    """The motif over a quad that has `steps` of the finest quads along each side.
+
+    For a string of beads, `across` is how many times wider than long the quad is.
+    """
     tile = np.zeros((steps + 1, steps + 1), np.float32)
     for whole, share in shares_of(count):
         for stop, part in shares_of(width * _WIDTHS):
-            tile += np.float32(share * part) * _sampled(motif, whole, stop / _WIDTHS, steps)
+            tile += np.float32(share * part) * _sampled(motif, whole, stop / _WIDTHS, steps, across)
     return tile
 
 
 @lru_cache(maxsize=1024)
-def _sampled(motif: str, count: int, width: float, steps: int) -> Tile:
-    draw, is_running = DRAWINGS[motif]
-    if is_running:
+def _sampled(motif: str, count: int, width: float, steps: int, across: float) -> Tile:
+    draw, layout = DRAWINGS[motif]
+    if layout == "running":
         # Its lines run with the grid, so each can lie on the nearest of the grid's and stay sharp.
         lines = np.linspace(0, 1, count + 1)
         t = np.interp(np.arange(steps + 1), np.rint(lines * steps), lines).astype(np.float32)
         heights = np.broadcast_to(draw(t[None], t[:, None], count, width), (steps + 1, steps + 1))
     else:
         t = np.linspace(0, 1, 2 * steps + 1, dtype=np.float32)
-        heights = _halved(_halved(draw(t[None], t[:, None], count, width)).T)
+        x = t * (across * count if layout == "strung" else 1)
+        heights = _halved(_halved(draw(x[None], t[:, None], count, width)).T).T
     # What is too fine for the grid fades away, where it would otherwise turn into noise.
     return np.asarray(heights * np.clip(steps / count / 2 - 0.5, 0, 1), np.float32)
 

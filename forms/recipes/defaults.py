@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from ..geometry.boundary import Boundary
 from ..geometry.cage import Axis, Cage
+from .ornate import ornate_dials, ornate_ranges
 from .space import Space
 from .weights import MAX_LEVELS
 
@@ -54,6 +55,7 @@ def default_space(
     boundary: Boundary | None = None,
     sets: int | None = None,
     axis: Axis | None = None,
+    ornament: bool = False,
 ) -> Space:
     """Ranges for any cage and level count. What is not given follows the cage."""
     style = _style_of(cage)
@@ -62,10 +64,13 @@ def default_space(
         sets = 3
     if sets is not None and sets != len(stops):
         stops = tuple(np.linspace(0, 1, sets).round(3).tolist())
-    ranges = _ranges(style, levels or default_levels(cage))
+    usual = default_levels(cage)
+    levels = levels or usual
+    ranges = ornate_ranges(cage, levels, usual) if ornament else _ranges(style, levels)
+    dials = ornate_dials(cage, levels, usual, len(stops)) if ornament else None
     low, high = (np.repeat(bound[None], len(stops), axis=0) for bound in ranges)
     along = (axis or cage.up) if len(stops) > 1 else None
-    return Space(cage, low, high, boundary or style.boundary, along, stops)
+    return Space(cage, low, high, boundary or style.boundary, along, stops, dials)
 
 
 def _style_of(cage: Cage) -> _Style:

@@ -14,7 +14,6 @@ from ..ornament.guide import guide_of
 from ..ornament.openwork import Holes, pierce
 from ..ornament.relief import add_relief, blend_in, raise_by
 from ..ornament.twist import twist
-from ..recipes.controls import LAYERS
 from ..recipes.recipe import Recipe
 from .patches import Patches, patches_of
 from .refine_grids import refine_grids
@@ -102,9 +101,7 @@ def _carve(grids: Grids, recipe: Recipe, patches: Patches) -> Holes | None:
     size = grids.shape[2] - 2
     heights, holes = np.zeros((len(grids), size, size), np.float32), None
     for ornament, zone in sets:
-        for layer in LAYERS:
-            if ornament[f"{layer}_depth"]:
-                add_relief(heights, guide, ornament, layer, zone)
+        add_relief(heights, guide, ornament, zone)
     if recipe.uses("openwork"):
         holes = pierce(grids, heights, guide, [one for one in sets if one[0]["openwork"]])
     raise_by(grids, heights, guide.normals)

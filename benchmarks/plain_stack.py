@@ -40,7 +40,9 @@ class PlainStack:
     def picture(self, point):
         points, weighting = self.patches.points, weighting_of(self.space.recipe(point), np.float64)
         for level, table in enumerate(self.tables):
-            smooth = Tags(np.zeros(len(table.edge_corner)), np.zeros(points.shape[1]), np.zeros((0, 4)))
+            smooth = Tags(
+                np.zeros(len(table.edge_corner)), np.zeros(points.shape[1]), np.zeros((0, 4))
+            )
             onward = weighting._replace(table=weighting.table[level:])
             points = refine_mesh(points, table, smooth, onward, self.patches.limits)
         vertices = points[:3].T / np.linalg.norm(points[:3], axis=0).max()

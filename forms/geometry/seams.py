@@ -54,21 +54,17 @@ def side_of(width: int, side: int) -> tuple[int, int, int]:
 
 
 @inlined
-def _copy_at(flat: Grids, seams: Seams, quad: int, c: int, at: int, vectors: int) -> Any:
+def _copy_at(flat: Grids, seams: Seams, quad: Any, c: int, at: int) -> Any:
     """Channel c of a point of a first-level quad, from the computed patch that the quad copies."""
     patch = seams.source[quad]
-    if c >= 3 * vectors:
-        return flat[patch, c, at]
-    row, x, m = c % 3, c - c % 3, seams.matrices
-    return (
-        m[quad, row, 0] * flat[patch, x, at]
-        + m[quad, row, 1] * flat[patch, x + 1, at]
-        + m[quad, row, 2] * flat[patch, x + 2, at]
-    )
+    if flat.shape[1] == 1:
+        return flat[patch, 0, at]
+    x, y, z, m = flat[patch, 0, at], flat[patch, 1, at], flat[patch, 2, at], seams.matrices
+    return m[quad, c, 0] * x + m[quad, c, 1] * y + m[quad, c, 2] * z
 
 
 @inlined
-def _facing_side(seams: Seams, half_edge: int, width: int) -> tuple[int, int, int]:
+def _facing_side(seams: Seams, half_edge: Any, width: int) -> tuple[int, int, int]:
     """As `side_of`, for the neighbour's side, but running the same way as our own."""
     if seams.mirrored[half_edge // 4]:
         return side_of(width, 3 - half_edge % 4)
@@ -77,8 +73,8 @@ def _facing_side(seams: Seams, half_edge: int, width: int) -> tuple[int, int, in
 
 
 @kernel
-def stitch(grids: Grids, seams: Seams, vectors: int) -> None:
-    """In place. The first 3 × `vectors` channels turn with a patch; the rest are plain numbers."""
+def stitch(grids: Grids, seams: Seams) -> None:
+    """In place. Three channels are a vector, which turns with its patch; one is a plain number."""
     patches, channels, width, _ = grids.shape
     flat, length = grids.reshape(patches, channels, -1), width - 2
 
@@ -89,7 +85,7 @@ def stitch(grids: Grids, seams: Seams, vectors: int) -> None:
         for corner in corners:
             quad = corner // 4
             at = side_of(width, -corner % 4 if seams.mirrored[quad] else corner % 4)[0]
-            total += _copy_at(flat, seams, quad, c, at, vectors)
+            total += _copy_at(flat, seams, quad, c, at)
         centres[fan, c] = total / len(corners)
 
     means = np.empty((patches, 4, channels, length), np.float32)
@@ -100,7 +96,7 @@ def stitch(grids: Grids, seams: Seams, vectors: int) -> None:
         for k in range(1, length - 1):
             mean[k] = flat[patch, c, start + k * step]
             if beyond >= 0:
-                theirs = _copy_at(flat, seams, beyond // 4, c, other + k * other_step, vectors)
+                theirs = _copy_at(flat, seams, beyond // 4, c, other + k * other_step)
                 mean[k] = (mean[k] + theirs) * np.float32(0.5)
         mean[0] = centres[seams.fan[patch, side], c]
     for patch, side, c in np.ndindex(patches, 4, channels):
@@ -115,8 +111,6 @@ def stitch(grids: Grids, seams: Seams, vectors: int) -> None:
         for k in range(length):
             at, inner = start + k * step, other + k * other_step - other_outward
             flat[patch, c, at + outward] = (
-                flat[patch, c, at]
-                if beyond < 0
-                else _copy_at(flat, seams, beyond // 4, c, inner, vectors)
+                flat[patch, c, at] if beyond < 0 else _copy_at(flat, seams, beyond // 4, c, inner)
             )
         flat[patch, c, start + outward - step] = flat[patch, c, start]

@@ -35,6 +35,10 @@ def checked_tags(
     )
 
 
+def _capped(sharpness: Any) -> float:
+    return float(min(sharpness, FOR_EVER))
+
+
 def _sharpness(tags: Any, kind: str, vertices: int) -> dict[tuple[int, ...], float]:
     found = {}
     for tag in tags if isinstance(tags, list | tuple) else [tags]:
@@ -51,5 +55,5 @@ def _sharpness(tags: Any, kind: str, vertices: int) -> dict[tuple[int, ...], flo
             raise VenustasError(
                 f"a {kind} needs {wanted} and a sharpness of 0 or more, not {tag!r:.40}"
             )
-        found[tuple(sorted(map(int, tag[:-1])))] = float(min(tag[-1], FOR_EVER))
+        found[tuple(sorted(map(int, tag[:-1])))] = _capped(tag[-1])
     return found

@@ -11,7 +11,7 @@ from numpy import float32 as f32
 from numpy.typing import NDArray
 
 from ..geometry.seams import Grids, Seams, stitch
-from ..geometry.vectors import Vector, cross, dot, minus, unit
+from ..geometry.vectors import Vector, cross, dot, minus
 from ..jit import inlined, kernel
 
 Field = NDArray[np.float32]  # (computed patches, guide side + 1, guide side + 1)
@@ -30,7 +30,7 @@ class Guide(NamedTuple):
     bend: Field  # how far the normal turns, in radians
     reach: Field  # the distance from the form's middle
     facing: Field  # the cosine between the normal and the way out from the middle
-    area: Field  # each point's share of what shows: by area, and on a closed form by reach⁴ too
+    area: Field  # each point's share of what shows: by area, and on a ball by radius⁴ too
     usual_spacing: float  # across a quad's shorter side, but no more than a lobed ball's
     inland: Field  # 0 on a boundary, which ornament leaves in place, and 1 elsewhere
 
@@ -40,14 +40,33 @@ def guide_side(patches: int, side: int) -> int:
     return min(int(2 ** max(round(np.log2(_QUADS / patches) / 2), 1)), side)
 
 
-def guide_of(grids: Grids, seams: Seams, axis: int | None) -> Guide:
-    """The middle is the cage's centre or, where sets run along an axis, that axis."""
+def guide_of(grids: Grids, seams: Seams, axis: int | None, is_ball: bool) -> Guide:
+    """The middle is the cage's centre or, where sets run along an axis, that axis.
+
+    `is_ball` says that the cage is closed, and that every face looks away from its centre.
+    """
     side = guide_side(len(seams.source), grids.shape[2] - 3)
-    return Guide(*_measure(grids, seams, side, -1 if axis is None else axis))
+    points = _smoothed_points(grids, seams, side)
+    normals, spacing, stretch, area = _frames(points, seams)
+    bend = _bend(normals, seams)
+    _smooth(normals, seams)
+    radius, radial = reach, facing = _seen_from_middle(points, normals, -1)
+    if axis is not None:
+        reach, facing = _seen_from_middle(points, normals, axis)
+    if is_ball:  # much of its surface lies folded away inside
+        area *= np.square(np.square(radius / (radius.max() + _TINY))) + _TINY
+    area /= area.sum()
+    usual = float((area * np.minimum(*spacing)).sum())
+    if is_ball:
+        usual = min(usual, float((area * radius).sum()) * (_LOBED_AREA / len(seams.source)) ** 0.5)
+    sign = f32(1) if seams.on_rim.any() else _outward_sign(area, radius, radial, is_ball)
+    outward = np.multiply(normals.swapaxes(0, 1)[..., 1:-1, 1:-1], sign, order="C")
+    inland = _inland(seams, side)
+    return Guide(outward, spacing, stretch, bend, reach, facing * sign, area, usual, inland)
 
 
 @kernel
-def _smooth(grids: Grids, seams: Seams, vectors: int) -> None:
+def _smooth(grids: Grids, seams: Seams) -> None:
     """In place: each point moves halfway to the mean of its four neighbours."""
     width = grids.shape[2]
     flat, old = grids.reshape(-1), grids.reshape(-1).copy()
@@ -55,7 +74,7 @@ def _smooth(grids: Grids, seams: Seams, vectors: int) -> None:
     out = flat[width:]
     for k in range(len(below)):
         out[k] = here[k] * f32(0.5) + ((left[k] + right[k]) + (old[k] + below[k])) * f32(0.125)
-    stitch(grids, seams, vectors)
+    stitch(grids, seams)
 
 
 @inlined
@@ -78,21 +97,26 @@ def _differences(grids: Grids, patch: int, i: int, j: int) -> tuple[Vector, Vect
 
 
 @kernel
-def _measure(grids: Grids, seams: Seams, side: int, axis: int) -> Any:
-    patches, step, width = len(grids), (grids.shape[2] - 3) // side, side + 3
-    points = np.zeros((patches, 3, width, width), f32)
-    for patch, c, i in np.ndindex(patches, 3, side + 1):
+def _smoothed_points(grids: Grids, seams: Seams, side: int) -> Grids:
+    step = (grids.shape[2] - 3) // side
+    points = np.zeros((len(grids), 3, side + 3, side + 3), f32)
+    for patch, c, i in np.ndindex(len(grids), 3, side + 1):
         for j in range(side + 1):
             points[patch, c, i + 1, j + 1] = grids[patch, c, i * step + 1, j * step + 1]
-    stitch(points, seams, 1)
-    _smooth(points, seams, 1)
-    _smooth(points, seams, 1)
+    stitch(points, seams)
+    _smooth(points, seams)
+    _smooth(points, seams)
+    return points
 
-    shape = patches, side + 1, side + 1
+
+@kernel
+def _frames(points: Grids, seams: Seams) -> tuple[Grids, NDArray[np.float32], Field, Field]:
+    """The normals, as grids with a ring; and the spacing, the stretch and each point's area."""
+    side, copies = points.shape[2] - 3, np.bincount(seams.source)
+    shape = len(points), side + 1, side + 1
     normals, spacing = np.zeros_like(points), np.empty((2, *shape), f32)
     stretch, area = np.empty(shape, f32), np.empty(shape, f32)
-    copies = np.bincount(seams.source)
-    for patch, i in np.ndindex(patches, side + 1):
+    for patch, i in np.ndindex(len(points), side + 1):
         for j in range(side + 1):
             along, down = _differences(points, patch, i + 1, j + 1)
             across, uu, vv = cross(along, down), dot(along, along), dot(down, down)
@@ -106,46 +130,50 @@ def _measure(grids: Grids, seams: Seams, side: int, axis: int) -> Any:
             stretch[patch, i, j] = (uu - vv) / (uu + vv + _TINY)
             shared = (2 if i == 0 or i == side else 1) * (2 if j == 0 or j == side else 1)
             area[patch, i, j] = (size + _TINY) * f32(copies[patch] / shared)
-    stitch(normals, seams, 1)
+    stitch(normals, seams)
+    return normals, spacing, stretch, area
 
-    bend = np.zeros((patches, 1, width, width), f32)
-    for patch, i in np.ndindex(patches, side + 1):
+
+@kernel
+def _bend(normals: Grids, seams: Seams) -> Field:
+    side = normals.shape[2] - 3
+    bend = np.zeros((len(normals), 1, side + 3, side + 3), f32)
+    for patch, i in np.ndindex(len(normals), side + 1):
         for j in range(side + 1):
             along, down = _differences(normals, patch, i + 1, j + 1)
-            bend[patch, 0, i + 1, j + 1] = np.sqrt(dot(along, along) + dot(down, down)) * f32(side / 2)
-    stitch(bend, seams, 0)
+            turn = np.sqrt(dot(along, along) + dot(down, down))
+            bend[patch, 0, i + 1, j + 1] = turn * f32(side / 2)
+    stitch(bend, seams)
     for _ in range(4):
-        _smooth(bend, seams, 0)
-    _smooth(normals, seams, 1)
+        _smooth(bend, seams)
+    return bend[:, 0, 1:-1, 1:-1].copy()
 
-    reach, facing, outward = np.empty(shape, f32), np.empty(shape, f32), np.empty((3, *shape), f32)
-    is_closed = not seams.on_rim.any()
-    for patch, i in np.ndindex(patches, side + 1):
-        for j in range(side + 1):
+
+@kernel
+def _seen_from_middle(points: Grids, normals: Grids, axis: int) -> tuple[Field, Field]:
+    """The reach and the facing, from that axis or, if it is -1, from the centre."""
+    size = points.shape[2] - 2
+    reach, facing = (
+        np.empty((len(points), size, size), f32),
+        np.empty((len(points), size, size), f32),
+    )
+    for patch, i in np.ndindex(len(points), size):
+        for j in range(size):
             x, y, z = _at(points, patch, i + 1, j + 1)
             ray = x * f32(axis != 0), y * f32(axis != 1), z * f32(axis != 2)
-            far = _length(ray)
-            cosine = dot(_at(normals, patch, i + 1, j + 1), ray) / (far + f32(1e-6))
-            reach[patch, i, j], facing[patch, i, j] = far, cosine
-    if is_closed:
-        area *= (reach / (reach.max() + _TINY)) ** 4 + _TINY
-    area /= area.sum()
-    # A closed form may be inside out, wholly or in parts. Where it is clearly one or the other as a
-    # whole, that decides; where it is not, each part's own facing does. Between the two, relief
-    # passes through zero, so that it never jumps from raised to sunk.
-    overall = f32((area * facing).sum() / ((area * np.abs(facing)).sum() + 1e-6))
-    for patch, i in np.ndindex(patches, side + 1):
-        for j in range(side + 1):
-            vote = f32(8) * overall + f32(6) * facing[patch, i, j]
-            sign = min(max(vote, f32(-1)), f32(1)) if is_closed else f32(1)
-            for c in range(3):
-                outward[c, patch, i, j] = sign * normals[patch, c, i + 1, j + 1]
-            facing[patch, i, j] *= sign
-    usual = (area * np.minimum(spacing[0], spacing[1])).sum()
-    if is_closed:
-        usual = min(usual, (area * reach).sum() * np.sqrt(_LOBED_AREA / len(seams.source)))
-    bent = bend[:, 0, 1:-1, 1:-1].copy()
-    return outward, spacing, stretch, bent, reach, facing, area, np.float64(usual), _inland(seams, side)
+            reach[patch, i, j] = far = _length(ray)
+            facing[patch, i, j] = dot(_at(normals, patch, i + 1, j + 1), ray) / (far + f32(1e-6))
+    return reach, facing
+
+
+def _outward_sign(area: Field, radius: Field, radial: Field, is_ball: bool) -> Any:
+    """-1 where a closed form is inside out. It passes through 0, so that relief never jumps."""
+    if is_ball:
+        # Where the form as a whole is neither one nor the other, each part's own facing decides.
+        overall = (area * radial).sum() / ((area * np.abs(radial)).sum() + f32(1e-6))
+        return np.clip(8 * overall + 6 * radial, -1, 1)
+    volume = (area * radius * radial).sum() / ((area * radius).sum() + _TINY)
+    return np.clip(200 * volume, -1, 1)
 
 
 @kernel

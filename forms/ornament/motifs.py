@@ -15,35 +15,36 @@ from collections.abc import Callable
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-Heights = NDArray[np.floating[Any]]
+Heights = Any  # arrays of float32, which broadcast against each other
 
 
 class Motif(NamedTuple):
     draw: Callable[[Heights, Heights, int, float], Heights]  # from x, y, the count and the width
     layout: Literal["running", "strung", "centred"] = "centred"
+    # Where the stretch is above this, its lines run with a finer motif's, so both can stand.
+    shares_above: float = 1.2
 
 
 def _wave(t: Heights) -> Heights:
     """0 at whole numbers and 1 midway between them."""
-    return np.asarray(2 * np.abs(t - np.rint(t)))
+    return 2 * np.abs(t - np.rint(t))
 
 
 def _ramp(t: Any, start: float, end: float) -> Heights:
     """0 up to `start` and 1 from `end`, with no kink between."""
     share = np.clip((t - start) / (end - start), 0, 1)
-    return np.asarray(share * share * (3 - 2 * share))
+    return share * share * (3 - 2 * share)
 
 
 def _dome(t: Any) -> Heights:
     """A half circle over -1 to 1, and 0 beyond."""
-    return np.asarray(np.sqrt(np.maximum(1 - t * t, 0)))
+    return np.sqrt(np.maximum(1 - t * t, 0))
 
 
 def _roll(t: Any) -> Heights:
     """As `_dome`, but it meets the ground at a slope that a mesh can hold."""
-    return np.asarray((np.sqrt(np.maximum(1 - 0.91 * t * t, 0.09)) - 0.3) / 0.7)
+    return (np.sqrt(np.maximum(1 - 0.91 * t * t, 0.09)) - 0.3) / 0.7
 
 
 def _around_corners(x: Heights, y: Heights) -> tuple[Heights, Heights, Heights]:
@@ -74,8 +75,8 @@ def _reeds(x: Heights, y: Heights, count: int, width: float) -> Heights:
 def _beads(x: Heights, y: Heights, count: int, width: float) -> Heights:
     """A string of beads between two fillets. Here x, and the heights, are in beads' diameters."""
     along, size = _wave(y * count), 0.8 + 0.25 * width
-    bead = 0.62 * _roll(np.hypot(2 * x, along) / size)
-    fillet = 0.34 * np.maximum(1 - np.abs(x - 0.85) / 0.35, 0)
+    bead = 0.52 * _roll(np.hypot(2 * x, along) / size)
+    fillet = 0.3 * np.maximum(1 - np.abs(x - 0.85) / 0.35, 0)
     # The string that crosses this one at V supplies the other half of the bead there.
     return np.maximum(bead * np.where(y * count < 0.5, 0.6, 1), fillet * _ramp(y * count, 0.3, 1.2))
 
@@ -87,7 +88,9 @@ def _ribs(x: Heights, y: Heights, count: int, width: float) -> Heights:
     way = np.minimum(inward / (0.5 + 0.4 * width), 1)
     lesser = (1 - _wave(way * (count - 0.5))) ** 2.2
     arch = 0.6 + 0.4 * np.sin(np.pi / 2 * np.maximum(u, v))
-    return np.asarray((0.12 * (1 - way) ** 2 + 0.32 * lesser * (1 - 0.5 * way) / count) * arch - 0.05)
+    return np.asarray(
+        (0.12 * (1 - way) ** 2 + 0.32 * lesser * (1 - 0.5 * way) / count) * arch - 0.05
+    )
 
 
 def _coffers(x: Heights, y: Heights, count: int, width: float) -> Heights:
@@ -96,7 +99,7 @@ def _coffers(x: Heights, y: Heights, count: int, width: float) -> Heights:
     frame, floor = 0.06 + 0.16 * width, 0.7
     steps = sum(_ramp(inward - edge, 0, 0.05) for edge in np.linspace(frame, floor, count + 1)[:-1])
     boss = _roll(np.hypot(x - 0.5, y - 0.5) / 0.14)
-    return np.asarray(0.06 - 0.15 * steps / count**0.8 + 0.12 * boss)
+    return 0.06 - 0.15 * steps / count**0.8 + 0.12 * boss
 
 
 def _ripples(x: Heights, y: Heights, count: int, width: float) -> Heights:
@@ -107,7 +110,7 @@ def _ripples(x: Heights, y: Heights, count: int, width: float) -> Heights:
 
 
 def _fans(x: Heights, y: Heights, count: int, width: float) -> Heights:
-    """Ribs that spring from a boss, as in a fan vault, with lesser ribs between them further out."""
+    """Ribs that spring from a boss, as in a fan vault, with lesser ones between them."""
     radius, turn, out = _around_corners(x, y)
     t = _wave(turn * count)
     ribs = (1 - t) ** (3 - 1.5 * width) + 0.45 * t**4 * _ramp(radius, 0.25, 0.5)
@@ -144,10 +147,10 @@ DRAWINGS = {
     "flutes": Motif(_flutes, "running"),
     "reeds": Motif(_reeds, "running"),
     "beads": Motif(_beads, "strung"),
-    "ribs": Motif(_ribs),
-    "coffers": Motif(_coffers),
+    "ribs": Motif(_ribs, shares_above=0.35),
+    "coffers": Motif(_coffers, shares_above=0.5),
     "ripples": Motif(_ripples),
-    "fans": Motif(_fans),
-    "rosettes": Motif(_rosettes),
+    "fans": Motif(_fans, shares_above=0.7),
+    "rosettes": Motif(_rosettes, shares_above=0.75),
     "blossoms": Motif(_blossoms),
 }

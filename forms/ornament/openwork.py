@@ -69,7 +69,13 @@ def _mean_over(field: Any, top: float, left: float, span: float) -> float:
 
 @kernel
 def _pierce(
-    grids: Grids, heights: Heights, guide: Guide, openings: Field, steps: int, holes: Holes, taken: Holes
+    grids: Grids,
+    heights: Heights,
+    guide: Guide,
+    openings: Field,
+    steps: int,
+    holes: Holes,
+    taken: Holes,
 ) -> None:
     """Pierce quads of `steps` × `steps`, except those in which `taken` marks an earlier opening."""
     side = heights.shape[1] - 1
@@ -88,8 +94,14 @@ def _pierce(
         taken[patch, top : top + steps, left : left + steps] = True
         half = steps // 2
         inner = min(max(int(0.85 * opening * half + 0.5), 1), half - 2)
-        holes[patch, top + half - inner : top + half + inner, left + half - inner : left + half + inner] = True
-        rim_height = _RIM_HEIGHT * 2 * wide * tall / (wide + tall) / quads * smoothstep(opening, 0.1, 0.4)
+        holes[
+            patch,
+            top + half - inner : top + half + inner,
+            left + half - inner : left + half + inner,
+        ] = True
+        rim_height = (
+            _RIM_HEIGHT * 2 * wide * tall / (wide + tall) / quads * smoothstep(opening, 0.1, 0.4)
+        )
         points = grids[patch, :, top + 1 : top + steps + 2, left + 1 : left + steps + 2]
         relief = heights[patch, top : top + steps + 1, left : left + steps + 1]
         _open_quad(points, relief, opening, inner, rim_height)
@@ -110,4 +122,6 @@ def _open_quad(points: Any, relief: Any, opening: float, inner: int, rim_height:
         for c in range(3):
             points[c, i + 1, j + 1] = _between(old[c], half + y * scale, half + x * scale)
         moulding = 2.2 * np.sqrt(way) * (1 - way) ** 1.5 - 0.8 * (1 - way) ** 4
-        relief[i + 1, j + 1] = relief[i + 1, j + 1] * smoothstep(way, 0.3, 1.0) + rim_height * moulding
+        relief[i + 1, j + 1] = (
+            relief[i + 1, j + 1] * smoothstep(way, 0.3, 1.0) + rim_height * moulding
+        )

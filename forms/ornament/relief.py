@@ -4,8 +4,8 @@ In a patch's grid, the quad of level k that a point descends from is arithmetic 
 height is a tile's value at those indices, times a strength that the guide gives.
 """
 
-from functools import partial
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 from numpy import float32 as f32
@@ -21,79 +21,108 @@ from .tiles import Tile, tile_of
 
 Heights = NDArray[np.float32]  # (computed patches, side + 1, side + 1), in cage radii
 
-_MERGES = 2  # how many times a running motif's lines may merge in pairs as the surface narrows
-_ROOMY = 1.35  # they merge where they lie closer than this share of their mean spacing
+_MERGES = 2  # how many times those split lines merge in pairs again as the surface narrows
+_ROOMY = 1.5  # lines split in two where the spacing is this many times the usual
 _ASPECTS = (0.375, 0.75, 1.5)  # beads are drawn for quads this many times wider than long
+_CENTRED_DEPTH = 1.8  # makes a depth of 1 look as deep in a centred motif as in a running one
+_YIELD = 0.3  # the fine layer is this much shallower on top of the bold one, so that one leads
 _STIFF_BEND = 2.6  # a quad that turns by this many radians carries a centred motif at 71%
 
 
 def add_relief(heights: Heights, guide: Guide, ornament: Ornament, zone: Field) -> None:
-    """Add one set's relief. The fine layer gives way where a centred bold motif stands."""
+    """Add one set's relief. The fine layer gives way where the bold one stands."""
     for layer in LAYERS:
-        if ornament[f"{layer}_depth"]:
-            gate = gated(guide, ornament, layer, zone)
-            zone = zone - _add_layer(heights, guide, ornament, layer, gate)
-
-
-def _add_layer(heights: Heights, guide: Guide, ornament: Ornament, layer: str, gate: Field) -> Field:
-    """Returns how far the layer claims each part of the surface for itself."""
-    depth, count, width = (ornament[f"{layer}_{name}"] for name in ("depth", "count", "width"))
-    side, claimed = heights.shape[1] - 1, np.zeros_like(gate)
-    for (number, motif_share), (level, level_share) in product(
-        shares_of(ornament[f"{layer}_motif"]), shares_of(ornament[f"{layer}_level"])
-    ):
-        motif, share = MOTIFS[number], motif_share * level_share
-        layout, quads = DRAWINGS[motif].layout, 1 << level - 1  # along a patch's side
-        if quads >= side:
+        depth, count, width = (ornament[f"{layer}_{name}"] for name in ("depth", "count", "width"))
+        if not depth:
             continue
-        tile = partial(tile_of, motif, count, width)
-        if layout == "centred":
-            strength, fit = _centred_strength(guide, gate, depth * share, quads)
-            _stamp(heights, strength, tile(side // quads))
-            claimed += fit * f32(share * min(2 * abs(depth), 1))
-        elif layout == "running":
-            strengths = _running_strengths(guide, gate, depth * share, 2 * quads, min(_MERGES, level))
-            for merges, both_ways in enumerate(strengths):
-                _stamp_both_ways(heights, both_ways, tile(side // (2 * quads) << merges))
-        else:
-            strengths = _strung_strengths(guide, gate, depth * share / count, quads)
-            for across, both_ways in zip(_ASPECTS, strengths, strict=True):
-                _stamp_both_ways(heights, both_ways, tile(side // quads, across))
-    return claimed
+        gate, claimed = gated(guide, ornament, layer, zone), np.zeros_like(zone)
+        motifs, levels = (
+            shares_of(ornament[f"{layer}_motif"]),
+            shares_of(ornament[f"{layer}_level"]),
+        )
+        for (number, motif_share), (level, level_share) in product(motifs, levels):
+            share, quads = motif_share * level_share, 1 << level - 1
+            if quads < heights.shape[1] - 1:
+                carving = _Carving(MOTIFS[number], depth * share, quads, count, width)
+                claimed += f32(share) * _carve(heights, guide, gate, carving)
+        yielded = gate * f32(_YIELD) + claimed * f32(1 - _YIELD)
+        zone = zone - yielded * f32(min(2 * abs(depth), 1))
 
 
-def _stamp_both_ways(heights: Heights, strengths: NDArray[np.float32], tile: Tile) -> None:
-    _stamp(heights, strengths[0], tile)
-    _stamp(heights, strengths[1], tile.T.copy())
+class _Carving(NamedTuple):
+    """One motif on one level."""
+
+    motif: str
+    depth: float
+    quads: int  # of that level, along a patch's side
+    repeats: float  # the count
+    width: float
+
+
+def _carve(heights: Heights, guide: Guide, gate: Field, carving: _Carving) -> Field | np.float32:
+    """Returns how far the motif claims each place for itself."""
+    motif, depth, quads, count, width = carving
+    steps, (_, layout, shares_above) = (heights.shape[1] - 1) // quads, DRAWINGS[motif]
+    if layout == "centred":
+        strength, claim = _centred_strength(guide, gate, depth, quads, shares_above)
+        _stamp(heights, strength, tile_of(motif, count, width, steps))
+        return claim
+    if layout == "running":
+        strengths = _running_strengths(guide, gate, depth, 2 * quads, min(_MERGES, quads))
+        tiles = [tile_of(motif, count, width, steps // 2 << k) for k in range(len(strengths))]
+    else:
+        strengths = _strung_strengths(guide, gate, depth, quads, count)
+        tiles = [tile_of(motif, count, width, steps, aspect) for aspect in _ASPECTS]
+        tiles.append(tile_of("flutes", count, width, steps))
+    for (down, along), tile in zip(strengths, tiles, strict=True):
+        _stamp(heights, down, tile)
+        _stamp(heights, along, tile.T.copy())
+    return f32(0)
 
 
 @kernel
-def _centred_strength(guide: Guide, gate: Field, depth: float, quads: int) -> tuple[Field, Field]:
-    """In proportion to the quad's size; and how well the quad is fit to carry a drawing at all."""
-    strength, fitness = gate.copy(), gate.copy()
-    out, fit, bend = strength.reshape(-1), fitness.reshape(-1), guide.bend.reshape(-1)
+def _centred_strength(
+    guide: Guide, gate: Field, depth: float, quads: int, shares_above: float
+) -> tuple[Field, Field]:
+    """In proportion to the quad's size, and fading where it is too bent or too thin for a drawing.
+
+    Also returns how far the motif claims each place for itself.
+    """
+    strength, claim = np.empty_like(gate), np.empty_like(gate)
+    out, claimed, share = strength.reshape(-1), claim.reshape(-1), gate.reshape(-1)
     wide, tall = guide.spacing[0].reshape(-1), guide.spacing[1].reshape(-1)
-    stretch = guide.stretch.reshape(-1)
+    stretch, bend = guide.stretch.reshape(-1), guide.bend.reshape(-1)
     for k in range(len(out)):
-        size = f32(1.8) * np.sqrt(wide[k] * tall[k])
-        bent = bend[k] / f32(quads * _STIFF_BEND)
-        fit[k] *= smoothstep(abs(stretch[k]), 1.0, 0.85) * smoothstep(bent, 2.2, 1.1)
-        out[k] = fit[k] * size * f32(depth / quads) / np.sqrt(f32(1) + bent * bent)
-    return strength, fitness
+        bent, thin = bend[k] / f32(quads * _STIFF_BEND), abs(stretch[k])
+        fit = share[k] * smoothstep(thin, 1.0, 0.85) * smoothstep(bent, 2.2, 1.1)
+        size = np.sqrt(wide[k] * tall[k] / (f32(1) + bent * bent))
+        out[k] = fit * size * f32(_CENTRED_DEPTH * depth / quads)
+        claimed[k] = fit * smoothstep(thin, shares_above + 0.15, shares_above - 0.15)
+    return strength, claim
 
 
 @kernel
-def _strung_strengths(guide: Guide, gate: Field, depth: float, quads: int) -> NDArray[np.float32]:
-    """(aspects, 2, ...) strengths. Each place takes the tile whose beads come out roundest there."""
-    strengths, share = np.empty((len(_ASPECTS), 2, *gate.shape), f32), gate.reshape(-1)
-    for number, way in np.ndindex(len(_ASPECTS), 2):
+def _strung_strengths(
+    guide: Guide, gate: Field, depth: float, quads: int, count: float
+) -> NDArray[np.float32]:
+    """(aspects + 1, 2, ...) strengths. Each place takes the tile whose beads are roundest there.
+
+    Where the quad is so long that no bead would be round, or small, the string runs out into the
+    flutes whose strength comes last.
+    """
+    strengths, share = np.empty((len(_ASPECTS) + 1, 2, *gate.shape), f32), gate.reshape(-1)
+    per_usual, scale = f32(1 / (guide.usual_spacing + 1e-12)), f32(depth / quads)
+    for number, way in np.ndindex(len(_ASPECTS) + 1, 2):
         across, along = guide.spacing[way].reshape(-1), guide.spacing[1 - way].reshape(-1)
-        out, aspect = strengths[number, way].reshape(-1), f32(_ASPECTS[number])
+        out = strengths[number, way].reshape(-1)
+        rate = f32(1 / _ASPECTS[min(number, len(_ASPECTS) - 1)])
         for k in range(len(out)):
-            ratio = across[k] / (along[k] * aspect + f32(1e-12))
-            fits = smoothstep(ratio, 0.55, 0.9) if number else smoothstep(ratio, 0.25, 0.6)
-            size = min(along[k], across[k] / f32(_ASPECTS[0]))
-            out[k] = share[k] * f32(depth / quads) * size * (fits - smoothstep(ratio, 1.1, 1.8))
+            aspect = across[k] / (along[k] + f32(1e-12))
+            has_beads = smoothstep(aspect, 0.16, 0.28) * smoothstep(along[k] * per_usual, 2.6, 1.9)
+            fits = smoothstep(aspect * rate, 0.55, 0.9) if number else f32(1)
+            beads = has_beads * (fits - smoothstep(aspect * rate, 1.1, 1.8)) * along[k] / f32(count)
+            flutes = (f32(1) - has_beads) * smoothstep(aspect, 1.0, 0.7) * across[k]
+            out[k] = share[k] * scale * (beads if number < len(_ASPECTS) else flutes)
     return strengths
 
 

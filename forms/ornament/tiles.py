@@ -11,9 +11,10 @@ from .motifs import DRAWINGS
 Tile = NDArray[np.float32]  # (steps + 1, steps + 1): rows run along y, and columns along x
 
 _WIDTHS = 4  # a motif is drawn at this many steps of width, and blended between them
-# Binomial weights, half a grid step apart. Without them a sharp line that crosses the grid at a
-# slant looks stitched.
-_FILTER = np.array([1, 6, 15, 20, 15, 6, 1], np.float32) / 64
+_MOST_SAMPLES = 256  # along a side, of a motif that is then blurred
+# A sharp line that crosses the grid at a slant looks stitched. So such motifs are blurred by this
+# share of a grid step, or of the quad if that is more: a fine grid then shows a small rounding.
+_BLUR_OF_STEP, _BLUR_OF_QUAD = 0.62, 1 / 110
 
 
 def tile_of(motif: str, count: float, width: float, steps: int, across: float = 1) -> Tile:
@@ -30,21 +31,28 @@ def tile_of(motif: str, count: float, width: float, steps: int, across: float = 
 
 @lru_cache(maxsize=1024)
 def _sampled(motif: str, count: int, width: float, steps: int, across: float) -> Tile:
-    draw, layout = DRAWINGS[motif]
+    draw, layout, _ = DRAWINGS[motif]
     if layout == "running":
         # Its lines run with the grid, so each can lie on the nearest of the grid's and stay sharp.
         lines = np.linspace(0, 1, count + 1)
         t = np.interp(np.arange(steps + 1), np.rint(lines * steps), lines).astype(np.float32)
         heights = np.broadcast_to(draw(t[None], t[:, None], count, width), (steps + 1, steps + 1))
     else:
-        t = np.linspace(0, 1, 2 * steps + 1, dtype=np.float32)
+        samples = min(2 * steps, _MOST_SAMPLES)
+        t, blur = np.linspace(0, 1, samples + 1, dtype=np.float32), _blurring(samples, steps)
         x = t * (across * count if layout == "strung" else 1)
-        heights = _halved(_halved(draw(x[None], t[:, None], count, width)).T).T
+        heights = blur @ draw(x[None], t[:, None], count, width) @ blur.T
     # What is too fine for the grid fades away, where it would otherwise turn into noise.
     return np.asarray(heights * np.clip(steps / count / 2 - 0.5, 0, 1), np.float32)
 
 
-def _halved(heights: Tile) -> Tile:
-    """Every other row, filtered. Beyond the tile's edge lies its mirror image."""
-    padded = np.pad(heights, ((3, 3), (0, 0)), "reflect")
-    return np.asarray(sum(w * padded[k : k + len(heights) : 2] for k, w in enumerate(_FILTER)))
+@lru_cache(maxsize=16)
+def _blurring(samples: int, steps: int) -> NDArray[np.float64]:
+    """(steps + 1, samples + 1) Gaussian weights. Beyond each end lies the tile's mirror image."""
+    here, there = np.linspace(0, 1, steps + 1)[:, None], np.linspace(0, 1, samples + 1)
+    deviation = max(_BLUR_OF_STEP / steps, _BLUR_OF_QUAD)
+    weights = sum(
+        np.exp(-(((image - here) / deviation) ** 2) / 2) for image in (there, -there, 2 - there)
+    )
+    weights = weights * np.r_[0.5, np.ones(samples - 1), 0.5]  # an end is its own image
+    return np.asarray(weights / weights.sum(axis=1, keepdims=True))

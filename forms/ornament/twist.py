@@ -9,7 +9,11 @@ _SLICES = 256  # at which the angle is worked out
 
 
 def twist(
-    grids: Grids, axis: int, ends: tuple[float, float], stops: NDArray[np.float64], turns: NDArray[np.float64]
+    grids: Grids,
+    axis: int,
+    ends: tuple[float, float],
+    stops: NDArray[np.float64],
+    turns: NDArray[np.float64],
 ) -> None:
     """In place, ring included. The slice through the centre stays, and so nothing drifts.
 
@@ -20,7 +24,9 @@ def twist(
     rates = np.interp(positions, stops, turns)
     angles = 2 * np.pi * (np.cumsum(rates) - rates / 2) / _SLICES
     places = ends[0] + positions * max(ends[1] - ends[0], 1e-9)
-    angle = np.interp(grids[:, axis], places, angles - np.interp(0, places, angles)).astype(np.float32)
+    angle = np.interp(grids[:, axis], places, angles - np.interp(0, places, angles)).astype(
+        np.float32
+    )
     cosine, sine = np.cos(angle), np.sin(angle)
     x, y = grids[:, (axis + 1) % 3], grids[:, (axis + 2) % 3]
     x[:], y[:] = cosine * x - sine * y, sine * x + cosine * y

@@ -9,7 +9,7 @@ from math import floor
 from typing import NamedTuple
 
 # Recipes and studies rest on these orders, so a new name can only be added at the end.
-MOTIFS = ("reeds", "flutes", "beads", "ribs", "coffers", "ripples", "fans", "rosettes", "blossoms")
+MOTIFS = ("beads", "reeds", "flutes", "ribs", "coffers", "ripples", "fans", "rosettes", "blossoms")
 GATES = ("bend", "size", "reach", "facing", "stretch")
 LAYERS = ("bold", "fine")  # the two scales of relief
 

@@ -22,6 +22,7 @@ from .controls import CONTROLS
 from .ornament import checked_ornament
 
 _BLEND = 0.2  # the share of a choice's bytes that blend it with its neighbours
+_SUNK = 0.25  # of the bytes that turn a switch on, where its range lies on both sides of 0
 _RISE = (0.0, 0.1, 1.0), (0.0, 0.6, 1.0)  # how far a switch is turned on, and how strong it is
 
 
@@ -38,7 +39,9 @@ class Dials(ReadOnlyArrays):
 
     def __post_init__(self) -> None:
         absent = frozen_numbers(self.absent, "the absent shares")
-        low, high = (checked_ornament(end, len(np.atleast_1d(absent))) for end in (self.low, self.high))
+        low, high = (
+            checked_ornament(end, len(np.atleast_1d(absent))) for end in (self.low, self.high)
+        )
         for _, column in np.argwhere(low > high)[:1]:
             raise VenustasError(f"the range of {CONTROLS[column].name} must run from low to high")
         if absent.shape != low.shape or not ((absent >= 0) & (absent < 1)).all():
@@ -67,8 +70,8 @@ def _stepped(turned: Any, low: float, high: float) -> Any:
 
 
 def _switched(turned: Any, low: float, high: float, absent: float) -> Any:
-    """Sunk, off and raised, in that order. The two sides share their bytes by their lengths."""
-    sunk = (1 - absent) * -low / (high - low)
+    """Sunk, off and raised, in that order."""
+    sunk = (1 - absent) * (1 if high == 0 else _SUNK if low else 0)
     raised = 1 - absent - sunk
     down = np.interp((sunk - turned) / max(sunk, 1e-9), *_RISE)
     up = np.interp((turned - sunk - absent) / max(raised, 1e-9), *_RISE)

@@ -2,8 +2,6 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
-from types import MappingProxyType
 from dataclasses import dataclass, replace
 from functools import cached_property
 from os import PathLike
@@ -22,7 +20,7 @@ from ..geometry.cage import Axis, Cage, Up
 from ..io.schema import Schema, validated
 from ..io.textfile import check_format, parse_json, read_text
 from .checks import checked_layout, checked_weights
-from .controls import SWITCHES, CONTROL_NAMES, Ornament
+from .controls import CONTROL_NAMES, SWITCHES, Ornament
 from .ornament import checked_ornament, ornament_json, without_idle
 from .weights import AFTER_FIRST_LEVEL, MAX_LEVELS, MAX_SETS, MAX_WEIGHT, NAMES
 
@@ -144,7 +142,9 @@ class Recipe(ReadOnlyArrays):
     def with_levels(self, levels: int) -> "Recipe":
         """Cut to fewer levels, or with plain ones added, which draw the same form more smoothly."""
         if isinstance(levels, bool) or not isinstance(levels, int) or not 1 <= levels <= MAX_LEVELS:
-            raise VenustasError(f"levels must be a whole number from 1 to {MAX_LEVELS}, not {levels!r:.40}")
+            raise VenustasError(
+                f"levels must be a whole number from 1 to {MAX_LEVELS}, not {levels!r:.40}"
+            )
         added = (0, 0), (0, max(levels - self.levels, 0)), (0, 0)
         return replace(self, weights=np.pad(self.weights[:, :levels], added))
 
@@ -201,5 +201,4 @@ def cage_from_json(data: Any) -> Cage:
         return builtin_cage(data)
     with blaming("cage"):
         inline = validated(_InlineCage, data)
-    parts: Any = inline.vertices, inline.faces, inline.up
-    return Cage(*parts, creases=tuple(inline.creases), locks=tuple(inline.locks))
+    return Cage(**dict(inline))

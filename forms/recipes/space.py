@@ -54,11 +54,15 @@ class Space(ReadOnlyArrays):
             raise VenustasError(f"this space takes {self.size} bytes, not {np.shape(point)}")
         weights = self.low.copy()
         widths = (self.high - self.low)[self.free]
-        weights[self.free] = (weights[self.free] + widths * (point[: len(widths)] / 255)).round(DECIMALS)
+        weights[self.free] = (weights[self.free] + widths * (point[: len(widths)] / 255)).round(
+            DECIMALS
+        )
         if self.dials is None:
             return self.recipe_with(weights)
         ornament, table = self.dials.low.copy(), self.dials.table
-        ornament[self.dials.high > self.dials.low] = table[np.arange(len(table)), point[len(widths) :].astype(int)]
+        ornament[self.dials.high > self.dials.low] = table[
+            np.arange(len(table)), point[len(widths) :].astype(int)
+        ]
         return self.recipe_with(weights, ornament)
 
     def recipe_with(self, weights: NDArray[np.float64], ornament: object = None) -> Recipe:

@@ -79,7 +79,10 @@ def _without(
         for k in range(4):
             number[u64(faces[face, k])] = 1
     used = np.flatnonzero(number)
-    new_vertices, new_faces = np.empty((len(used), 3), vertices.dtype), np.empty((len(kept), 4), np.int32)
+    new_vertices, new_faces = (
+        np.empty((len(used), 3), vertices.dtype),
+        np.empty((len(kept), 4), np.int32),
+    )
     for new, old in enumerate(used):
         number[old] = new
         for c in range(3):

@@ -37,10 +37,10 @@ from numpy.typing import NDArray
 
 from ..geometry.boundary import Boundary, boundary_planes, squeezed_directions
 from ..geometry.cage import Axis, Cage
-from ..geometry.polygons import ends_of, tables_of
+from ..geometry.polygons import area_vectors, ends_of, tables_of
 from ..geometry.seams import Seams, seams_of
-from ..geometry.tags import FOR_EVER
 from ..geometry.symmetry import symmetries
+from ..geometry.tags import FOR_EVER
 from ..geometry.topology import Indices, Topology, quad_topology, refined_quads
 
 
@@ -83,6 +83,7 @@ class Patches:
     mesh: Topology  # of the cage
     limits: Limits
     tags: Tags
+    is_ball: bool  # the cage is closed, and every face looks away from its centre
     symmetries: NDArray[np.float64]  # (s, 3, 3)
     first_level: Topology  # of the quads that the first level makes
 
@@ -147,6 +148,7 @@ def patches_of(cage: Cage, boundary: Boundary, axis: Axis | None, twisted: bool 
             squeeze=squeezed_directions(planes),
         ),
         tags=Tags(edge_tags, vertex_tags, side_tags[computed]),
+        is_ball=_is_ball(xyz, mesh),
         symmetries=group,
         first_level=quads,
         seeds=fan_seeds[fan_points].reshape(-1, 12)[:, _SEED_ORDER],
@@ -172,6 +174,11 @@ def _axis_position(xyz: NDArray[np.float64], axis: Axis | None) -> NDArray[np.fl
         return np.zeros(len(xyz))
     along = xyz[:, "xyz".index(axis)]
     return np.asarray((along - along.min()) / max(np.ptp(along), 1e-9))
+
+
+def _is_ball(xyz: NDArray[np.float64], mesh: Topology) -> bool:
+    sums = np.add.reduceat(xyz[mesh.corner_vertex], mesh.face_start[:-1])
+    return bool((mesh.twin >= 0).all() and ((area_vectors(xyz, mesh) * sums).sum(axis=1) > 0).all())
 
 
 def _corner_positions(along: NDArray[np.float64], mesh: Topology) -> NDArray[np.float64]:
@@ -225,7 +232,12 @@ def _orbits(images: list[Indices]) -> tuple[Indices, Indices, Indices]:
     return computed, source, symmetry
 
 
-def _fans(quads: Topology, corners: Indices, side_tags: NDArray[np.float64], corner_tags: NDArray[np.float64]) -> tuple[Fans, Indices, Indices]:
+def _fans(
+    quads: Topology,
+    corners: Indices,
+    side_tags: NDArray[np.float64],
+    corner_tags: NDArray[np.float64],
+) -> tuple[Fans, Indices, Indices]:
     """A fan around each vertex that the corners touch, its points' seeds, and `fan_points`."""
     vertex = quads.corner_vertex
     hub = np.flatnonzero(np.isin(vertex, vertex[corners]))
@@ -250,7 +262,16 @@ def _fans(quads: Topology, corners: Indices, side_tags: NDArray[np.float64], cor
     none, is_new_side = np.zeros(len(hub)), np.array([0, 1, 1, 0])
     tag = np.stack([corner_tags[hub], side_tags[hub], none, side_tags[before]], 1).ravel()[first]
     lineage = np.stack([hub % 4 > 0, is_new_side[hub % 4], none, is_new_side[before % 4]], 1)
-    fans = Fans(centres, numbered, -hub % 4, hubs, faces, is_open, tag, lineage.ravel()[first].astype(np.int64))
+    fans = Fans(
+        centres,
+        numbered,
+        -hub % 4,
+        hubs,
+        faces,
+        is_open,
+        tag,
+        lineage.ravel()[first].astype(np.int64),
+    )
     seeds = vertex[np.stack([hub, after, quads.following[after], before], 1)].ravel()[first]
 
     centre = vertex[corners]

@@ -31,9 +31,9 @@ from numpy import float32 as f32
 from numpy import uint64 as u64
 
 from ..geometry.seams import side_of
-from .creases import sharpen_grids
 from ..geometry.topology import Indices
-from ..jit import inlined, kernel
+from ..jit import kernel
+from .creases import sharpen_grids
 from .patches import Limits
 from .rule import (
     Array,
@@ -223,7 +223,9 @@ def refine_grids(
                 out = grids.reshape(-1)[(3 * first + c) * size :] if is_last else new[c]
                 _interleave(made, width, count, out, spacing)
                 if c < 3:
-                    sharpen_grids(old[c], old[POSITION], width, tags, weighting, level + 1, out, spacing)
+                    sharpen_grids(
+                        old[c], old[POSITION], width, tags, weighting, level + 1, out, spacing
+                    )
                 _mend_sides(old[c], width, sides, limits.edge_share * (c < 3), out, spacing)
                 _mend_corners(fans[level, c], corners, 2 * width - 3, out, spacing)
             if not is_last:

@@ -21,7 +21,22 @@ from .rule import (
     scaled_normal,
     vertex_point,
 )
-from .weighting import CREASE, LOCK, POSITION, point_weight, is_sharp, W1, W2, W3, W4, WE, WF, WP, Weighting, point_weights
+from .weighting import (
+    CREASE,
+    LOCK,
+    POSITION,
+    W1,
+    W2,
+    W3,
+    W4,
+    WE,
+    WF,
+    WP,
+    Weighting,
+    is_sharp,
+    point_weight,
+    point_weights,
+)
 
 
 @inlined
@@ -45,7 +60,9 @@ def _polygon_normal(points: Array, corners: Indices) -> Vector:
 
 
 @kernel
-def refine_mesh(points: Array, mesh: Topology, tags: Tags, weighting: Weighting, limits: Limits) -> Array:
+def refine_mesh(
+    points: Array, mesh: Topology, tags: Tags, weighting: Weighting, limits: Limits
+) -> Array:
     """The first level, on (4, n) points. Returns the vertex, edge and face points in that order."""
     vertex, following, twin = mesh.corner_vertex, mesh.following, mesh.twin
     vertices, edges, faces = points.shape[1], len(mesh.edge_corner), len(mesh.face_start) - 1
@@ -108,7 +125,13 @@ def refine_mesh(points: Array, mesh: Topology, tags: Tags, weighting: Weighting,
 
 @kernel
 def _sharpen_mesh(
-    p: Array, position: Array, mesh: Topology, tags: Tags, on_rim: Array, weighting: Weighting, out: Array
+    p: Array,
+    position: Array,
+    mesh: Topology,
+    tags: Tags,
+    on_rim: Array,
+    weighting: Weighting,
+    out: Array,
 ) -> None:
     """Apply creases and locks to one channel of the first level's smooth points."""
     around = [NO_EDGES for _ in p]
@@ -123,7 +146,9 @@ def _sharpen_mesh(
             around[v] = with_edge(around[v], max(tags.edges[edge], searched), p[other])
     for v in range(len(p)):
         searched = 0.0 if on_rim[v] else point_weight(weighting, 0, LOCK, position[v])
-        out[v] = sharp_vertex_point(out[v], p[v], around[v], max(tags.vertices[v], searched), on_rim[v])
+        out[v] = sharp_vertex_point(
+            out[v], p[v], around[v], max(tags.vertices[v], searched), on_rim[v]
+        )
 
 
 @kernel
@@ -193,7 +218,7 @@ def _sharpen_fans(
     p: Array, position: Array, fans: Fans, weighting: Weighting, level: int, out: Array
 ) -> None:
     """Apply creases and locks to one channel of the fans' smooth points."""
-    if not is_sharp(weighting, level) and fans.tag.max() <= level:
+    if not is_sharp(weighting, level, 0) and fans.tag.max() <= level:
         return
     around = [NO_EDGES for _ in range(fans.centres)]
     for k in range(fans.centres + len(fans.quads), len(p)):
@@ -207,4 +232,6 @@ def _sharpen_fans(
     for v in range(fans.centres):
         on_rim, column = fans.is_open[v], LOCK + fans.lineage[v]
         searched = 0.0 if on_rim else point_weight(weighting, level, column, position[v])
-        out[v] = sharp_vertex_point(out[v], p[v], around[v], max(fans.tag[v] - level, searched), on_rim)
+        out[v] = sharp_vertex_point(
+            out[v], p[v], around[v], max(fans.tag[v] - level, searched), on_rim
+        )

@@ -91,11 +91,14 @@ def _refined(patches: Patches, weighting: Weighting) -> Grids:
 
 def _carve(grids: Grids, recipe: Recipe, patches: Patches) -> Holes | None:
     """Echo, relief and openwork, in place. All three follow the surface as it was before them."""
-    guide = guide_of(grids, patches.seams, "xyz".index(recipe.axis) if recipe.axis else None)
+    axis = "xyz".index(recipe.axis) if recipe.axis else None
+    guide = guide_of(grids, patches.seams, axis, patches.is_ball)
     zones = zones_of(guide, patches.positions, recipe.stops)
     sets = list(zip(recipe.ornaments, zones, strict=True))
     if recipe.uses("echo"):
-        gates = [gated(guide, ornament, "echo", zone) for ornament, zone in sets if ornament["echo"]]
+        gates = [
+            gated(guide, ornament, "echo", zone) for ornament, zone in sets if ornament["echo"]
+        ]
         blend_in(grids, _refined(patches, weighting_of(recipe, echoed=True)), np.sum(gates, axis=0))
 
     size = grids.shape[2] - 2
@@ -105,5 +108,5 @@ def _carve(grids: Grids, recipe: Recipe, patches: Patches) -> Holes | None:
     if recipe.uses("openwork"):
         holes = pierce(grids, heights, guide, [one for one in sets if one[0]["openwork"]])
     raise_by(grids, heights, guide.normals)
-    stitch(grids, patches.seams, 1)
+    stitch(grids, patches.seams)
     return holes

@@ -71,9 +71,10 @@ def varies(weighting: Weighting) -> bool:
 
 
 @inlined
-def is_sharp(weighting: Weighting, level: int) -> bool:
-    """Whether the recipe creases or locks anything on that level."""
-    return bool(weighting.table[level, :, CREASE:].max() > 0)
+def is_sharp(weighting: Weighting, level: int, lineage: int) -> bool:
+    """Whether the recipe creases or locks that lineage. If so, it does every earlier one too."""
+    table = weighting.table[level]
+    return bool(max(table[:, CREASE + lineage].max(), table[:, LOCK + lineage].max()) > 0)
 
 
 @inlined

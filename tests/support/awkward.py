@@ -8,6 +8,7 @@ from venustas.forms.geometry.builtin import CAGE_NAMES, builtin_cage
 from venustas.forms.geometry.cage import Cage
 from venustas.forms.recipes.defaults import default_space
 from venustas.forms.recipes.recipe import Recipe
+from venustas.forms.subdivision.mesh import subdivide
 
 
 def _bent(cage):
@@ -38,15 +39,29 @@ CAGES = {name: builtin_cage(name) for name in CAGE_NAMES} | {
 }
 
 
-def random_recipe(cage, levels, seed=0, boundary="free", sets=1):
+def random_recipe(cage, levels, seed=0, boundary="free", sets=1, ornament=None):
     weights = np.random.default_rng(seed).uniform(-0.6, 0.6, (sets, levels, 7))
     along = ("z", (0.1, 0.45, 0.8)[:sets]) if sets > 1 else (None, (0.0,))
-    return Recipe(cage, weights, Boundary(boundary), *along)
+    return Recipe(cage, weights, Boundary(boundary), *along, ornament)
 
 
-def library_recipes(name, count, levels=None, seed=0):
-    space = default_space(builtin_cage(name), levels)
+def library_recipes(name, count, levels=None, seed=0, ornament=False):
+    space = default_space(builtin_cage(name), levels, ornament=ornament)
     return [space.recipe(point) for point in space.draw(np.random.default_rng(seed), count)]
+
+
+def facets(vertices, faces):
+    """Each quad's centre and area vector, which pin down its corners and its winding."""
+    corners = vertices[faces].astype(float)
+    crossed = np.cross(corners[:, 2] - corners[:, 0], corners[:, 3] - corners[:, 1])
+    return np.hstack([corners.mean(axis=1), crossed])
+
+
+def assert_matches(recipe, expected, radii=2e-5):
+    mesh, tolerance = subdivide(recipe), radii * recipe.cage.radius
+    assert (mesh.vertices.shape, mesh.faces.shape) == (expected[0].shape, expected[1].shape)
+    assert gap(mesh.vertices, expected[0]) < tolerance
+    assert gap(facets(mesh.vertices, mesh.faces), facets(*expected)) < tolerance * 4
 
 
 def gap(a, b):

@@ -8,8 +8,18 @@ import numpy as np
 from ...errors import VenustasError
 from ...geometry.cage import Up
 from ...geometry.polygons import Faces
+from .content import (
+    AGAIN,
+    Content,
+    Tag,
+    bad_line,
+    check_count,
+    cut_short,
+    position,
+    statements,
+    text_of,
+)
 from .tags import read_tags
-from .content import AGAIN, Content, Tag, bad_line, check_count, cut_short, position, statements, text_of
 
 _Z_UP_WRITER = re.compile(r"^#.*\b(Rhino|FreeCAD|Venustas, z up)", re.MULTILINE)
 # The rest of the specification, and extensions for colours and skin weights.

@@ -30,7 +30,10 @@ def read_tags(number: int, words: list[str]) -> list[Tag]:
     except ValueError:
         sharpness = []
     if not (
-        tags and not spare and floats in (1, tags) and len(sharpness) == floats
+        tags
+        and not spare
+        and floats in (1, tags)
+        and len(sharpness) == floats
         and all(map(is_count, vertices))
         and all(isfinite(value) and value >= 0 for value in sharpness)
     ):

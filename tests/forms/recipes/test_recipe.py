@@ -59,7 +59,7 @@ def inline(faces, count=4):
         (PLAIN.replace("levels", "level"), "did you mean 'levels'"),
         (PLAIN.replace("edge_blend", "face_extrude"), "twice"),
         (PLAIN.replace("cube", "cub"), "unknown cage 'cub'"),
-        (PLAIN.replace('"format": 1', '"format": 2, "new": 1'), "newer Venustas"),
+        (PLAIN.replace('"format": 1', '"format": 3, "new": 1'), "newer Venustas"),
         (PLAIN.replace('"format": 1,', ""), "'format' is missing"),
         (PLAIN.replace("{}, {}", ", ".join(["{}"] * 40)), "at most 12"),
         (PLAIN.replace('"cage"', '"axis": "z", "cage"'), "either"),
@@ -80,3 +80,50 @@ def test_a_broken_recipe_gets_one_line_that_names_the_fault(tmp_path, text, mess
 def test_utf16_is_named_as_the_cause(tmp_path):
     with pytest.raises(VenustasError, match="save it as UTF-8"):
         load(tmp_path, PLAIN, "utf-16")
+
+
+def ornate(ornament):
+    return PLAIN.replace('"format": 1', f'"format": 2, "ornament": {ornament}')
+
+
+def test_ornament_is_read_by_name_and_written_as_format_2(tmp_path):
+    recipe = load(tmp_path, ornate('{"fine_depth": 1, "fine_motif": "reeds", "fine_count": 3}'))
+    written = json.loads(recipe.to_text())
+    assert written["format"] == 2
+    assert (written["ornament"]["fine_motif"], written["ornament"]["fine_count"]) == ("reeds", 3)
+    assert load(tmp_path, recipe.to_text()).id == recipe.id != load(tmp_path, PLAIN).id
+    respelt = '{"fine_count": 3.0, "fine_motif": 1, "fine_depth": 1, "fine_width": 0.5, "echo": 0}'
+    assert load(tmp_path, ornate(respelt)).id == recipe.id
+
+
+def test_ornament_that_is_off_leaves_a_released_recipe_as_it_was(tmp_path):
+    idle = load(tmp_path, ornate('{"bold_motif": "fans", "bold_depth": 0, "lock_level": 3}'))
+    assert idle.to_text() == load(tmp_path, PLAIN).to_text()
+    assert idle.to_json()["format"] == 1 and not idle.has_ornament
+
+
+def test_each_set_may_add_to_the_ornament_that_all_share():
+    sets = [{"at": 0, "levels": [{}]}, {"at": 1, "levels": [{}], "ornament": {"twist": 2}}]
+    file = {"format": 2, "cage": "column", "axis": "z", "sets": sets}
+    recipe = Recipe.from_json(file | {"ornament": {"twist": 1, "lock": 3}})
+    assert [(one["twist"], one["lock"]) for one in recipe.ornaments] == [(1, 3), (2, 3)]
+    assert Recipe.from_json(json.loads(recipe.to_text())).id == recipe.id
+
+
+@pytest.mark.parametrize(
+    ("ornament", "message"),
+    [
+        ('{"fine_dept": 1}', "did you mean 'fine_depth'"),
+        ('{"fine_motif": "roses"}', "one of beads, reeds"),
+        ('{"openwork": 1}', "openwork must be a number from 0 to 0.9"),
+        ('{"twist": NaN}', "twist must be"),
+        ('{"twist": true}', "twist must be"),
+        ('{"twist": "1"}', "twist must be"),
+        ('{"twist": 1' + "0" * 400 + "}", "twist must be"),
+        ("[]", "dictionary"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_bad_ornament_gets_one_line_that_names_the_fault(tmp_path, ornament, message):
+    with pytest.raises(VenustasError, match=message):
+        load(tmp_path, ornate(ornament))

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from awkward import CAGES, gap, library_recipes, random_recipe
+from awkward import CAGES, assert_matches, gap, library_recipes, random_recipe
 from plain_rule import plain_subdivide
 
 from venustas import Recipe, VenustasError, subdivide
@@ -11,20 +11,6 @@ from venustas.forms.geometry.builtin import builtin_cage
 from venustas.forms.geometry.cage import Cage
 from venustas.forms.recipes.defaults import default_levels, default_space
 from venustas.forms.subdivision.patches import patches_of
-
-
-def facets(vertices, faces):
-    """Each quad's centre and area vector, which pin down its corners and its winding."""
-    corners = vertices[faces].astype(float)
-    crossed = np.cross(corners[:, 2] - corners[:, 0], corners[:, 3] - corners[:, 1])
-    return np.hstack([corners.mean(axis=1), crossed])
-
-
-def assert_matches(recipe, expected):
-    mesh, tolerance = subdivide(recipe), 2e-5 * recipe.cage.radius
-    assert (mesh.vertices.shape, mesh.faces.shape) == (expected[0].shape, expected[1].shape)
-    assert gap(mesh.vertices, expected[0]) < tolerance
-    assert gap(facets(mesh.vertices, mesh.faces), facets(*expected)) < tolerance * 4
 
 
 @pytest.mark.parametrize("name", CAGES)

@@ -5,11 +5,11 @@ from numpy.typing import NDArray
 from scipy.ndimage import uniform_filter
 
 from ..errors import VenustasError
+from ..geometry.polygons import Points
 from ..geometry.topology import Indices
 from .distance import MAX_DEPTH, depths_of
 from .regions import bodies_of, nearest_pair, regions_of
 from .settling import settle
-from .vectors import Points
 from .voxels import INSIDE, OUTSIDE, UNIT, Voxels, mirrored, stamp
 
 _SMALLEST_CAVITY = 0.02  # of the largest: a smaller one is not worth its holes

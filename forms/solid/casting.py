@@ -6,12 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import VenustasError
+from ..geometry.polygons import Points
 from ..memory import require_memory
-from .closing import Shell
+from .closing import ClosedSurface
 from .distance import coat
 from .options import SolidOptions
 from .regions import fill_voids
-from .vectors import Points
 from .voxels import OUTSIDE, Voxels
 
 # In voxels. Every point of the surface has a voxel within √3 / 2, so that this skin neither lets
@@ -44,7 +44,7 @@ class Mould:
         return np.asarray(np.array([[-0.5, -0.5, 0], [0.5, 0.5, 1]]) * self.sides)
 
 
-def mould_for(shell: Shell, options: SolidOptions) -> Mould:
+def mould_for(shell: ClosedSurface, options: SolidOptions) -> Mould:
     """Fill in the defaults, and refuse what would not fit in memory."""
     low, high = np.array([(column.min(), column.max()) for column in shell.points.T]).T
     if not (high - low).max() > 1e-9:
@@ -72,7 +72,7 @@ def mould_for(shell: Shell, options: SolidOptions) -> Mould:
     return mould
 
 
-def cast(shell: Shell, mould: Mould, skin: float = SKIN) -> Voxels:
+def cast(shell: ClosedSurface, mould: Mould, skin: float = SKIN) -> Voxels:
     """Everything within `skin` voxels of the shell, and everything that this encloses."""
     half = _half_grid(mould)
     origin = mould.box.mean(axis=0) - np.where(mould.folded, 0, half) * mould.detail

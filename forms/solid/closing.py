@@ -1,4 +1,4 @@
-"""A form as closed, upright triangles: the surface that a solid is cast from."""
+"""A form as closed, upright triangles: the surface that is voxelised to make a solid."""
 
 from typing import NamedTuple
 
@@ -7,18 +7,19 @@ from numpy.typing import NDArray
 
 from ..geometry.boundary import boundary_loops
 from ..geometry.cage import Z_UP_FROM_Y, Cage
-from ..geometry.polygons import area_vectors, tables_of, triangles_of
+from ..geometry.polygons import Points, area_vectors, tables_of, triangles_of
 from ..geometry.topology import quad_topology
 from ..recipes.recipe import Recipe
 from ..subdivision.mesh import subdivide
 from ..subdivision.patches import patches_of
-from .vectors import Faces, Points
+from .capping import cap_of
+from .triangles import Faces
 
 _PANEL_OPENING = 1 / 3  # of the cage's area: a wider opening is a relief's back, not a hole
 _BACK = 0.015  # of a relief's longest side, behind its deepest point
 
 
-class Shell(NamedTuple):
+class ClosedSurface(NamedTuple):
     """Triangles that may pass through each other, in the cage's units, from its centre, Z up."""
 
     points: Points
@@ -31,7 +32,7 @@ def upright(cage: Cage) -> NDArray[np.float64]:
     return np.eye(3) if cage.up == "z" else Z_UP_FROM_Y
 
 
-def shell_of(recipe: Recipe) -> Shell:
+def closed_surface(recipe: Recipe) -> ClosedSurface:
     """Holes get a cap, and a relief gets sides and a flat back."""
     cage, mesh = recipe.cage, subdivide(recipe)
     patches, turn = patches_of(cage, recipe.boundary, recipe.axis), upright(cage)
@@ -50,7 +51,7 @@ def shell_of(recipe: Recipe) -> Shell:
                 sides = np.stack([rim, new, np.roll(new, -1), np.roll(rim, -1)], axis=1)
                 points, faces = np.vstack([points, behind]), np.vstack([faces, triangles_of(sides)])
                 rim = new
-            cap = np.stack([rim, np.full_like(rim, len(points)), np.roll(rim, -1)], axis=1)
+            cap = np.append(rim, len(points))[cap_of(points[rim])]
             points, faces = np.vstack([points, points[rim].mean(axis=0)]), np.vstack([faces, cap])
     mirrors = [patches.has_mirror(axis) for axis in turn]
-    return Shell(points, faces.astype(np.int32), np.array(mirrors))
+    return ClosedSurface(points, faces.astype(np.int32), np.array(mirrors))

@@ -5,20 +5,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..geometry.polygons import Points
+from ..geometry.vectors import Vector, cross, dot, minus, unit
 from ..jit import inlined, kernel
-from .vectors import (
-    Faces,
-    Points,
-    Vector,
-    area_vector,
-    at,
-    clipped,
-    corners,
-    cross,
-    dot,
-    minus,
-    unit,
-)
+from .triangles import Faces, area_vector, at, clipped, corners
 
 # In voxels. Triangles this near count as crossing, so that rounding to float32 cannot join them.
 _CLEARANCE = 0.002

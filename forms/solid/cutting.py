@@ -7,12 +7,12 @@ from numpy.typing import NDArray
 from skimage.measure import approximate_polygon, find_contours
 
 from ..errors import VenustasError
+from ..geometry.polygons import Points
 from ..geometry.topology import Indices
 from .casting import Mould
 from .meshing import mesh_of
 from .regions import bodies_of
 from .solid import Piece
-from .vectors import Points
 from .voxels import OUTSIDE, Voxels
 
 Outline = NDArray[np.float64]  # (n, 2) a closed curve, in mm

@@ -9,9 +9,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..geometry.polygons import Points
+from ..geometry.vectors import Vector, dot, minus, unit
 from ..jit import inlined, kernel
 from .crossing import crossing_owners
-from .vectors import Faces, Points, Vector, area_vector, at, corners, dot, minus, unit
+from .triangles import Faces, area_vector, at, corners
 
 Borders = NDArray[np.uint8]
 Flags = NDArray[np.bool_]

@@ -3,20 +3,10 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from ..geometry.polygons import Points
+from ..geometry.vectors import cross, dot, minus, unit
 from ..jit import inlined, kernel
-from .vectors import (
-    Faces,
-    Points,
-    area_vector,
-    at,
-    clipped,
-    corners,
-    cross,
-    dot,
-    minus,
-    squared_distance_to_segment,
-    unit,
-)
+from .triangles import Faces, area_vector, at, clipped, corners, squared_distance_to_segment
 from .voxels import Field, encoded, layers_near
 
 Depths = NDArray[np.uint16]  # squared, in voxels

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from ..recipes.recipe import Recipe
 from .casting import SKIN, cast, mould_for
-from .closing import shell_of
+from .closing import closed_surface
 from .necks import necks_of
 from .options import SolidOptions
 
@@ -21,7 +21,7 @@ def physical_measures(recipe: Recipe, size: float) -> dict[str, float]:
     options, levels = SolidOptions(size=size), recipe.levels
     while levels > 1 and recipe.cage.quads_after(levels) > _QUADS:
         levels -= 1
-    shell = shell_of(replace(recipe, weights=recipe.weights[:, :levels]))
+    shell = closed_surface(replace(recipe, weights=recipe.weights[:, :levels]))
     fine = mould_for(shell, options)
     detail = float(np.cbrt(fine.sides.prod() / 2 ** fine.folded.sum() / _STORED_VOXELS))
     # The coarse skin goes around the form at its true size, and is taken off the measures.

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from ..io.meshfile import write_lines, write_mesh
 from .solid import Solid
-from .vectors import Faces
+from .triangles import Faces
 
 Writer = Callable[[BinaryIO], None]
 

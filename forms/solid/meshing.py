@@ -7,8 +7,9 @@ from itertools import pairwise, product
 import numpy as np
 from skimage.measure import marching_cubes
 
+from ..geometry.polygons import Points
 from .decimation import decimate
-from .vectors import Faces, Points
+from .triangles import Faces
 from .voxels import Field, Voxels, mirrored
 
 _BLOCK = 96  # cells along a block's side, at most

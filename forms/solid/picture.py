@@ -5,6 +5,8 @@ from numpy import float32 as f32
 from numpy.typing import NDArray
 from PIL import Image
 
+from ..geometry.polygons import Points
+from ..geometry.vectors import Vector, dot, mix, unit
 from ..jit import inlined, kernel
 from ..rendering.rasteriser import samples_between, triangle_depth
 from ..rendering.render import SAMPLES
@@ -13,7 +15,7 @@ from ..rendering.shot import shot_of
 from ..rendering.view import View
 from ..subdivision.surface import surface_of
 from .solid import Solid
-from .vectors import Faces, Points, Vector, area_vector, at, dot, mix, unit
+from .triangles import Faces, area_vector, at
 
 _CREASE = 0.8  # the cosine beyond which a corner takes its own triangle's normal
 

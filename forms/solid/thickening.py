@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..geometry.polygons import Points
+from ..geometry.vectors import Vector, dot, minus, scaled, unit
 from ..jit import inlined, kernel
-from .vectors import Points, Vector, dot, minus, scaled, unit
 from .voxels import OUTSIDE, Field, Voxels, decoded, stamp
 
 _STRIDE = 0.5  # voxels

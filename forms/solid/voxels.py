@@ -12,8 +12,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..geometry.polygons import Points
 from ..jit import inlined, kernel
-from .vectors import Points, at, squared_distance_to_segment
+from .triangles import at, squared_distance_to_segment
 
 Field = NDArray[np.int8]
 UNIT = 64

@@ -6,24 +6,24 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..geometry.polygons import Points
 from ..io.meshfile import volume_and_opening
 from ..recipes.recipe import Recipe
 from .carving import drill_core, hollow_out, rejoin
 from .casting import SKIN, cast, mould_for
-from .closing import shell_of, upright
+from .closing import closed_surface, upright
 from .cutting import outlines_at, piece_counts, pieces_of, slice_heights
 from .meshing import mesh_of
 from .necks import Neck, necks_of
 from .options import SolidOptions
 from .solid import Solid
 from .thickening import thicken
-from .vectors import Points
 
 _LISTED_NECKS = 5
 
 
 def make_solid(recipe: Recipe, options: SolidOptions, threads: int) -> Solid:
-    shell = shell_of(recipe)
+    shell = closed_surface(recipe)
     mould = mould_for(shell, options)
     counts = piece_counts(mould, options.bed) if options.bed else np.ones(3, np.int64)
     heights = slice_heights(mould, options.sheet) if options.sheet else np.empty(0)

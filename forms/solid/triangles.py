@@ -1,16 +1,14 @@
-"""Triangles and segments on three-vectors."""
+"""Triangles and segments, for kernels that hold points as tuples."""
 
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..geometry.vectors import Vector, cross, dot, minus, mix, scaled, unit
+from ..geometry.polygons import Points
+from ..geometry.vectors import Vector, cross, dot, minus, scaled
 from ..jit import inlined
 
-__all__ = ["Faces", "Points", "Vector", "cross", "dot", "minus", "mix", "scaled", "unit"]
-
-Points = NDArray[np.float64]  # (n, 3)
 Faces = NDArray[np.int32]  # (m, 3), counter-clockwise seen from outside
 
 

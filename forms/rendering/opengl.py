@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 
 from ..errors import VenustasError
 from ..geometry.polygons import triangles_of
+from .seams import BOTTOM, LEFT, RIGHT, TOP, welded_borders
 from .shot import Shot
 
 _SHADERS = Path(__file__).parent / "shaders"
@@ -113,7 +114,11 @@ def _clip_positions(shot: Shot) -> NDArray[np.float32]:
     depth = np.linalg.norm(shot.transforms[0, 2, :3]) * 4 * np.abs(points).max() + 1
     scale = np.array([2 / shot.columns, -2 / shot.rows, -1 / depth], np.float32)
     transforms = shot.transforms * scale[:, None]
-    transforms[:, :2, 3] += scale[:2] / 2 + [-1, 1]
+    shift = np.append(scale[:2] / 2 + [-1, 1], 0).astype(np.float32)
+    transforms[:, :, 3] += shift
     clip = np.ascontiguousarray(points)[shot.source] @ transforms[:, :, :3].swapaxes(1, 2).copy()
     clip += transforms[:, None, :, 3]
-    return np.asarray(clip.reshape(-1, *grids.shape[1:]))
+    clip, borders = clip.reshape(-1, *grids.shape[1:]), welded_borders(shot)[0] * scale + shift
+    clip[:, 0], clip[:, -1] = borders[:, TOP], borders[:, BOTTOM]
+    clip[:, :, 0], clip[:, :, -1] = borders[:, LEFT], borders[:, RIGHT]
+    return np.asarray(clip)

@@ -1,4 +1,9 @@
-"""Visibility in Numba: tiles are drawn front to back, and skipped where they are covered."""
+"""Visibility in Numba: tiles are drawn front to back, and skipped where they are covered.
+
+No sample falls between two triangles that share an edge. Both take that edge's ends from the same
+numbers (see seams.py), and compute its edge function by the same two products, so the results are
+equal or exactly opposite. A sample on the edge belongs to both.
+"""
 
 from typing import Any
 
@@ -8,14 +13,21 @@ from numpy import uint64 as u64
 from numpy.typing import NDArray
 
 from ..jit import inlined, kernel
+from .seams import BOTTOM, LEFT, RIGHT, TOP, welded_borders
 from .shot import TILE, Shot
 
 _DEPTH_BUCKETS = 256
+_ROUNDING = 1e-6  # of the frame's side: several times what float32 loses in placing a point
 
 
 @kernel
-def _tiles_in_frame(shot: Shot) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
-    """Each tile that may show: patch, tile, left, right, top, bottom; and its nearest z."""
+def _tiles_in_frame(
+    shot: Shot, moved: NDArray[np.float32]
+) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
+    """Each tile that may show: patch, tile, left, right, top, bottom; and its nearest z.
+
+    A tile's box is widened by rounding, and by how far welding `moved` its patch's border.
+    """
     per_patch = shot.tiles.shape[2]
     found = np.empty((len(shot.source) * per_patch + 1, 6), np.int32)
     nearest = np.empty(len(found), f32)
@@ -23,11 +35,12 @@ def _tiles_in_frame(shot: Shot) -> tuple[NDArray[np.int32], NDArray[np.float32]]
     count = 0
     for patch in range(len(shot.source)):
         box = shot.tiles[shot.source[patch]]
+        margin = moved[patch] + f32(_ROUNDING * (shot.rows + shot.frame_columns))
         for c in range(3):
             x, y, z, offset = shot.transforms[patch, c]
             for k in range(per_patch):
                 middle = x * box[0, k] + y * box[1, k] + z * box[2, k] + offset
-                reach = abs(x) * box[3, k] + abs(y) * box[4, k] + abs(z) * box[5, k]
+                reach = abs(x) * box[3, k] + abs(y) * box[4, k] + abs(z) * box[5, k] + margin
                 low[c, k], high[c, k] = middle - reach, middle + reach
         for k in range(per_patch):
             left, right = samples_between(low[0, k], high[0, k], shot.columns)
@@ -41,6 +54,7 @@ def _tiles_in_frame(shot: Shot) -> tuple[NDArray[np.int32], NDArray[np.float32]]
 
 @inlined
 def samples_between(low: Any, high: Any, count: int) -> tuple[Any, Any]:
+    """The start and end of the range of samples, out of `count`, that lie from low to high."""
     return max(np.int32(np.ceil(low)), 0), max(min(np.int32(np.floor(high)) + 1, count), 0)
 
 
@@ -70,7 +84,8 @@ def visible_triangles(shot: Shot) -> NDArray[np.int32]:
     tile = min(TILE, side)
     depth = np.full((shot.rows, shot.columns), -np.inf, f32)
     triangles = np.full((shot.rows, shot.columns), -1, np.int32)
-    found, nearest = _tiles_in_frame(shot)
+    borders, moved = welded_borders(shot)
+    found, nearest = _tiles_in_frame(shot, moved)
     p = np.empty((3, TILE + 1, TILE + 1), f32)
 
     for k in _front_to_back(nearest):
@@ -98,6 +113,8 @@ def visible_triangles(shot: Shot) -> NDArray[np.int32]:
                         + m[patch, c, 2] * z
                         + m[patch, c, 3]
                     )
+        if min(top, left) == 0 or max(top, left) + tile == side:
+            _weld(p, borders, patch, top, left, tile)
         for i in range(tile):
             for j in range(tile):
                 xs = p[0, i, j], p[0, i, j + 1], p[0, i + 1, j + 1], p[0, i + 1, j]
@@ -118,6 +135,22 @@ def visible_triangles(shot: Shot) -> NDArray[np.int32]:
 
 
 @inlined
+def _weld(p: Any, borders: Any, patch: Any, top: Any, left: Any, tile: Any) -> None:
+    """Give the points of a tile that lie on its patch's border their shared positions."""
+    last = borders.shape[2] - 1 - tile
+    for k in range(tile + 1):
+        for c in range(3):
+            if top == 0:
+                p[c, 0, k] = borders[patch, TOP, left + k, c]
+            if top == last:
+                p[c, tile, k] = borders[patch, BOTTOM, left + k, c]
+            if left == 0:
+                p[c, k, 0] = borders[patch, LEFT, top + k, c]
+            if left == last:
+                p[c, k, tile] = borders[patch, RIGHT, top + k, c]
+
+
+@inlined
 def _quad_depth(xs: Any, ys: Any, zs: Any, x: Any, y: Any) -> tuple[Any, bool]:
     """The nearer z of a quad's two triangles at a sample, and which of them it belongs to."""
     x0, x1, x2, x3 = xs[0] - x, xs[1] - x, xs[2] - x, xs[3] - x
@@ -130,7 +163,7 @@ def _quad_depth(xs: Any, ys: Any, zs: Any, x: Any, y: Any) -> tuple[Any, bool]:
 
 @inlined
 def triangle_depth(a: Any, b: Any, c: Any, za: Any, zb: Any, zc: Any) -> Any:
-    """From the signed areas opposite each corner; minus infinity outside the triangle."""
+    """The depth at a sample, from the signed areas opposite each corner; -∞ if it is outside."""
     area = a + b + c
     is_inside = ((min(a, b, c) >= 0) | (max(a, b, c) <= 0)) & (area != 0)
     return (a * za + b * zb + c * zc) / area if is_inside else f32(-np.inf)

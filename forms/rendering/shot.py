@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..jit import kernel
+from ..subdivision.mesh import rims_of
 from ..subdivision.patches import Patches
 from ..subdivision.surface import Surface
 from .view import View
@@ -28,6 +29,7 @@ class Shot(NamedTuple):
     source: NDArray[np.int64]  # (patches,) the grid that each patch copies
     transforms: NDArray[np.float32]  # (patches, 3, 4) from its grid to samples
     tiles: NDArray[np.float32]  # (computed patches, 6, tiles) each box's centre and half-size
+    rims: NDArray[np.int32]  # (patches, 4, side) numbers, equal where patches share a point
     rows: int
     columns: int  # to be drawn: only the left half, where the right half mirrors it
     frame_columns: int
@@ -53,7 +55,8 @@ def shot_of(
     transforms[:, :, :3] = matrices * scale
     transforms[:, :, 3] = [(columns - 1) / 2, (rows - 1) / 2, 0] - (low + high) / 2 * scale
     drawn = (columns + 1) // 2 if is_mirrored else columns
-    return Shot(surface.grids, patches.source, transforms, tiles, rows, drawn, columns)
+    rims = rims_of(patches, surface.side)
+    return Shot(surface.grids, patches.source, transforms, tiles, rims, rows, drawn, columns)
 
 
 @lru_cache(maxsize=8)
@@ -66,7 +69,8 @@ def _seen_from(patches: Patches, camera: View) -> tuple[NDArray[np.float32], boo
 def coarser(shot: Shot) -> Shot:
     """The same shot through every other point of its grids."""
     grids = _every_other(shot.grids)
-    return shot._replace(grids=grids, tiles=_tile_boxes(grids, min(TILE, grids.shape[2] - 3)))
+    tiles = _tile_boxes(grids, min(TILE, grids.shape[2] - 3))
+    return shot._replace(grids=grids, tiles=tiles, rims=shot.rims[:, :, ::2].copy())
 
 
 @kernel

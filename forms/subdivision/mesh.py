@@ -48,7 +48,7 @@ def subdivide(recipe: Recipe) -> Mesh:
     """The form that a recipe describes."""
     surface, cage = surface_of(recipe), recipe.cage
     patches, side = surface.patches, surface.side
-    rims = _rims(patches, side)
+    rims = rims_of(patches, side)
     is_near = np.abs(cage.centre).max() < _FLOAT32_REACH * cage.radius
     dtype = np.float32 if is_near else np.float64
     vertices = np.empty((_seam_count(patches, side) + len(rims) * (side - 1) ** 2, 3), dtype)
@@ -66,8 +66,8 @@ def _seam_count(patches: Patches, side: int) -> int:
     return int(quads.corner_vertex.max()) + 1 + len(quads.edge_corner) * (side - 1)
 
 
-@lru_cache(maxsize=2)
-def _rims(patches: Patches, side: int) -> NDArray[np.int32]:
+@lru_cache(maxsize=8)
+def rims_of(patches: Patches, side: int) -> NDArray[np.int32]:
     """(patches, 4, side) vertex numbers along each grid's sides, from each side's first corner."""
     quads = patches.first_level
     half_edge, step = np.arange(len(quads.corner_vertex))[:, None], np.arange(side)
@@ -82,7 +82,7 @@ def _rims(patches: Patches, side: int) -> NDArray[np.int32]:
 
 @lru_cache(maxsize=2)
 def _faces(patches: Patches, side: int) -> NDArray[np.int32]:
-    rims = _rims(patches, side)
+    rims = rims_of(patches, side)
     number = np.empty((len(rims), side + 1, side + 1), np.int32)
     inside = np.arange(len(rims) * (side - 1) ** 2, dtype=np.int32) + _seam_count(patches, side)
     number[:, 1:-1, 1:-1] = inside.reshape(len(rims), side - 1, side - 1)

@@ -38,10 +38,10 @@ def _without_flat_corners(loop: Points) -> tuple[Faces, NDArray[np.int32]]:
     before, after = np.roll(np.arange(count), 1), np.roll(np.arange(count), -1)
     areas = np.array([_area(loop, before[k], k, after[k]) for k in range(count)])
     ears = np.empty((max(count - _MOST_CORNERS, 0), 3), np.int32)
-    for ear in ears:
+    for ear in range(len(ears)):
         corner = areas.argmin()
         a, b = before[corner], after[corner]
-        ear[0], ear[1], ear[2] = b, corner, a
+        ears[ear, 0], ears[ear, 1], ears[ear, 2] = b, corner, a
         after[a], before[b], areas[corner] = b, a, np.inf
         areas[a], areas[b] = _area(loop, before[a], a, b), _area(loop, a, b, after[b])
     return ears, np.flatnonzero(areas < np.inf).astype(np.int32)
@@ -61,9 +61,9 @@ def _least_area_triangles(loop: Points) -> Faces:
                 if area < least[a, b]:
                     least[a, b], apex[a, b] = area, k
     faces, chords = np.empty((count - 2, 3), np.int32), [(0, count - 1)]
-    for face in faces:
+    for face in range(len(faces)):
         a, b = chords.pop()
-        face[0], face[1], face[2] = b, apex[a, b], a
+        faces[face, 0], faces[face, 1], faces[face, 2] = b, apex[a, b], a
         for start, end in ((a, apex[a, b]), (apex[a, b], b)):
             if end - start > 1:
                 chords.append((start, end))

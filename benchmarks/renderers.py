@@ -9,7 +9,7 @@ import numpy as np
 
 from venustas.forms.geometry.builtin import builtin_cage
 from venustas.forms.recipes.defaults import default_space
-from venustas.forms.rendering.opengl import _canvas
+from venustas.forms.rendering.opengl_canvas import local_canvas
 from venustas.forms.rendering.render import draft, render
 from venustas.forms.rendering.view import default_view
 
@@ -17,7 +17,7 @@ FORMS = 100
 
 
 def main():
-    platform = _canvas()._renderer._platform
+    platform = local_canvas()._renderer._platform
     from OpenGL import GL
 
     platform.make_current()

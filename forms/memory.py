@@ -1,21 +1,20 @@
 """Refusing work that would not fit in memory, before it starts."""
 
-from functools import cache
-
-import psutil
-
 from .errors import VenustasError
+from .machine import usable_memory
+
+_SHARE = 0.75  # of the usable memory; the rest is left to Python, libraries and other programs
 
 
-@cache
-def _installed() -> int:
-    return int(psutil.virtual_memory().total)
+def fits_in_memory(size: float) -> bool:
+    """Whether work that needs `size` bytes may start."""
+    return size <= _SHARE * usable_memory()
 
 
 def require_memory(size: float, work: str, remedy: str) -> None:
-    """Raise unless `size` bytes fit in three quarters of this machine's memory."""
-    if size > 0.75 * _installed():
+    """Raise unless `size` bytes fit, naming the `work` and a `remedy`."""
+    if not fits_in_memory(size):
         raise VenustasError(
-            f"{work} needs about {size / 1e9:,.0f} GB of memory and this machine has "
-            f"{_installed() / 1e9:.0f} GB; {remedy}"
+            f"{work} needs about {size / 1e9:,.1f} GB of memory and can have "
+            f"{_SHARE * usable_memory() / 1e9:,.1f} GB here; {remedy}"
         )

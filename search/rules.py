@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from ..forms.errors import VenustasError
 from ..forms.measures import MEASURES, measure
 from ..forms.recipes.recipe import Recipe
-from ..forms.solid import physical_measures
+from ..forms.solid import estimated_measures
 from ..forms.solid.options import MILLIMETRES
 from .moves import Floats
 from .objective import Candidates
@@ -93,12 +93,12 @@ class Rules:
         for recipe, pixels in zip(recipes, pictures, strict=True):
             values = measure(pixels, names - set(PHYSICAL))
             if self.size is not None and names & set(PHYSICAL):
-                made = physical_measures(recipe, self.size)
+                made = estimated_measures(recipe, self.size)
                 values |= {
-                    "width": max(made["width_mm"], made["depth_mm"]),
-                    "height": made["height_mm"],
-                    "volume": made["volume_mm3"] / 1e6,
-                    "neck": made["thinnest_neck_mm"],
+                    "width": max(made.width_mm, made.depth_mm),
+                    "height": made.height_mm,
+                    "volume": made.volume_mm3 / 1e6,
+                    "neck": made.thinnest_neck_mm,
                 }
             rows.append([values[rule.name] for rule in self.rules])
         return np.array(rows)

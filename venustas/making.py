@@ -1,7 +1,7 @@
 """Writing a form as a printable solid, with a picture of what will be printed."""
 
 import re
-from dataclasses import fields
+from dataclasses import asdict, fields
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -64,7 +64,7 @@ def write_solid(recipe: Recipe, out: Path, view: View, making: SolidOptions) -> 
             write(file)
     written.append(out.with_name(f"{out.stem}-solid.png"))
     write_file(written[-1], png_bytes(solid_picture(solid, view)))
-    return solid.report | {"files": [str(path.resolve()) for path in written]}
+    return asdict(solid.report) | {"files": [str(path.resolve()) for path in written]}
 
 
 @cache  # so that it is said once, however many solids follow

@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 
 from .topology import Indices, Topology, topology_of
 
-Points = NDArray[np.float64]
-Faces = list[list[int]]
+Points = NDArray[np.float64]  # (n, 3)
+Faces = list[list[int]]  # each face's vertices, counter-clockwise seen from outside
+FaceArray = NDArray[np.int32]  # the same for faces of one size: (m, 3) or (m, 4)
 
 
 def tables_of(faces: Sequence[Sequence[int]]) -> Topology:
@@ -25,7 +26,7 @@ def faces_of(mesh: Topology, corner_vertex: Indices) -> Faces:
     return [corners[start:end] for start, end in pairwise(mesh.face_start.tolist())]
 
 
-def triangles_of(quads: NDArray[np.int32]) -> NDArray[np.int32]:
+def triangles_of(quads: FaceArray) -> FaceArray:
     return quads[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3)
 
 

@@ -7,29 +7,31 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..geometry.cage import Z_UP_FROM_Y, Up
-from ..geometry.polygons import triangles_of
+from ..geometry.polygons import FaceArray, triangles_of
 from ..jit import kernel
 
 Vertices = NDArray[np.floating[Any]]
-Faces = NDArray[np.int32]
 _CHUNK = 200_000  # rows at a time, so that memory does not grow with the mesh
 
 
-def write_mesh(file: BinaryIO, suffix: str, vertices: Vertices, faces: Faces, up: Up) -> None:
+def write_mesh(file: BinaryIO, suffix: str, vertices: Vertices, faces: FaceArray, up: Up) -> None:
     """Write quads or triangles, turned right side out if their volume is negative."""
     if _is_inside_out(vertices, faces):
         faces = faces[:, [0, *range(faces.shape[1] - 1, 0, -1)]]
     _WRITERS[suffix](file, vertices, faces, up)
 
 
-def _is_inside_out(vertices: Vertices, faces: Faces) -> bool:
+def _is_inside_out(vertices: Vertices, faces: FaceArray) -> bool:
     volume, area, opening = volume_and_opening(vertices, faces)
     return bool(volume < 0 and opening < 1e-3 * area)  # a panel has a front, but no inside
 
 
 @kernel
-def volume_and_opening(vertices: Vertices, faces: Faces) -> tuple[float, float, float]:
-    """Six times the signed volume, twice the area, and the length of twice the area vector."""
+def volume_and_opening(vertices: Vertices, faces: FaceArray) -> tuple[float, float, float]:
+    """The signed volume, the area, and the area of the opening, which is zero for a closed mesh.
+
+    The opening is the length of the sum of the faces' area vectors.
+    """
     centre = np.array([vertices[:, c].astype(np.float64).mean() for c in range(3)])
     volume = area = sum_x = sum_y = sum_z = 0.0
     for f in range(len(faces)):
@@ -43,26 +45,28 @@ def volume_and_opening(vertices: Vertices, faces: Faces) -> tuple[float, float, 
         volume += nx * x + ny * y + nz * z
         area += np.sqrt(nx * nx + ny * ny + nz * nz)
         sum_x, sum_y, sum_z = sum_x + nx, sum_y + ny, sum_z + nz
-    return volume, area, np.sqrt(sum_x**2 + sum_y**2 + sum_z**2)
+    return volume / 6, area / 2, np.sqrt(sum_x**2 + sum_y**2 + sum_z**2) / 2
 
 
 def write_lines(file: BinaryIO, line: str, rows: NDArray[Any]) -> None:
+    """Write each row through the %-format `line`."""
     for start in range(0, len(rows), _CHUNK):
         chunk = rows[start : start + _CHUNK]
         file.write((line * len(chunk) % tuple(chunk.ravel().tolist())).encode())
 
 
 def _position_format(vertices: Vertices) -> str:
+    """About as many digits as the vertices' type holds."""
     return " %.8g" * 3 if vertices.dtype == np.float32 else " %.15g" * 3
 
 
-def _write_obj(file: BinaryIO, vertices: Vertices, faces: Faces, up: Up) -> None:
+def _write_obj(file: BinaryIO, vertices: Vertices, faces: FaceArray, up: Up) -> None:
     file.write(f"# Venustas, {up} up\n".encode())
     write_lines(file, f"v{_position_format(vertices)}\n", vertices)
     write_lines(file, "f" + " %d" * faces.shape[1] + "\n", faces + 1)
 
 
-def _write_ply(file: BinaryIO, vertices: Vertices, faces: Faces, up: Up) -> None:
+def _write_ply(file: BinaryIO, vertices: Vertices, faces: FaceArray, up: Up) -> None:
     number = "float" if vertices.dtype == np.float32 else "double"
     header = [
         "ply",
@@ -79,11 +83,11 @@ def _write_ply(file: BinaryIO, vertices: Vertices, faces: Faces, up: Up) -> None
     file.writelines(["\n".join(header).encode(), vertices.data, records.view("u1").data])
 
 
-def _triangles(faces: Faces) -> Faces:
+def _triangles(faces: FaceArray) -> FaceArray:
     return triangles_of(faces) if faces.shape[1] == 4 else faces
 
 
-def _write_stl(file: BinaryIO, vertices: Vertices, faces: Faces, up: Up) -> None:
+def _write_stl(file: BinaryIO, vertices: Vertices, faces: FaceArray, up: Up) -> None:
     """Binary, unless the form lies too far from the origin for binary STL's float32."""
     triangles, is_binary = _triangles(faces), vertices.dtype == np.float32
     title = f"Venustas, {up} up".encode()
@@ -105,7 +109,7 @@ def _write_stl(file: BinaryIO, vertices: Vertices, faces: Faces, up: Up) -> None
         file.write(b"endsolid " + title + b"\n")
 
 
-def _write_glb(file: BinaryIO, vertices: Vertices, faces: Faces, up: Up) -> None:
+def _write_glb(file: BinaryIO, vertices: Vertices, faces: FaceArray, up: Up) -> None:
     """glTF is always Y up and float32, so the node carries the turn and any far offset."""
     import trimesh
 
@@ -122,7 +126,7 @@ def _write_glb(file: BinaryIO, vertices: Vertices, faces: Faces, up: Up) -> None
     file.write(scene.export(file_type="glb"))
 
 
-_WRITERS: dict[str, Callable[[BinaryIO, Vertices, Faces, Up], None]] = {
+_WRITERS: dict[str, Callable[[BinaryIO, Vertices, FaceArray, Up], None]] = {
     ".obj": _write_obj,
     ".ply": _write_ply,
     ".stl": _write_stl,

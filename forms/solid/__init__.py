@@ -5,12 +5,11 @@ Numba, SciPy and scikit-image load when a function is first called.
 
 from __future__ import annotations
 
-import os
-from collections.abc import Callable
-from typing import TYPE_CHECKING, BinaryIO
+from typing import TYPE_CHECKING
 
 from .options import SolidOptions, parse_length
-from .solid import Solid
+from .report import PhysicalMeasures, SolidReport
+from .solid import Solid, Writer
 
 if TYPE_CHECKING:
     import numpy as np
@@ -21,12 +20,15 @@ if TYPE_CHECKING:
 
 __all__ = [
     "SOLID_SUFFIXES",
+    "PhysicalMeasures",
     "Solid",
     "SolidOptions",
+    "SolidReport",
+    "estimated_measures",
     "make_solid",
     "parse_length",
-    "physical_measures",
     "solid_files",
+    "solid_measures",
     "solid_picture",
 ]
 
@@ -35,12 +37,28 @@ SOLID_SUFFIXES = (".stl", ".3mf", ".obj", ".ply", ".svg")
 
 def make_solid(recipe: Recipe, options: SolidOptions, *, threads: int | None = None) -> Solid:
     """One watertight body that looks like the form. It does not depend on the thread count."""
-    from . import workshop
+    from . import pipeline
 
-    return workshop.make_solid(recipe, options, threads or min(os.cpu_count() or 1, 8))
+    return pipeline.make_solid(recipe, options, threads)
 
 
-def solid_files(solid: Solid, name: str) -> list[tuple[str, Callable[[BinaryIO], None]]]:
+def solid_measures(
+    recipe: Recipe, size_mm: float, *, threads: int | None = None
+) -> PhysicalMeasures:
+    """Exactly what `make_solid` reports at that size and the default options. It takes seconds."""
+    from . import pipeline
+
+    return pipeline.solid_measures(recipe, size_mm, threads)
+
+
+def estimated_measures(recipe: Recipe, size_mm: float) -> PhysicalMeasures:
+    """A quick estimate of `solid_measures`, which can miss a neck."""
+    from . import estimate
+
+    return estimate.estimated_measures(recipe, size_mm)
+
+
+def solid_files(solid: Solid, name: str) -> list[tuple[str, Writer]]:
     """Each file's name, and a function that writes it. Pieces and slices extend `name`'s stem."""
     from . import files
 
@@ -52,10 +70,3 @@ def solid_picture(solid: Solid, view: View) -> NDArray[np.uint8]:
     from . import picture
 
     return picture.solid_picture(solid, view)
-
-
-def physical_measures(recipe: Recipe, size_mm: float) -> dict[str, float]:
-    """Estimates of width_mm, depth_mm, height_mm, volume_mm3 and thinnest_neck_mm."""
-    from . import estimate
-
-    return estimate.physical_measures(recipe, size_mm)

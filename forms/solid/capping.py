@@ -3,15 +3,15 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ..geometry.polygons import Points
+from ..geometry.polygons import FaceArray, Points
 from ..geometry.vectors import dot
 from ..jit import inlined, kernel
-from .triangles import Faces, area_vector, at
+from .triangles import area_vector, at
 
 _MOST_CORNERS = 400  # the search for the least area takes time in the cube of this
 
 
-def cap_of(loop: Points) -> Faces:
+def cap_of(loop: Points) -> FaceArray:
     """Triangles on a loop's n points. Index n stands for the mean of those points.
 
     A fan from the mean keeps the loop's symmetry, so it is used wherever none of its triangles
@@ -32,7 +32,7 @@ def _area(points: Points, a: int, b: int, c: int) -> float:
 
 
 @kernel
-def _without_flat_corners(loop: Points) -> tuple[Faces, NDArray[np.int32]]:
+def _without_flat_corners(loop: Points) -> tuple[FaceArray, NDArray[np.int32]]:
     """Cut off the corner of least area until few remain: those triangles, and the corners left."""
     count = len(loop)
     before, after = np.roll(np.arange(count), 1), np.roll(np.arange(count), -1)
@@ -48,7 +48,7 @@ def _without_flat_corners(loop: Points) -> tuple[Faces, NDArray[np.int32]]:
 
 
 @kernel
-def _least_area_triangles(loop: Points) -> Faces:
+def _least_area_triangles(loop: Points) -> FaceArray:
     """By dynamic programming: `least[a, b]` spans the corners from a to b, with `apex` on a-b."""
     count = len(loop)
     least, apex = np.zeros((count, count)), np.zeros((count, count), np.int64)

@@ -7,13 +7,12 @@ from numpy.typing import NDArray
 
 from ..geometry.boundary import boundary_loops
 from ..geometry.cage import Z_UP_FROM_Y, Cage
-from ..geometry.polygons import Points, area_vectors, tables_of, triangles_of
+from ..geometry.polygons import FaceArray, Points, area_vectors, tables_of, triangles_of
 from ..geometry.topology import quad_topology
 from ..recipes.recipe import Recipe
 from ..subdivision.mesh import subdivide
 from ..subdivision.patches import patches_of
 from .capping import cap_of
-from .triangles import Faces
 
 _PANEL_OPENING = 1 / 3  # of the cage's area: a wider opening is a relief's back, not a hole
 _BACK = 0.015  # of a relief's longest side, behind its deepest point
@@ -23,7 +22,7 @@ class ClosedSurface(NamedTuple):
     """Triangles that may pass through each other, in the cage's units, from its centre, Z up."""
 
     points: Points
-    faces: Faces
+    faces: FaceArray
     mirrors: NDArray[np.bool_]  # (3,) the axes along which it is its own mirror image
 
 

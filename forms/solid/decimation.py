@@ -1,7 +1,9 @@
 """Decimation that never makes a clean mesh pass through itself.
 
-Each round proposes to slide vertices onto a neighbour, no two of them adjacent, by Garland and
-Heckbert's quadric error. Proposals that would cross anything are dropped. Lengths are in voxels.
+Each round proposes half-edge collapses, which slide a vertex onto a neighbour, by Garland and
+Heckbert's quadric error. No two such vertices are adjacent. A proposal is named for its vertex,
+which owns the triangles that it would remove and add. Proposals that would cross anything are
+dropped. Lengths are in voxels.
 """
 
 from typing import Any
@@ -9,41 +11,41 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..geometry.polygons import Points
+from ..geometry.polygons import FaceArray, Points
 from ..geometry.vectors import Vector, dot, minus, unit
 from ..jit import inlined, kernel
-from .crossing import crossing_owners
-from .triangles import Faces, area_vector, at, corners
+from .self_intersections import Numbers, crossing_owners
+from .triangles import area_vector, at, corners
 
 Borders = NDArray[np.uint8]
 Flags = NDArray[np.bool_]
 
 _TOLERANCE = 0.1  # a vertex's root mean square distance from the planes that it stands for
 _MAX_SHIFT = 0.3  # of the surface, in one move
-_MAX_EDGE = 24.0
-_MAX_VALENCE = 64
-_SLIVER = 0.03  # a triangle's height over its longest side
+_MAX_EDGE = 24.0  # keeps triangles' boxes small, and so the search for crossings quick
+_MAX_VALENCE = 64  # a vertex with more neighbours stays
+_SLIVER = 0.03  # the least that a new triangle's height may be, over its longest side
 _MIN_GAIN = 0.01  # the share of triangles that a round must remove for another to follow
 
 
-def decimate(points: Points, faces: Faces, borders: Borders) -> Faces:
+def decimate(points: Points, faces: FaceArray, borders: Borders) -> FaceArray:
     """Fewer triangles on some of the same points.
 
     `borders` has a bit for each side of the enclosing box that a point lies on. Such points stay,
     and no new edge runs along a side, so that the meshes of neighbouring boxes still fit.
     """
-    quadrics, resting = _quadrics(points, faces), np.zeros(len(points), np.bool_)
+    quadrics, is_exhausted = _quadrics(points, faces), np.zeros(len(points), np.bool_)
     while True:
         count = len(faces)
-        both, owners, targets = _propose(points, faces, borders, quadrics, resting)
+        both, owners, targets = _propose(points, faces, borders, quadrics, is_exhausted)
         crosses = crossing_owners(points, both, owners, count)
-        faces = _accept(both, owners, count, np.where(crosses, -1, targets), quadrics, resting)
+        faces = _accept(both, owners, count, np.where(crosses, -1, targets), quadrics, is_exhausted)
         if count - len(faces) <= _MIN_GAIN * count:
             return faces
 
 
 @kernel
-def _quadrics(points: Points, faces: Faces) -> NDArray[np.float64]:
+def _quadrics(points: Points, faces: FaceArray) -> NDArray[np.float64]:
     """(n, 4, 4) the sum of area × plane × plane over each vertex's faces."""
     quadrics = np.zeros((len(points), 4, 4))
     for face in range(len(faces)):
@@ -71,7 +73,7 @@ def _error(quadrics: NDArray[np.float64], u: Any, v: Any, p: Vector) -> Any:
 
 
 @kernel
-def _fans(faces: Faces, count: int) -> tuple[Faces, Faces]:
+def _fans(faces: FaceArray, count: int) -> tuple[Numbers, Numbers]:
     """Where each vertex's rows start, and rows of: the next corner, the last corner, the face."""
     starts, fans = np.zeros(count + 2, np.int32), np.empty((faces.size, 3), np.int32)
     for vertex in faces.reshape(-1):
@@ -89,8 +91,12 @@ def _fans(faces: Faces, count: int) -> tuple[Faces, Faces]:
 
 @kernel
 def _propose(
-    points: Points, faces: Faces, borders: Borders, quadrics: NDArray[np.float64], resting: Flags
-) -> tuple[Faces, Faces, Faces]:
+    points: Points,
+    faces: FaceArray,
+    borders: Borders,
+    quadrics: NDArray[np.float64],
+    is_exhausted: Flags,
+) -> tuple[FaceArray, Numbers, Numbers]:
     """The old faces and then the proposed ones, their owners, and where each vertex would go."""
     starts, fans = _fans(faces, len(points))
     both, count = np.empty((2 * len(faces), 3), np.int32), len(faces)
@@ -100,13 +106,13 @@ def _propose(
     is_held = borders > 0
     for u in range(len(points)):
         first, end = starts[u], starts[u + 1]
-        if is_held[u] or resting[u] or end - first > _MAX_VALENCE:
+        if is_held[u] or is_exhausted[u] or end - first > _MAX_VALENCE:
             continue
-        resting[u] = True  # until its neighbourhood changes
+        is_exhausted[u] = True  # not tried again until its neighbourhood changes
         for row in range(first, end):
             v = fans[row, 0]
             error, edge = _error(quadrics, u, v, at(points, v)), minus(at(points, v), at(points, u))
-            # Among equally good moves the shortest keeps triangles stout.
+            # Among equally good moves the shortest avoids slivers.
             costs[row - first] = error + 1e-4 * dot(edge, edge) if error < _TOLERANCE**2 else np.inf
             beside[v] = u
         for _ in range(first, end):
@@ -138,7 +144,7 @@ def _propose(
 
 
 @inlined
-def _runs_along_side(borders: Borders, fans: Faces, first: Any, end: Any, v: Any) -> bool:
+def _runs_along_side(borders: Borders, fans: Numbers, first: Any, end: Any, v: Any) -> bool:
     """Whether moving a fan's hub to v would lay a new edge or a triangle in a side of the box."""
     new_edges = 0
     for row in range(first, end):
@@ -152,8 +158,8 @@ def _runs_along_side(borders: Borders, fans: Faces, first: Any, end: Any, v: Any
 
 
 @inlined
-def _keeps_shape(points: Points, fans: Faces, first: Any, end: Any, u: Any, v: Any) -> bool:
-    """Whether u's triangles stay near, stout and the same way round."""
+def _keeps_shape(points: Points, fans: Numbers, first: Any, end: Any, u: Any, v: Any) -> bool:
+    """Whether u's triangles stay near, keep their facing and become no slivers."""
     here, there, is_fine = at(points, u), at(points, v), True
     for row in range(first, end):
         a, b, _ = at(fans, row)
@@ -162,10 +168,10 @@ def _keeps_shape(points: Points, fans: Faces, first: Any, end: Any, u: Any, v: A
         p, q = at(points, a), at(points, b)
         old, new = area_vector(here, p, q), area_vector(there, p, q)
         longest, squared = _longest_squared(there, p, q), dot(new, new)
-        stoutness = min(_SLIVER**2, dot(old, old) / _longest_squared(here, p, q) ** 2)
+        least_shape = min(_SLIVER**2, dot(old, old) / _longest_squared(here, p, q) ** 2)
         is_fine = (
             longest < _MAX_EDGE**2
-            and squared >= stoutness * longest**2
+            and squared >= least_shape * longest**2
             and dot(old, new) > 0.4 * np.sqrt(dot(old, old) * squared)
             and dot(new, minus(here, there)) ** 2 < _MAX_SHIFT**2 * squared
         )
@@ -182,13 +188,13 @@ def _longest_squared(a: Vector, b: Vector, c: Vector) -> Any:
 
 @kernel
 def _accept(
-    both: Faces,
-    owners: Faces,
+    both: FaceArray,
+    owners: Numbers,
     old: int,
-    targets: Faces,
+    targets: Numbers,
     quadrics: NDArray[np.float64],
-    resting: Flags,
-) -> Faces:
+    is_exhausted: Flags,
+) -> FaceArray:
     """The faces after every vertex that has a target has gone there."""
     for u, v in enumerate(targets):
         if v >= 0:
@@ -200,6 +206,6 @@ def _accept(
         if (owner >= 0 and targets[owner] >= 0) == (face >= old):
             for corner in range(3):
                 faces[count, corner] = both[face, corner]
-                resting[both[face, corner]] &= face < old
+                is_exhausted[both[face, corner]] &= face < old
             count += 1
     return faces[:count]

@@ -3,21 +3,21 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ..geometry.polygons import Points
+from ..geometry.polygons import FaceArray, Points
 from ..geometry.vectors import cross, dot, minus, unit
 from ..jit import inlined, kernel
-from .triangles import Faces, area_vector, at, clipped, corners, squared_distance_to_segment
+from .triangles import area_vector, at, clipped, corners, squared_distance_to_segment
 from .voxels import Field, encoded, layers_near
 
 Depths = NDArray[np.uint16]  # squared, in voxels
-MAX_DEPTH = 180  # so that the sum of two squared depths fits in 16 bits
+MAX_DEPTH = 180  # voxels, so that the sum of two squared depths fits in 16 bits
 
 
 @kernel
-def coat(field: Field, points: Points, faces: Faces, skin: float) -> None:
-    """Make solid whatever lies within `skin` of a triangle, on either side."""
+def add_triangles(field: Field, points: Points, faces: FaceArray, offset: float) -> None:
+    """Make solid whatever lies within `offset` voxels of a triangle, on either side."""
     nx, ny, nz = field.shape
-    reach = skin + 1
+    reach = offset + 1
     for face in range(len(faces)):
         a, b, c = corners(points, at(faces, face))
         bottom, top = min(a[2], b[2], c[2]) - reach, max(a[2], b[2], c[2]) + reach
@@ -39,7 +39,7 @@ def coat(field: Field, points: Points, faces: Faces, skin: float) -> None:
                     continue
                 for k in layers_near(low, high, 0, nz):
                     distance = abs(above + normal[2] * k)
-                    if encoded(distance - skin) >= field[i, j, k]:
+                    if encoded(distance - offset) >= field[i, j, k]:
                         continue
                     if min(ab + in_ab[2] * k, bc + in_bc[2] * k, ca + in_ca[2] * k) <= 1e-9:
                         squared = min(
@@ -48,7 +48,7 @@ def coat(field: Field, points: Points, faces: Faces, skin: float) -> None:
                             squared_distance_to_segment((i, j, k), c, a),
                         )
                         distance = np.sqrt(squared)
-                    field[i, j, k] = min(field[i, j, k], encoded(distance - skin))
+                    field[i, j, k] = min(field[i, j, k], encoded(distance - offset))
 
 
 @kernel

@@ -6,43 +6,40 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..recipes.recipe import Recipe
-from .casting import SKIN, cast, mould_for
 from .closing import closed_surface
+from .layout import OFFSET, layout_for
 from .necks import necks_of
 from .options import SolidOptions
+from .report import PhysicalMeasures
+from .voxelising import voxelise
 
-_QUADS = 100_000
+_QUADS = 100_000  # levels are dropped until the form has no more
 _STORED_VOXELS = 128**3  # half as many along each side would miss most necks under 3 mm in 200
-_THIN_SKIN = 0.5  # the least that keeps the air out
+_COARSE_OFFSET = 0.5  # voxels: the least that keeps the air out
 _CROSSINGS = 1.5  # edges of the grid that a unit of area crosses, on average over its directions
 
 
-def physical_measures(recipe: Recipe, size: float) -> dict[str, float]:
+def estimated_measures(recipe: Recipe, size: float) -> PhysicalMeasures:
     options, levels = SolidOptions(size=size), recipe.levels
     while levels > 1 and recipe.cage.quads_after(levels) > _QUADS:
         levels -= 1
-    shell = closed_surface(replace(recipe, weights=recipe.weights[:, :levels]))
-    fine = mould_for(shell, options)
+    surface = closed_surface(replace(recipe, weights=recipe.weights[:, :levels]))
+    fine = layout_for(surface, options)
     detail = float(np.cbrt(fine.sides.prod() / 2 ** fine.folded.sum() / _STORED_VOXELS))
-    # The coarse skin goes around the form at its true size, and is taken off the measures.
-    skin = _THIN_SKIN * detail
-    shift = fine.shift + np.array([0, 0, skin])
-    coarse = replace(fine, detail=detail, sides=fine.sides + 2 * skin, shift=shift)
-    voxels = cast(shell, coarse, _THIN_SKIN)
+    # The coarse offset goes around the form at its true size, and is taken off the measures.
+    offset = _COARSE_OFFSET * detail
+    shift = fine.shift + np.array([0, 0, offset])
+    coarse = replace(fine, detail=detail, sides=fine.sides + 2 * offset, shift=shift)
+    voxels = voxelise(surface, coarse, _COARSE_OFFSET)
 
     inside = voxels.field < 0
     crossings = sum(np.count_nonzero(np.diff(inside, axis=axis)) for axis in range(3))
     area = crossings * voxels.copies / _CROSSINGS * detail**2
-    volume = _count(inside, voxels.folded) * detail**3 - area * (skin - SKIN * fine.detail)
+    volume = _count(inside, voxels.folded) * detail**3 - area * (offset - OFFSET * fine.detail)
     thinnest, necks = necks_of(voxels, size, 0.0, first_only=True)
     width, depth, height = fine.sides.tolist()
-    return {
-        "width_mm": width,
-        "depth_mm": depth,
-        "height_mm": height,
-        "volume_mm3": max(float(volume), 0.0),
-        "thinnest_neck_mm": max(thinnest - 2 * skin, fine.wall) if necks else thinnest,
-    }
+    neck = max(thinnest - 2 * offset, fine.wall) if necks else thinnest
+    return PhysicalMeasures(width, depth, height, max(float(volume), 0.0), neck)
 
 
 def _count(inside: NDArray[np.bool_], folded: NDArray[np.bool_]) -> int:

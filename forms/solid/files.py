@@ -1,6 +1,6 @@
 """A solid as files: STL or 3MF for a printer, and SVG for a laser cutter."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from pathlib import PurePath
 from typing import BinaryIO, cast
@@ -9,11 +9,9 @@ from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 import numpy as np
 from numpy.typing import NDArray
 
+from ..geometry.polygons import FaceArray
 from ..io.meshfile import write_lines, write_mesh
-from .solid import Solid
-from .triangles import Faces
-
-Writer = Callable[[BinaryIO], None]
+from .solid import Outline, Solid, Writer
 
 _XML = '<?xml version="1.0" encoding="UTF-8"?>\n'
 _PACKAGE = "http://schemas.openxmlformats.org/package/2006"
@@ -54,13 +52,13 @@ def _on_the_bed(vertices: NDArray[np.float32]) -> NDArray[np.float32]:
     return np.asarray(vertices - vertices.min(axis=0))
 
 
-def _mesh_writer(suffix: str, vertices: NDArray[np.float32], faces: Faces) -> partial[None]:
+def _mesh_writer(suffix: str, vertices: NDArray[np.float32], faces: FaceArray) -> partial[None]:
     if suffix == ".3mf":
         return partial(_write_3mf, vertices=vertices, faces=faces)
     return partial(write_mesh, suffix=suffix, vertices=vertices, faces=faces, up="z")
 
 
-def _write_3mf(file: BinaryIO, vertices: NDArray[np.float32], faces: Faces) -> None:
+def _write_3mf(file: BinaryIO, vertices: NDArray[np.float32], faces: FaceArray) -> None:
     """3MF wants the object in the positive octant, so its item is moved there."""
     x, y, z = 0 - vertices.min(axis=0)
     with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
@@ -85,8 +83,8 @@ def _write_3mf(file: BinaryIO, vertices: NDArray[np.float32], faces: Faces) -> N
 def _write_svg(
     file: BinaryIO,
     half: NDArray[np.float32],
-    cut: Sequence[NDArray[np.float64]],
-    above: Sequence[NDArray[np.float64]],
+    cut: Sequence[Outline],
+    above: Sequence[Outline],
 ) -> None:
     """Seen from above. Red is to be cut; blue, the next slice, can be scored to line it up."""
     width, depth = (f"{side:.3f}" for side in 2 * half)

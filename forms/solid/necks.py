@@ -1,7 +1,7 @@
 """Necks: the narrow places through which a part hangs on the rest of the solid.
 
-The solid is worn down step by step. A part that comes away hung on a neck twice as thick as what
-has been worn off. A part with several supports comes away with the thickest.
+The solid is eroded step by step. A part that comes away hung on a neck twice as thick as the depth
+of erosion. A part with several supports comes away with the thickest.
 """
 
 from dataclasses import dataclass
@@ -15,12 +15,12 @@ from .distance import MAX_DEPTH, Depths, depths_of
 from .regions import Regions, nearest_pair, regions_of
 from .voxels import Voxels
 
-_WIDEST = 1 / 10  # of the size: anything thicker is not a neck
+THICKEST = 1 / 10  # of the size: anything thicker is not measured as a neck or a wall
 _SMALLEST_PART = 1 / 40  # of the size, as the side of a cube
 _BULGE = 1.5  # how many times thicker than its neck a part is, at least
-_STEP = 1.2
+_STEP = 1.2  # from one depth of erosion to the next
 
-# A part snaps if its weight and a push of the finger, sideways, break a round neck of plastic.
+# A part snaps if its weight and a push of the finger, sideways, break a plastic bar or tube.
 _PUSH = 5.0  # N
 _WEIGHT = 1.2e-5  # N / mm³
 _STRENGTH = 30.0  # N / mm²
@@ -30,15 +30,22 @@ _STRENGTH = 30.0  # N / mm²
 class Neck:
     """Lengths are in mm."""
 
-    thickness: float
+    diameter: float
     place: tuple[float, ...]
     load: float  # the volume of the part that it carries
     lever: float  # from the neck to that part's middle
+    bore: float = 0.0  # the diameter of a core hole or a cavity that runs through it
+
+    @property
+    def thickness(self) -> float:
+        """Of its material: a bar's diameter, or a tube's wall."""
+        return (self.diameter - self.bore) / 2 if self.bore else self.diameter
 
     @property
     def would_snap(self) -> bool:
         moment = (_PUSH + _WEIGHT * self.load) * self.lever
-        return 32 * moment / (np.pi * self.thickness**3) > _STRENGTH
+        section_modulus = np.pi * (self.diameter**4 - self.bore**4) / (32 * self.diameter)
+        return moment / section_modulus > _STRENGTH
 
 
 def necks_of(
@@ -47,59 +54,63 @@ def necks_of(
     """The thinnest neck, and all the necks in the stored part of the grid, thinnest first.
 
     Without any, the thinnest is the solid's own thickness, or a tenth of its size if that is less.
+    The steps of erosion round a neck down, but never below `wall`, the least that it can be.
     """
-    widest = min(_WIDEST * size / 2 / voxels.step, MAX_DEPTH / _BULGE)
+    widest = min(THICKEST * size / 2 / voxels.step, MAX_DEPTH / _BULGE)
     depths = depths_of(voxels.field, int(np.ceil(widest * _BULGE)))
-    anchor = int(depths.argmax())
+    anchor = int(depths.argmax())  # the main body is the one that holds the deepest voxel
     deepest = float(np.sqrt(depths.flat[anchor]))
     smallest = (_SMALLEST_PART * size / voxels.step) ** 3
     steps = np.unique(np.ceil(_STEP ** (2 * np.arange(40)))).astype(int)
-    necks, before, worn = [], None, 0.0
+    necks, before, last_depth = [], None, 0.0
     for squared in steps[steps <= min(widest, deepest / _BULGE) ** 2]:
-        cores, depth = regions_of(depths, squared, MAX_DEPTH**2), float(np.sqrt(squared))
-        peaks = np.sqrt(_peaks(depths.reshape(-1), cores.starts, cores.ends, cores.labels))
-        # Each core grows back, as a ball would, to the part that it was.
-        loads = cores.volumes * (peaks / (peaks - depth + 1)) ** 3
+        eroded, depth = regions_of(depths, squared, MAX_DEPTH**2), float(np.sqrt(squared))
+        peaks = np.sqrt(_peaks(depths.reshape(-1), eroded.starts, eroded.ends, eroded.labels))
+        # Each eroded region grows back, as a ball would, to the part that it was.
+        loads = eroded.volumes * (peaks / (peaks - depth + 1)) ** 3
         is_part = (peaks >= _BULGE * depth) & (loads >= smallest)
         for part in np.flatnonzero(is_part).tolist():
-            ends = _break(cores, before, part, anchor, voxels.folded)
+            ends = _new_gap(eroded, before, part, anchor, voxels.folded)
             if ends is not None:
-                own = cores.labels == part
-                lengths = np.tile((cores.ends - cores.starts)[own], 2)
-                lever = np.linalg.norm(np.average(cores.tips(own), 0, lengths) - ends.mean(axis=0))
-                thickness = max(2 * worn * voxels.step, wall)
+                own = eroded.labels == part
+                lengths = np.tile((eroded.ends - eroded.starts)[own], 2)
+                lever = np.linalg.norm(
+                    np.average(eroded.run_ends(own), 0, lengths) - ends.mean(axis=0)
+                )
+                thickness = max(2 * last_depth * voxels.step, wall)
                 place = tuple(voxels.in_mm(ends.mean(axis=0)).tolist())
                 load = float(loads[part]) * voxels.step**3
                 necks.append(Neck(thickness, place, load, float(lever) * voxels.step))
         if necks and first_only:
             break
-        before, worn = cores, depth
+        before, last_depth = eroded, depth
     return necks[0].thickness if necks else 2 * min(widest, deepest) * voxels.step, necks
 
 
-def _break(
-    cores: Regions,
+def _new_gap(
+    eroded: Regions,
     before: Regions | None,
     part: int,
     anchor: int,
     folded: NDArray[np.bool_],
 ) -> Indices | None:
     """The voxels on either side of the gap, if a part has just come away from the anchor's."""
-    own, main = cores.labels == part, cores.label_at(anchor)
+    own, main = eroded.labels == part, eroded.label_at(anchor)
     if part == main:  # it can only come away from its own mirror image
-        parted = cores.clear_of(folded)[part]
+        parted = eroded.clear_of(folded)[part]
         if before is not None:
             parted &= ~before.clear_of(folded)[before.label_at(anchor)]
-        return cores.gap_to_image(part, parted.argmax()) if parted.any() else None
-    if before is not None and before.label_at(cores.starts[own.argmax()]) != before.label_at(
+        return eroded.gap_to_image(part, parted.argmax()) if parted.any() else None
+    if before is not None and before.label_at(eroded.starts[own.argmax()]) != before.label_at(
         anchor
     ):
         return None
-    return nearest_pair(cores.tips(own), cores.tips(cores.labels == main))
+    return nearest_pair(eroded.run_ends(own), eroded.run_ends(eroded.labels == main))
 
 
 @kernel
 def _peaks(flat: Depths, starts: Indices, ends: Indices, labels: Indices) -> NDArray[np.float64]:
+    """Each region's greatest squared depth."""
     peaks = np.zeros(labels.max() + 1)
     for run, label in enumerate(labels):
         values, peak = flat[starts[run] : ends[run]], np.uint16(0)

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from ..errors import VenustasError
 
 MILLIMETRES = {"": 1.0, "mm": 1.0, "cm": 10.0, "m": 1000.0, "in": 25.4, "ft": 304.8}
-_SHORTEST, _LONGEST = 1e-3, 1e6
+_SHORTEST, _LONGEST = 1e-3, 1e6  # mm
+_HOLLOW_VOXELS = 2, 176  # a thinner wall leaks, and a thicker one is beyond distance.MAX_DEPTH
+_CORE_VOXELS = 3
 
 
 def parse_length(text: str) -> float:
@@ -34,11 +36,7 @@ class SolidOptions:
     sheet: float | None = None  # the thickness of stacked slices
 
     def __post_init__(self) -> None:
-        if self.hollow is not None and self.hollow < (self.min_wall or 0):
-            raise VenustasError(
-                f"hollow ({self.hollow:g} mm) is thinner than min-wall ({self.min_wall:g} mm); "
-                "raise the one or lower the other"
-            )
+        self._check_hollow(self.min_wall or 0)
         if self.size is not None:
             self.check_against(self.size)
 
@@ -51,3 +49,26 @@ class SolidOptions:
                     f"{name.replace('_', '-')} ({length:g} mm) is too large for an object of "
                     f"{size:.4g} mm; use at most {size / share:.3g} mm, or a larger size"
                 )
+
+    def check_against_grid(self, detail: float, min_wall: float) -> None:
+        """Refuse lengths that contradict the detail and the minimum wall that will be used."""
+        least, most = _HOLLOW_VOXELS
+        if self.hollow is not None and not least <= self.hollow / detail <= most:
+            raise VenustasError(
+                f"hollow ({self.hollow:g} mm) must be {least} to {most} times the detail "
+                f"({detail:g} mm); change either"
+            )
+        self._check_hollow(min_wall)
+        if self.core is not None and self.core < _CORE_VOXELS * detail:
+            raise VenustasError(
+                f"core ({self.core:g} mm) must be {_CORE_VOXELS} times the detail "
+                f"({detail:g} mm) or more"
+            )
+
+    def _check_hollow(self, min_wall: float) -> None:
+        if self.hollow is not None and self.hollow < min_wall:
+            source = "" if self.min_wall else ", the default at this size"
+            raise VenustasError(
+                f"hollow ({self.hollow:g} mm) is thinner than min-wall ({min_wall:g} mm{source}); "
+                "raise the one or lower the other"
+            )

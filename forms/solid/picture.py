@@ -5,7 +5,7 @@ from numpy import float32 as f32
 from numpy.typing import NDArray
 from PIL import Image
 
-from ..geometry.polygons import Points
+from ..geometry.polygons import FaceArray, Points
 from ..geometry.vectors import Vector, dot, mix, unit
 from ..jit import inlined, kernel
 from ..rendering.rasteriser import samples_between, triangle_depth
@@ -15,7 +15,7 @@ from ..rendering.shot import shot_of
 from ..rendering.view import View
 from ..subdivision.surface import surface_of
 from .solid import Solid
-from .triangles import Faces, area_vector, at
+from .triangles import area_vector, at
 
 _CREASE = 0.8  # the cosine beyond which a corner takes its own triangle's normal
 
@@ -31,8 +31,11 @@ def solid_picture(solid: Solid, view: View) -> NDArray[np.uint8]:
 
 
 @kernel
-def _planes(points: Points, faces: Faces, rows: int, columns: int) -> Planes:
-    """Each sample's depth and smooth normal. The camera's axes are left-handed."""
+def _planes(points: Points, faces: FaceArray, rows: int, columns: int) -> Planes:
+    """Each sample's depth and smooth normal. The camera's axes are left-handed.
+
+    Neighbours compute a shared edge's function from the same points, so no sample falls between.
+    """
     normals = np.zeros_like(points)
     for face in range(len(faces)):
         i, j, k = at(faces, face)

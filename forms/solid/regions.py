@@ -31,7 +31,7 @@ class Regions:
         """The region of a flat index that lies in one."""
         return self.labels[np.searchsorted(self.starts, index, "right") - 1]
 
-    def tips(self, chosen: NDArray[np.bool_]) -> Indices:
+    def run_ends(self, chosen: NDArray[np.bool_]) -> Indices:
         """(n, 3) the first voxels of the chosen runs, and then their last voxels."""
         flat = np.concatenate([self.starts[chosen], self.ends[chosen] - 1])
         return np.stack(np.unravel_index(flat, self.shape), axis=1)
@@ -44,8 +44,8 @@ class Regions:
 
     def gap_to_image(self, region: Any, axis: Any) -> Indices:
         """(2, 3) a region's voxel that is nearest to a fold, and its mirror image."""
-        tips = self.tips(self.labels == region)
-        nearest = tips[tips[:, axis].argmin()]
+        ends = self.run_ends(self.labels == region)
+        nearest = ends[ends[:, axis].argmin()]
         return np.array([nearest, mirrored(nearest, axis)])
 
     def paint(self, grid: NDArray[Any], chosen: NDArray[np.bool_], value: int) -> None:
@@ -63,17 +63,21 @@ def regions_of(grid: NDArray[Any], low: int, high: int) -> Regions:
 
 
 def bodies_of(field: Field) -> Regions:
+    """The separate pieces of material."""
     return regions_of(field, INSIDE, -1)
 
 
 def fill_voids(field: Field) -> None:
-    """Make solid whatever the open air does not reach."""
+    """Make solid whatever the open air does not reach. The grid's last voxel lies in the open."""
     air = regions_of(field, 0, OUTSIDE)
     air.paint(field, np.arange(len(air.volumes)) != air.labels[-1], INSIDE)
 
 
 def nearest_pair(some: Indices, others: Indices) -> Indices:
-    """(2, 3) the voxel of `some` and the voxel of `others` that lie nearest each other."""
+    """(2, 3) the voxel of `some` and the voxel of `others` that lie nearest each other.
+
+    To save time, the search starts from at most 500 of `some`.
+    """
     gaps, nearest = KDTree(others, balanced_tree=False).query(some[:: len(some) // 500 + 1])
     other = others[nearest[gaps.argmin()]]
     return np.array([some[((some - other) ** 2).sum(axis=1).argmin()], other])

@@ -2,14 +2,22 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, BinaryIO
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .report import SolidReport
 
 if TYPE_CHECKING:
-    import numpy as np
-    from numpy.typing import NDArray
-
+    from ..geometry.polygons import FaceArray
     from ..recipes.recipe import Recipe
+
+Outline = NDArray[np.float64]  # (n, 2) a closed curve in mm, whose last point repeats its first
+Writer = Callable[[BinaryIO], None]  # writes one of a solid's files
+MAX_FILES = 2000  # pieces or slices of one solid
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,7 +26,7 @@ class Piece:
 
     name: str
     vertices: NDArray[np.float32]
-    faces: NDArray[np.int32]
+    faces: FaceArray
     bodies: int  # a cut can leave several
 
 
@@ -28,8 +36,8 @@ class Solid:
 
     recipe: Recipe
     vertices: NDArray[np.float32]  # (n, 3)
-    faces: NDArray[np.int32]  # (m, 3)
+    faces: FaceArray  # (m, 3)
     placement: NDArray[np.float64]  # (3, 4) takes a point of the form to the solid
     pieces: list[Piece]  # empty unless the solid is too large for the bed
-    slices: list[list[NDArray[np.float64]]]  # from the bottom up, each sheet's (n, 2) outlines
-    report: dict[str, Any]  # plain data, listed in docs/making.md
+    slices: list[list[Outline]]  # each sheet's outlines, from the bottom up
+    report: SolidReport

@@ -9,11 +9,10 @@ from ..geometry.polygons import Points
 from ..geometry.vectors import Vector, cross, dot, minus, scaled
 from ..jit import inlined
 
-Faces = NDArray[np.int32]  # (m, 3), counter-clockwise seen from outside
-
 
 @inlined
 def at(rows: NDArray[Any], k: Any) -> Vector:
+    """Row k of an (n, 3) array. An unsigned index spares Numba the check for negative ones."""
     row = np.uint64(k)
     return rows[row, 0], rows[row, 1], rows[row, 2]
 

@@ -5,7 +5,7 @@ either way: it is inside if it is negative. Along a mirror axis the grid is fold
 half from the mirror plane (layer 0) outward is stored. Every other side ends in outside voxels.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,18 +13,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..geometry.polygons import Points
+from ..geometry.vectors import Vector
 from ..jit import inlined, kernel
 from .triangles import at, squared_distance_to_segment
 
 Field = NDArray[np.int8]
-UNIT = 64
+UNIT = 64  # field values in one voxel of distance
 OUTSIDE, INSIDE = UNIT - 1, -UNIT
 
 
 @dataclass(frozen=True)
 class Voxels:
+    """A signed distance field and its place."""
+
     field: Field
-    folded: NDArray[np.bool_]  # (3,)
+    folded: NDArray[np.bool_]  # (3,) the axes along which only one half is stored
     origin: NDArray[np.float64]  # (3,) where voxel (0, 0, 0) lies, in mm
     step: float  # a voxel's side, in mm
 
@@ -35,6 +38,21 @@ class Voxels:
 
     def in_mm(self, points: NDArray[Any]) -> Points:
         return np.asarray(self.origin + points * self.step)
+
+    def in_voxels(self, points: NDArray[Any]) -> Points:
+        return np.asarray((points - self.origin) / self.step)
+
+    def holds(self, point: Sequence[float]) -> bool:
+        """Whether a point on the grid, in mm, lies in material."""
+        return bool(
+            self.field[tuple(np.rint(abs(self.in_voxels(np.array(point)))).astype(int))] < 0
+        )
+
+    @property
+    def axis(self) -> tuple[float, float]:
+        """Where the z axis lies on the grid."""
+        x, y, _ = self.in_voxels(np.zeros(3)).tolist()
+        return x, y
 
     def unfolded(self, axes: Iterable[int]) -> "Voxels":
         """The same solid, stored whole along those axes."""
@@ -62,12 +80,27 @@ def decoded(value: Any) -> Any:
 
 @inlined
 def layers_near(low: Any, high: Any, reach: Any, count: int) -> Any:
+    """The layers, out of `count`, that lie within `reach` of the span from low to high."""
     return range(max(int(np.ceil(low - reach)), 0), min(int(np.floor(high + reach)) + 1, count))
 
 
+@inlined
+def interpolated(field: Field, p: Vector) -> Any:
+    """The signed distance between voxels, trilinearly. Beyond a fold lies the mirror image."""
+    x, y, z = abs(p[0]), abs(p[1]), abs(p[2])
+    i, j, k, total = int(x), int(y), int(z), 0.0
+    if i + 1 >= field.shape[0] or j + 1 >= field.shape[1] or k + 1 >= field.shape[2]:
+        return decoded(OUTSIDE)
+    for di, wx in ((0, i + 1 - x), (1, x - i)):
+        for dj, wy in ((0, j + 1 - y), (1, y - j)):
+            below, above = field[i + di, j + dj, k], field[i + di, j + dj, k + 1]
+            total += wx * wy * (below * (k + 1 - z) + above * (z - k))
+    return decoded(total)
+
+
 @kernel
-def stamp(field: Field, starts: Points, ends: Points, radius: float, is_hole: bool) -> None:
-    """Add round-ended rods to the solid, or drill them out. A rod of no length is a ball."""
+def stamp_rods(field: Field, starts: Points, ends: Points, radius: float) -> None:
+    """Add round-ended rods to the solid, in voxels. A rod of no length is a ball."""
     nx, ny, nz = field.shape
     for rod in range(len(starts)):
         a, b = at(starts, rod), at(ends, rod)
@@ -75,7 +108,25 @@ def stamp(field: Field, starts: Points, ends: Points, radius: float, is_hole: bo
             for j in layers_near(min(a[1], b[1]), max(a[1], b[1]), radius + 1, ny):
                 for k in layers_near(min(a[2], b[2]), max(a[2], b[2]), radius + 1, nz):
                     old = field[i, j, k]
-                    if old == (OUTSIDE if is_hole else INSIDE):
+                    if old == INSIDE:
                         continue
                     gap = np.sqrt(squared_distance_to_segment((i, j, k), a, b)) - radius
-                    field[i, j, k] = max(old, encoded(-gap)) if is_hole else min(old, encoded(gap))
+                    field[i, j, k] = min(old, encoded(gap))
+
+
+@kernel
+def stamp_cylinder(
+    field: Field,
+    centre: tuple[float, float],
+    radius: float,
+    span: tuple[float, float],
+    is_hole: bool,
+) -> None:
+    """Add an upright, flat-ended cylinder, or drill it out. `span` is its bottom and its top."""
+    (nx, ny, nz), (x, y), (bottom, top) = field.shape, centre, span
+    for i in layers_near(x, x, radius + 1, nx):
+        for j in layers_near(y, y, radius + 1, ny):
+            sideways = np.hypot(i - x, j - y) - radius
+            for k in layers_near(bottom, top, 1, nz):
+                old, gap = field[i, j, k], max(sideways, bottom - k, k - top)
+                field[i, j, k] = max(old, encoded(-gap)) if is_hole else min(old, encoded(gap))

@@ -18,7 +18,7 @@ from venustas import Study, VenustasError, jobs
 from venustas.budget import Budget
 from venustas.folder import Folder
 from venustas.forms.measures import measure
-from venustas.forms.solid import physical_measures
+from venustas.forms.solid import estimated_measures
 from venustas.search.objective import Candidates, Likeness
 
 EVALUATIONS = 900
@@ -146,7 +146,7 @@ def test_winners_obey_rules_that_the_judge_would_break(study):
 
 def test_winners_obey_a_physical_rule(study):
     winners = study.optimize(evaluations=40, require="volume>150ml", size="8cm")["winners"]
-    volumes = [physical_measures(study.recipe(form["id"]), 80)["volume_mm3"] for form in winners]
+    volumes = [estimated_measures(study.recipe(form["id"]), 80).volume_mm3 for form in winners]
     assert min(volumes) > 150_000
 
 

@@ -1,6 +1,7 @@
 """A form as a printable solid: its preview and its downloads."""
 
 import threading
+from dataclasses import asdict
 from functools import lru_cache
 from io import BytesIO
 from typing import Annotated, Literal
@@ -30,7 +31,9 @@ def solid_page(request: Request, site: TheSite, form: Form, size: Length = "200m
 def solid_part(request: Request, site: TheSite, form: Form, size: Length) -> HTMLResponse:
     solid = _solid(site, form, size)
     drawn = embedded(solid_picture(solid, site.folder.settings.view))
-    return site.page(request, "made", form=form, size=size, drawn=drawn, report=solid.report)
+    return site.page(
+        request, "made", form=form, size=size, drawn=drawn, report=asdict(solid.report)
+    )
 
 
 @router.get("/download-solid")

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import xml.etree.ElementTree as ET
 import zipfile
+from dataclasses import asdict
 from functools import cache
 from itertools import product
 
@@ -26,9 +27,9 @@ from venustas.forms.rendering.render import render
 from venustas.forms.rendering.view import default_view
 from venustas.forms.solid import (
     SolidOptions,
+    estimated_measures,
     make_solid,
     parse_length,
-    physical_measures,
     solid_files,
     solid_picture,
 )
@@ -117,7 +118,7 @@ def test_every_cage_gives_one_sound_body_that_looks_like_its_picture(name):
     mesh = body(solid)
     assert mesh.extents.max() == pytest.approx(100, abs=1e-3)
     assert mesh.bounds[0, 2] == 0
-    report = json.loads(json.dumps(solid.report))
+    report = json.loads(json.dumps(asdict(solid.report)))
     assert report["size_mm"] == pytest.approx(mesh.extents, abs=1e-3)
     assert report["volume_mm3"] == pytest.approx(mesh.volume, rel=1e-5)
 
@@ -143,7 +144,7 @@ def test_open_ends_are_capped_and_a_y_up_cage_is_stood_up():
     mesh = body(made(DRUM, detail=0.5))
     assert mesh.volume == pytest.approx(np.pi * radii_at(mesh, 30).mean() ** 2 * 60, rel=0.02)
     lying = make_solid(turned([(5, 0), (10, 30), (15, 60)], up="y"), SolidOptions(detail=1))
-    assert lying.report["size_mm"][1] == 60
+    assert lying.report.size_mm[1] == 60
     wide = lying.vertices[np.abs(lying.vertices[:, 0]) > 12]
     assert wide[:, 1].max() < 0  # a turn, not a mirror: +z goes to -y
 
@@ -158,10 +159,10 @@ def test_a_panel_gets_a_flat_back_behind_everything():
 def test_a_neck_is_measured_and_placed(neck, top, snaps):
     solid = make_solid(dumbbell(neck, top), SolidOptions(detail=0.4))
     true = 2 * radii_at(body(solid), 50).mean()
-    assert solid.report["thinnest_neck_mm"] == pytest.approx(true, rel=0.2)
-    assert any("snap" in line for line in solid.report["warnings"]) == snaps
+    assert solid.report.thinnest_neck_mm == pytest.approx(true, rel=0.2)
+    assert any("snap" in line for line in solid.report.warnings) == snaps
     if snaps:
-        assert solid.report["weak_necks"][0]["place_mm"] == pytest.approx([0, 0, 50], abs=7)
+        assert solid.report.weak_necks[0].place_mm == pytest.approx([0, 0, 50], abs=7)
 
 
 def test_only_thin_parts_are_thickened():
@@ -180,7 +181,7 @@ def test_separate_parts_are_joined_and_none_is_lost(second):
     cage = Cage.checked(points, [*cube.faces, *(np.array(cube.faces) + 8).tolist()])
     solid = make_solid(plain(cage), SolidOptions(detail=0.4))
     assert body(solid).volume > subdivide(plain(cage)).to_trimesh().volume
-    assert any("struts" in line for line in solid.report["warnings"])
+    assert any("struts" in line for line in solid.report.warnings)
 
 
 def test_a_foot_is_flat_and_takes_its_height_off_the_bottom():
@@ -197,7 +198,7 @@ def test_a_hollow_solid_has_its_wall_and_two_holes():
     radii = radii_at(mesh, 30)
     assert radii[radii > 18].mean() - radii[radii < 18].mean() == pytest.approx(3, abs=0.25)
     assert mesh.euler_number == 0  # a tube
-    assert np.array(solid.report["drain_holes_mm"]) == pytest.approx(
+    assert np.array(solid.report.drain_holes_mm) == pytest.approx(
         np.array([[0, 0, 0], [0, 0, 60]]), abs=0.6
     )
 
@@ -224,15 +225,15 @@ def test_pieces_fit_the_bed_and_add_up_to_the_whole():
     assert solid.pieces[0].vertices.max(axis=0) == pytest.approx([0, 20, 20], abs=0.5)
     assert solid.pieces[-1].vertices.min(axis=0) == pytest.approx([0, -20, 40], abs=0.5)
     assert all((piece.extents <= (25, 45, 25)).all() for piece in pieces)
-    assert sum(piece.volume for piece in pieces) == pytest.approx(solid.report["volume_mm3"], 0.005)
+    assert sum(piece.volume for piece in pieces) == pytest.approx(solid.report.volume_mm3, 0.005)
 
 
 def test_crumbs_that_the_pieces_lack_are_reported():
     ball, options = plain(builtin_cage("icosahedron")), {"size": 30, "detail": 0.5, "min_wall": 3}
     solid = make_solid(ball, SolidOptions(**options, bed=(7, 7, 7)))
     kept = sum(trimesh.Trimesh(piece.vertices, piece.faces).volume for piece in solid.pieces)
-    (said,) = re.findall(r"lack ([\d.]+)% of the volume", " ".join(solid.report["warnings"]))
-    assert float(said) == pytest.approx(100 * (1 - kept / solid.report["volume_mm3"]), rel=0.5)
+    (said,) = re.findall(r"lack ([\d.]+)% of the volume", " ".join(solid.report.warnings))
+    assert float(said) == pytest.approx(100 * (1 - kept / solid.report.volume_mm3), rel=0.5)
     with pytest.raises(VenustasError, match="every piece would be smaller"):
         make_solid(ball, SolidOptions(**options, bed=(3.6, 3.6, 3.6)))
 
@@ -268,10 +269,10 @@ def test_slices_and_necks_follow_a_solid_whose_tip_the_core_took():
     rod = [(1, z) for z in (64, 65, 75, 76)]
     form = turned([(1, 0), (2, 20), (15, 22), (15, 60), (15, 63), *rod, (15, 77), (15, 120)])
     solid = make_solid(form, SolidOptions(detail=0.5, core=8, sheet=5))
-    lost = 120 - solid.report["size_mm"][2]
+    lost = 120 - solid.report.size_mm[2]
     assert lost > 15 and all(solid.slices)
     assert len(solid.slices) == pytest.approx((120 - lost) / 5, abs=1)
-    assert solid.report["weak_necks"][0]["place_mm"][2] == pytest.approx(70 - lost, abs=7)
+    assert solid.report.weak_necks[0].place_mm[2] == pytest.approx(70 - lost, abs=7)
 
 
 def test_the_solid_does_not_depend_on_the_thread_count():
@@ -282,8 +283,8 @@ def test_the_solid_does_not_depend_on_the_thread_count():
 def test_the_quick_measures_are_near_the_solids():
     recipe = dumbbell(4)
     guess, report = (
-        physical_measures(recipe, 100),
-        make_solid(recipe, SolidOptions(size=100)).report,
+        asdict(estimated_measures(recipe, 100)),
+        asdict(make_solid(recipe, SolidOptions(size=100)).report),
     )
     sides = [guess[key] for key in ("width_mm", "depth_mm", "height_mm")]
     assert sides == pytest.approx(report["size_mm"], rel=0.01)

@@ -6,12 +6,12 @@ import pytest
 import trimesh
 from scipy import ndimage
 
-from venustas.forms.solid.crossing import crossing_owners
-from venustas.forms.solid.distance import coat, depths_of
+from venustas.forms.solid.distance import add_triangles, depths_of
 from venustas.forms.solid.meshing import mesh_of
 from venustas.forms.solid.regions import bodies_of
-from venustas.forms.solid.settling import settle
+from venustas.forms.solid.self_intersections import crossing_owners
 from venustas.forms.solid.voxels import INSIDE, OUTSIDE, UNIT, Voxels
+from venustas.forms.solid.well_composed import make_well_composed
 
 
 def blobs(seed, blur, shape=(22, 25, 31), level=0.0):
@@ -25,11 +25,11 @@ def crosses(points, faces):
     return ipctk.has_intersections(ipctk.CollisionMesh(points, edges, faces), points)
 
 
-def test_the_coat_is_the_distance_to_the_nearest_triangle():
+def test_the_field_is_the_distance_to_the_nearest_triangle():
     points = np.random.default_rng(0).uniform(-3, 18, (15, 3))
     faces = np.arange(15, dtype=np.int32).reshape(-1, 3)
     field = np.full((14, 15, 16), OUTSIDE, np.int8)
-    coat(field, points, faces, 0.87)
+    add_triangles(field, points, faces, 0.87)
     grid = np.argwhere(field < 127).astype(float)
     nearest = [
         trimesh.triangles.closest_point(np.tile(points[face], (len(grid), 1, 1)), grid)
@@ -68,7 +68,7 @@ def test_triangles_cross_when_the_oracle_says_so(shared):
 @pytest.mark.parametrize(("blur", "level"), [(0.1, 0.8), (0.8, 0.5), (1.5, 0.0)])
 def test_even_noise_is_meshed_without_a_fault(blur, level):
     field = blobs(2, blur, (16, 16, 110), level)  # longer than a block
-    settle(field)
+    make_well_composed(field)
     points, faces = mesh_of(Voxels(field, np.zeros(3, bool), np.zeros(3), 1.0), 1)
     mesh = trimesh.Trimesh(points, faces, process=False)
     assert mesh.is_watertight and mesh.is_winding_consistent and mesh.volume > 0

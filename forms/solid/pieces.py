@@ -1,44 +1,39 @@
-"""Cutting a solid up: into pieces that fit a printer's bed, and into slices for a laser cutter."""
+"""Cutting a solid into pieces that fit a printer's bed."""
 
 from itertools import pairwise, product
 
 import numpy as np
 from numpy.typing import NDArray
-from skimage.measure import approximate_polygon, find_contours
 
 from ..errors import VenustasError
-from ..geometry.polygons import Points
 from ..geometry.topology import Indices
-from .casting import Mould
+from .layout import Layout
 from .meshing import mesh_of
 from .regions import bodies_of
-from .solid import Piece
+from .solid import MAX_FILES, Piece
 from .voxels import OUTSIDE, Voxels
 
-Outline = NDArray[np.float64]  # (n, 2) a closed curve, in mm
-MAX_FILES = 2000
 
-
-def piece_counts(mould: Mould, bed: tuple[float, float, float]) -> Indices:
+def piece_counts(layout: Layout, bed: tuple[float, float, float]) -> Indices:
     """How many equal pieces each side is cut into. A cut falls between two layers of voxels."""
-    room = np.maximum(np.array(bed) - 2 * mould.detail, 1e-9)
-    counts = np.where(mould.sides <= np.array(bed) + 1e-9, 1, np.ceil(mould.sides / room))
-    if counts.prod() > MAX_FILES or room.min() < 4 * mould.detail:
+    room = np.maximum(np.array(bed) - 2 * layout.detail, 1e-9)
+    counts = np.where(layout.sides <= np.array(bed) + 1e-9, 1, np.ceil(layout.sides / room))
+    if counts.prod() > MAX_FILES or room.min() < 4 * layout.detail:
         raise VenustasError(
-            f"this bed is too small for an object of {mould.size:g} mm (the limit is "
+            f"this bed is too small for an object of {layout.size:g} mm (the limit is "
             f"{MAX_FILES:,} pieces, of 6 voxels or more); use a larger bed or a smaller size"
         )
     return np.asarray(counts, np.int64)
 
 
 def pieces_of(
-    voxels: Voxels, mould: Mould, counts: Indices, threads: int
+    voxels: Voxels, layout: Layout, counts: Indices, threads: int
 ) -> tuple[list[Piece], float]:
     """The pieces from the bottom up, and the share of the volume that is left out as crumbs.
 
     Pieces beyond a fold are mirror images, and cost nothing.
     """
-    low, high = (mould.box - voxels.origin) / voxels.step
+    low, high = voxels.in_voxels(layout.box)
     spans = []
     for axis, count in enumerate(counts):
         cuts = np.ceil(np.linspace(low[axis], high[axis], count + 1)[1:-1] - 1e-6).astype(int)
@@ -49,7 +44,7 @@ def pieces_of(
         place, start, end = np.array(box).T
         part = _part(voxels, start, end, voxels.folded & (2 * place + 1 == counts))
         bodies = bodies_of(part.field)
-        is_crumb = bodies.volumes < (mould.wall / voxels.step) ** 3  # too small to print or glue
+        is_crumb = bodies.volumes < (layout.wall / voxels.step) ** 3  # too small to print or glue
         whole, crumbs = whole + bodies.volumes.sum(), crumbs + bodies.volumes[is_crumb].sum()
         if is_crumb.all():
             continue
@@ -63,7 +58,7 @@ def pieces_of(
             pieces.append(Piece(f"z{z:02}-y{y}-x{x}", image, wound, count))
     if not pieces:
         raise VenustasError(
-            f"every piece would be smaller than a cube of min-wall ({mould.wall:.3g} mm); "
+            f"every piece would be smaller than a cube of min-wall ({layout.wall:.3g} mm); "
             "use a larger bed or a thinner wall"
         )
     return sorted(pieces, key=lambda piece: piece.name), float(crumbs / whole)
@@ -78,26 +73,3 @@ def _part(voxels: Voxels, start: Indices, end: Indices, folded: NDArray[np.bool_
         plane = field.swapaxes(0, axis)[1]
         np.maximum(plane, 0, out=plane)  # a cut along a fold lies in its layer, not beside it
     return Voxels(field, folded, voxels.in_mm(start - padding), voxels.step)
-
-
-def slice_heights(mould: Mould, sheet: float) -> Points:
-    """The middle of each sheet in the stack."""
-    count = max(round(mould.sides[2] / sheet), 1)
-    if count > MAX_FILES:
-        raise VenustasError(
-            f"sheets of {sheet:g} mm make {count:,} slices and the limit is {MAX_FILES:,}; "
-            "use thicker ones"
-        )
-    return np.asarray(mould.sides[2] / 2 + (np.arange(count) - (count - 1) / 2) * sheet)
-
-
-def outlines_at(voxels: Voxels, height: float) -> list[Outline]:
-    """The solid's cross-section."""
-    layer, share = divmod(abs(height - voxels.origin[2]) / voxels.step, 1)
-    pair = Voxels(
-        voxels.field[:, :, int(layer) :][:, :, :2], voxels.folded, voxels.origin, voxels.step
-    )
-    pair = pair.unfolded([0, 1])
-    section = pair.field @ np.array([1 - share, share]) + 0.5
-    curves = [approximate_polygon(curve, 0.1) for curve in find_contours(section, 0.0)]
-    return [pair.origin[:2] + curve * pair.step for curve in curves if len(curve) > 3]

@@ -1,4 +1,4 @@
-"""Bringing a field into the state in which marching cubes gives a clean surface."""
+"""Making a field well-composed: no voxels of one kind meet only along an edge or at a corner."""
 
 from itertools import product
 
@@ -10,18 +10,18 @@ from .regions import fill_voids
 from .voxels import INSIDE, Field
 
 
-def settle(field: Field) -> None:
-    """Leave no voids, and no voxels that meet only along an edge or at a corner.
+def make_well_composed(field: Field) -> None:
+    """Fill such contacts, and any sealed voids.
 
-    Marching cubes then has no ambiguous cell, so its surface is a manifold, and it has one shell
+    Marching cubes then has no ambiguous cell, so its mesh is a manifold, with one closed surface
     for each face-connected body.
     """
-    _fill_diagonal_gaps(field, _culprits())
+    _fill_diagonal_gaps(field, _ambiguous_corners())
     fill_voids(field)
-    _deepen(field)
+    _erase_buried_surfaces(field)
 
 
-def _culprits() -> NDArray[np.uint8]:
+def _ambiguous_corners() -> NDArray[np.uint8]:
     """For each set of inside corners of a cell, the outside corners that make it ambiguous.
 
     Corner (x, y, z) is bit x + 2y + 4z.
@@ -38,8 +38,8 @@ def _culprits() -> NDArray[np.uint8]:
 
 
 @kernel
-def _fill_diagonal_gaps(field: Field, culprits: NDArray[np.uint8]) -> None:
-    """In each ambiguous cell, take in the culprit that lies nearest to the surface."""
+def _fill_diagonal_gaps(field: Field, ambiguous: NDArray[np.uint8]) -> None:
+    """In each ambiguous cell, make solid the offending corner that lies nearest to the surface."""
     nx, ny, nz = field.shape
     stale, codes = np.ones((nx, ny), np.bool_), np.empty(nz, np.uint8)
     while stale[:-1, :-1].any():
@@ -52,7 +52,7 @@ def _fill_diagonal_gaps(field: Field, culprits: NDArray[np.uint8]) -> None:
                 for k in range(nz):
                     codes[k] = (a[k] < 0) | (b[k] < 0) << 1 | (c[k] < 0) << 2 | (d[k] < 0) << 3
                 for k in range(nz - 1):
-                    corners = culprits[codes[k] | codes[k + 1] << 4]
+                    corners = ambiguous[codes[k] | codes[k + 1] << 4]
                     if not corners:
                         continue
                     least, x, y, z = 127, i, j, k
@@ -65,7 +65,7 @@ def _fill_diagonal_gaps(field: Field, culprits: NDArray[np.uint8]) -> None:
 
 
 @kernel
-def _deepen(field: Field) -> None:
+def _erase_buried_surfaces(field: Field) -> None:
     """Erase the traces of buried triangles, which would otherwise show on cut faces."""
     nx, ny, nz = field.shape
     shallowest = np.empty(nz - 1, np.int8)

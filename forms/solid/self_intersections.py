@@ -1,14 +1,19 @@
-"""Finding the triangles that would make a mesh pass through itself."""
+"""Finding the triangles that would make a mesh pass through itself.
+
+Triangles are sorted into the cells of a uniform grid, and those that share a cell are compared.
+"""
 
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..geometry.polygons import Points
+from ..geometry.polygons import FaceArray, Points
 from ..geometry.vectors import Vector, cross, dot, minus, unit
 from ..jit import inlined, kernel
-from .triangles import Faces, area_vector, at, clipped, corners
+from .triangles import area_vector, at, clipped, corners
+
+Numbers = NDArray[np.int32]  # of vertices, faces or cells
 
 # In voxels. Triangles this near count as crossing, so that rounding to float32 cannot join them.
 _CLEARANCE = 0.002
@@ -17,7 +22,9 @@ _FOLDED = -0.995  # the cosine between neighbours that lie on each other
 
 
 @kernel
-def crossing_owners(points: Points, faces: Faces, owners: Faces, old: int) -> NDArray[np.bool_]:
+def crossing_owners(
+    points: Points, faces: FaceArray, owners: Numbers, old: int
+) -> NDArray[np.bool_]:
     """Which proposals would cross the mesh, or another proposal.
 
     `faces[:old]` is a clean mesh with no negative coordinates, and the rest are proposed. Each
@@ -74,13 +81,13 @@ def crossing_owners(points: Points, faces: Faces, owners: Faces, old: int) -> ND
                 is_apart = dot(normal, other_normal) > 0 and (
                     _is_beside(one, p, normal, two, q) or _is_beside(two, q, other_normal, one, p)
                 )
-                if not is_apart and _clash(one, p, normal, two, q, other_normal):
+                if not is_apart and _intersect(one, p, normal, two, q, other_normal):
                     crosses[owner] = True
     return crosses
 
 
 @kernel
-def _cells(spans: Faces, side: int) -> tuple[Faces, Faces]:
+def _cells(spans: Numbers, side: int) -> tuple[Numbers, Numbers]:
     """Where each cell's list starts, and the lists of faces whose boxes reach it, in order."""
     starts, members = np.zeros(side**3 + 2, np.int32), np.empty(0, np.int32)
     for is_counting in (True, False):
@@ -130,7 +137,7 @@ def _is_beyond(i: Any, j: Any, a: Vector, b: Vector, normal: Vector, two: Vector
 
 
 @inlined
-def _clash(
+def _intersect(
     one: Vector, p: Vector, normal: Vector, two: Vector, q: Vector, other_normal: Vector
 ) -> Any:
     """Whether two triangles meet anywhere but in the corners or the edge that they share."""

@@ -1,0 +1,180 @@
+"""The steps from a recipe to a solid, in order. Lengths are in mm."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ..geometry.polygons import FaceArray, Points
+from ..io.meshfile import volume_and_opening
+from ..machine import usable_cores
+from ..recipes.recipe import Recipe
+from . import advice
+from .closing import ClosedSurface, closed_surface, upright
+from .holes import Sleeve, add_sleeve, drill_core
+from .hollowing import hollow_out
+from .layout import OFFSET, Layout, layout_for
+from .meshing import mesh_of
+from .necks import necks_of
+from .options import SolidOptions
+from .pieces import piece_counts, pieces_of
+from .report import PhysicalMeasures, SolidReport, Triple, WeakNeck
+from .slices import Sheets, cut_edges, outlines_of, sheets_for, sound_stack, terraced
+from .solid import Solid
+from .strength import finished_necks
+from .struts import Joining, join_bodies
+from .thickness import Facets, thicken, thinnest_wall
+from .voxelising import voxelise
+from .voxels import Voxels
+
+_MOST_THREADS = 8  # each holds a block's mesh, so memory grows with them
+_WALL_TOLERANCE = 0.5  # voxels by which a wall may fall short before that is worth a warning
+
+
+@dataclass(frozen=True)
+class _Body:
+    """An object in voxels, and what was done to it."""
+
+    finished: Voxels
+    filled: Voxels  # the same without its cavities and holes; one object if it has none
+    joinings: tuple[Joining, ...]
+    sleeve: Sleeve | None
+    drain_holes: Points
+
+
+@dataclass(frozen=True)
+class _Mesh:
+    """A body's surface on its grid, and the last move and stretch that give it its exact size."""
+
+    points: Points
+    faces: FaceArray
+    floor: NDArray[np.float64]  # (3,) the point that goes to the origin
+    stretch: float
+
+    def placed(self, points: ArrayLike) -> Points:
+        return np.asarray((points - self.floor) * self.stretch)
+
+    def vertices(self, points: ArrayLike) -> NDArray[np.float32]:
+        return self.placed(points).astype(np.float32)
+
+    def measures(self, thinnest_neck: float) -> PhysicalMeasures:
+        vertices = self.vertices(self.points)
+        width, depth, height = _triple(np.ptp(vertices, axis=0), 3)
+        volume, _, _ = volume_and_opening(vertices, self.faces)
+        return PhysicalMeasures(width, depth, height, volume, round(thinnest_neck, 3))
+
+
+def solid_measures(recipe: Recipe, size: float, threads: int | None) -> PhysicalMeasures:
+    """Leaves out the walls and all necks but the thinnest."""
+    surface, options = closed_surface(recipe), SolidOptions(size=size)
+    layout = layout_for(surface, options)
+    voxels = _body(surface, layout, options).finished
+    thinnest, _ = necks_of(voxels, layout.size, layout.wall, first_only=True)
+    return _mesh(voxels, layout, options, _thread_count(threads)).measures(thinnest)
+
+
+def make_solid(recipe: Recipe, options: SolidOptions, threads: int | None) -> Solid:
+    surface, threads = closed_surface(recipe), _thread_count(threads)
+    layout = layout_for(surface, options)
+    # These two can refuse the request, so they come before the slow work.
+    counts = piece_counts(layout, options.bed) if options.bed else np.ones(3, np.int64)
+    sheets = sheets_for(layout, options.sheet) if options.sheet else None
+
+    body = _body(surface, layout, options)
+    mesh = _mesh(body.finished, layout, options, threads)
+    pieces, crumbs = (
+        pieces_of(body.finished, layout, counts, threads) if counts.prod() > 1 else ([], 0.0)
+    )
+    pieces = [replace(piece, vertices=mesh.vertices(piece.vertices)) for piece in pieces]
+
+    # What is measured is what gets built. Sheets under two voxels thick stack up to the solid.
+    if sheets and sheets.thickness >= 2 * layout.detail:
+        body = _stacked(body, layout, sheets, options.core)
+        faces, least_neck = cut_edges(body.finished, sheets), layout.detail
+    else:
+        faces, least_neck = Facets.of_triangles(mesh.points, mesh.faces), layout.wall
+    outlines = outlines_of(body.finished, sheets) if sheets else []
+    slices = [[curve * mesh.stretch for curve in sheet] for sheet in outlines if sheet]
+
+    is_hollow = len(body.drain_holes) > 0
+    done = options if is_hollow else replace(options, hollow=None)
+    neck, weak = finished_necks(body.filled, body.finished, layout, done, body.sleeve, least_neck)
+    weak = [replace(one, place=tuple(mesh.placed(one.place))) for one in weak]
+    wall, wall_place = thinnest_wall(body.finished, layout, faces)
+
+    warnings = list(advice.about_core(body.sleeve, options.core)) if options.core else []
+    if options.hollow and not is_hollow:
+        warnings.append(advice.about_no_cavity(options.hollow))
+    warnings += advice.about_necks(weak)
+    if wall_place is not None and wall < layout.wall - _WALL_TOLERANCE * layout.detail:
+        warnings.append(advice.about_thin_wall(wall, mesh.placed(wall_place).tolist(), layout.wall))
+    warnings += advice.about_joining(body.joinings, layout.wall)
+    warnings += advice.about_pieces(pieces, crumbs)
+
+    measures = mesh.measures(neck)
+    report = SolidReport(
+        size_mm=(measures.width_mm, measures.depth_mm, measures.height_mm),
+        volume_mm3=measures.volume_mm3,
+        thinnest_neck_mm=measures.thinnest_neck_mm,
+        thinnest_wall_mm=round(wall, 3),
+        weak_necks=tuple(WeakNeck(round(one.thickness, 3), _triple(one.place, 1)) for one in weak),
+        detail_mm=layout.detail,
+        min_wall_mm=round(layout.wall, 3),
+        triangles=len(mesh.faces),
+        drain_holes_mm=tuple(_triple(hole, 1) for hole in mesh.placed(body.drain_holes)),
+        pieces=max(len(pieces), 1),
+        slices=len(slices),
+        warnings=tuple(warnings),
+    )
+    turn = layout.scale * upright(recipe.cage)
+    shift = layout.shift - mesh.floor - turn @ recipe.cage.centre
+    placement = np.column_stack([turn, shift]) * mesh.stretch
+    return Solid(recipe, mesh.vertices(mesh.points), mesh.faces, placement, pieces, slices, report)
+
+
+def _body(surface: ClosedSurface, layout: Layout, options: SolidOptions) -> _Body:
+    voxels = voxelise(surface, layout)
+    if layout.wall > 2 * OFFSET * layout.detail:
+        thicken(voxels, layout)
+    joinings = [join_bodies(voxels, layout.wall)]  # a cage may consist of several parts
+    filled, sleeve, holes = voxels, None, np.empty((0, 3))
+    if options.core:
+        is_height_asked = layout.sides[:2].max() < (options.size or 0) - layout.detail
+        sleeve = add_sleeve(voxels, layout, options.core, keep_height=bool(is_height_asked))
+    if options.core or options.hollow:
+        voxels = replace(voxels, field=voxels.field.copy())
+        if options.core:  # first, so that a cavity leaves a wall around the core too
+            drill_core(voxels, options.core)
+        if options.hollow:
+            voxels, holes = hollow_out(voxels, layout, options.hollow, options.core or 0)
+        joinings.append(join_bodies(voxels, layout.wall, options.core))
+    return _Body(voxels, filled, tuple(joinings), sleeve, holes)
+
+
+def _stacked(body: _Body, layout: Layout, sheets: Sheets, core: float | None) -> _Body:
+    """The body as its slices make it."""
+    stack, joining = sound_stack(body.finished, layout, sheets, core)
+    filled = stack
+    if body.filled is not body.finished:
+        filled = terraced(body.filled, sheets)
+        np.minimum(filled.field, stack.field, out=filled.field)
+    return replace(body, finished=stack, filled=filled, joinings=(*body.joinings, joining))
+
+
+def _mesh(voxels: Voxels, layout: Layout, options: SolidOptions, threads: int) -> _Mesh:
+    points, faces = mesh_of(voxels, threads)
+    # Marching cubes blunts the tips by a fraction of a voxel, which a last stretch makes good.
+    # Where the core takes them off, the rest keeps its size.
+    longest = float(np.ptp(points, axis=0).max())
+    has_lost_tips = options.core is not None and longest < layout.size - 2 * layout.detail
+    stretch = 1.0 if has_lost_tips else layout.size / longest
+    return _Mesh(points, faces, np.array([0, 0, points[:, 2].min()]), stretch)
+
+
+def _thread_count(threads: int | None) -> int:
+    return threads or min(usable_cores(), _MOST_THREADS)
+
+
+def _triple(values: ArrayLike, digits: int) -> Triple:
+    x, y, z = (round(value, digits) + 0.0 for value in np.asarray(values).tolist())  # never -0.0
+    return x, y, z

@@ -1,0 +1,42 @@
+"""What is measured on a solid. docs/making.md describes each figure."""
+
+from dataclasses import dataclass
+
+Triple = tuple[float, float, float]  # along x, y and z
+
+
+@dataclass(frozen=True)
+class PhysicalMeasures:
+    """What a search's physical rules can bound. Width, depth and height run along x, y and z."""
+
+    width_mm: float
+    depth_mm: float
+    height_mm: float
+    volume_mm3: float
+    thinnest_neck_mm: float
+
+
+@dataclass(frozen=True)
+class WeakNeck:
+    """A neck that may snap."""
+
+    thickness_mm: float  # its diameter, or its wall if it is a tube
+    place_mm: Triple
+
+
+@dataclass(frozen=True, kw_only=True)
+class SolidReport:
+    """The finished object's figures. `dataclasses.asdict` gives the documented JSON."""
+
+    size_mm: Triple
+    volume_mm3: float
+    thinnest_neck_mm: float
+    thinnest_wall_mm: float
+    weak_necks: tuple[WeakNeck, ...]
+    detail_mm: float
+    min_wall_mm: float
+    triangles: int
+    drain_holes_mm: tuple[Triple, ...]
+    pieces: int
+    slices: int
+    warnings: tuple[str, ...]

@@ -16,6 +16,7 @@ import sys
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -23,9 +24,10 @@ import numpy as np
 
 from venustas.forms.solid import (
     SolidOptions,
+    estimated_measures,
     make_solid,
-    physical_measures,
     solid_files,
+    solid_measures,
     solid_picture,
 )
 
@@ -44,7 +46,7 @@ OPTIONS = {
 }
 
 
-def make(cage: str, seed: int, making: SolidOptions, out: Path) -> dict[str, Any]:
+def make(cage: str, seed: int, options: SolidOptions, out: Path) -> dict[str, Any]:
     """Runs in a process of its own, so that the peak memory is this solid's."""
     from skimage.metrics import structural_similarity
 
@@ -56,9 +58,9 @@ def make(cage: str, seed: int, making: SolidOptions, out: Path) -> dict[str, Any
 
     space = default_space(builtin_cage(cage))
     recipe = space.recipe(space.draw(np.random.default_rng(seed), 1)[0])
-    solid = make_solid(recipe, making, threads=1)
+    solid = make_solid(recipe, options, threads=1)
     files = solid_files(solid, str(out))
-    slices = solid_files(solid, str(out.with_suffix(".svg"))) if making.sheet else []
+    slices = solid_files(solid, str(out.with_suffix(".svg"))) if options.sheet else []
     for name, write in files + slices:
         with Path(name).open("wb") as file:
             write(file)
@@ -68,27 +70,30 @@ def make(cage: str, seed: int, making: SolidOptions, out: Path) -> dict[str, Any
         "finished": time.time(),
         "gb": peak / (1e9 if sys.platform == "darwin" else 1e9 / 1024),
         "files": [name for name, _ in files],
-        "report": solid.report,
+        "report": asdict(solid.report),
     }
 
     view = default_view(recipe.cage)
-    form, cast = render(recipe, view).picture, solid_picture(solid, view)
-    out.with_suffix(".png").write_bytes(png_bytes(np.hstack([form, cast])))
-    in_form, in_cast = form > BACKGROUND + 4, cast > BACKGROUND + 4
-    _, similarity = structural_similarity(form, cast, full=True)
-    physical_measures(recipe, making.size or 1)
+    form, made = render(recipe, view).picture, solid_picture(solid, view)
+    out.with_suffix(".png").write_bytes(png_bytes(np.hstack([form, made])))
+    in_form, in_made = form > BACKGROUND + 4, made > BACKGROUND + 4
+    _, similarity = structural_similarity(form, made, full=True)
+    estimated_measures(recipe, options.size or 1)
     start = time.process_time()
-    estimate = physical_measures(recipe, making.size or 1)
+    estimate = estimated_measures(recipe, options.size or 1)
+    estimated = time.process_time()
+    solid_measures(recipe, options.size or 1, threads=1)
     return result | {
-        "estimate": estimate,
-        "estimate_ms": 1000 * (time.process_time() - start),
-        "outline_overlap": (in_form & in_cast).sum() / (in_form | in_cast).sum(),
-        "grey_error": np.abs(form.astype(int) - cast)[in_form | in_cast].mean(),
-        "ssim": similarity[in_form | in_cast].mean(),
+        "estimate": asdict(estimate),
+        "estimate_ms": 1000 * (estimated - start),
+        "measures_s": time.process_time() - estimated,
+        "outline_overlap": (in_form & in_made).sum() / (in_form | in_made).sum(),
+        "grey_error": np.abs(form.astype(int) - made)[in_form | in_made].mean(),
+        "ssim": similarity[in_form | in_made].mean(),
     }
 
 
-def faults_of(path: Path, making: SolidOptions, is_piece: bool) -> list[str]:
+def faults_of(path: Path, options: SolidOptions, is_piece: bool) -> list[str]:
     """What is wrong with an STL file. Corners are joined only where they are exactly equal."""
     import ipctk
     import trimesh
@@ -108,22 +113,24 @@ def faults_of(path: Path, making: SolidOptions, is_piece: bool) -> list[str]:
         "file too large": path.stat().st_size <= FILE_MEGABYTES * 1e6,
     }
     if is_piece:
-        checks["larger than the bed"] = (mesh.extents <= making.bed).all()
+        checks["larger than the bed"] = (mesh.extents <= options.bed).all()
     else:
         checks["several bodies"] = mesh.body_count == 1
-        checks["wrong size"] = abs(mesh.extents.max() - making.size) < 0.01
+        checks["wrong size"] = abs(mesh.extents.max() - options.size) < 0.01
     return [fault for fault, is_fine in checks.items() if not is_fine]
 
 
-def measure(name: str, cage: str, seed: int, making: SolidOptions, folder: Path) -> dict[str, Any]:
+def measure(name: str, cage: str, seed: int, options: SolidOptions, folder: Path) -> dict[str, Any]:
     start = time.time()
     with ProcessPoolExecutor(1, multiprocessing.get_context("forkserver")) as pool:
-        result = pool.submit(make, cage, seed, making, folder / f"{name}.stl").result()
+        result = pool.submit(make, cage, seed, options, folder / f"{name}.stl").result()
     files = [Path(file) for file in result.pop("files")]
     result["wall_s"] = result.pop("finished") - start
     result["file_mb"] = max(file.stat().st_size for file in files) / 1e6
-    faults = {fault for file in files for fault in faults_of(file, making, len(files) > 1)}
+    faults = {fault for file in files for fault in faults_of(file, options, len(files) > 1)}
     faults |= {"too much memory"} if result["gb"] > GIGABYTES else set()
+    is_thin = any("under the minimum" in line for line in result["report"]["warnings"])
+    faults |= {"wall too thin"} if is_thin else set()
     faults |= {"too slow"} if result["wall_s"] > SECONDS else set()
     return {"name": name, "faults": sorted(faults), **result}
 
@@ -131,7 +138,9 @@ def measure(name: str, cage: str, seed: int, making: SolidOptions, folder: Path)
 def summarise(results: list[dict[str, Any]]) -> None:
     print(f"{sum(not one['faults'] for one in results)} of {len(results)} pass")
     keys = "wall_s", "cpu_s", "gb", "file_mb", "outline_overlap", "grey_error", "ssim"
-    columns = {key: [one[key] for one in results] for key in (*keys, "estimate_ms")}
+    columns = {key: [one[key] for one in results] for key in (*keys, "estimate_ms", "measures_s")}
+    reports = [one["report"] for one in results]
+    columns["thinnest / minimum wall"] = [r["thinnest_wall_mm"] / r["min_wall_mm"] for r in reports]
     pairs = [(one["estimate"], one["report"]) for one in results]
     for key in ("volume_mm3", "thinnest_neck_mm"):
         columns[f"estimated / true {key}"] = [guess[key] / truth[key] for guess, truth in pairs]

@@ -60,6 +60,7 @@ def _unit(vectors: NDArray[np.float64]) -> NDArray[np.float64]:
 
 
 def boundary_loops(mesh: Topology) -> list[Indices]:
+    """The half-edges around each opening, in order."""
     leaving = {int(mesh.corner_vertex[c]): int(c) for c in np.flatnonzero(mesh.twin < 0)}
     loops = []
     while leaving:

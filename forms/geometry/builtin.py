@@ -14,6 +14,7 @@ PHI = (1 + 5**0.5) / 2
 
 
 def _signed_cycles(x: float, y: float, z: float) -> list[tuple[float, ...]]:
+    """Every cyclic permutation of (±x, ±y, ±z)."""
     signed = set(product((-x, x), (-y, y), (-z, z)))
     return sorted({point[k:] + point[:k] for point in signed for k in range(3)})
 

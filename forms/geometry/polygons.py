@@ -27,6 +27,7 @@ def faces_of(mesh: Topology, corner_vertex: Indices) -> Faces:
 
 
 def triangles_of(quads: FaceArray) -> FaceArray:
+    """Each quad as two triangles, cut from its first corner to its third."""
     return quads[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3)
 
 

@@ -7,7 +7,7 @@ from .topology import Indices, Topology
 
 # In cage radii. Extrusion magnifies a cage's flaws, so this is far below a recipe's 1e-4.
 TOLERANCE = 2e-6
-MAX_TRIES = 2000
+MAX_TRIES = 2000  # candidate corners, each of which costs a pass over the cage
 # Nearness along one oblique direction pairs up points without a search tree.
 _OBLIQUE = np.array([0.5773021, 0.3312843, 0.7463073])
 
@@ -28,6 +28,7 @@ def symmetries(points: NDArray[np.float64], mesh: Topology) -> list[Symmetry]:
     if np.linalg.norm(normal[base]) < TOLERANCE:
         return found
 
+    # A symmetry is fixed by the corner that it takes `base` to, and by whether it mirrors.
     inverse = np.linalg.inv(_frame(ahead[base], behind[base], normal[base]))
     lengths = np.linalg.norm([here, ahead, behind], axis=2)
     for mirrored, (first, second) in enumerate([(ahead, behind), (behind, ahead)]):
@@ -54,7 +55,7 @@ def _confirmed(
     xyz = points[:, :3]
     image = np.empty(len(points), np.int64)
     image[np.argsort(xyz @ guess.T @ _OBLIQUE)] = np.argsort(xyz @ _OBLIQUE)
-    # The guess, weighted faintly, settles the fit where the cage is flat.
+    # Orthogonal Procrustes. The guess, weighted faintly, decides the fit where the cage is flat.
     left, _, right = np.linalg.svd(xyz[image].T @ xyz + 1e-6 * guess)
     matrix = left @ right
     moved = np.hstack([xyz @ matrix.T, points[:, 3:]])

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Indices = NDArray[np.int64]
+Mask = NDArray[np.bool_]
 
 
 class Topology(NamedTuple):

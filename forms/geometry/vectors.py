@@ -32,11 +32,13 @@ def scaled(p: Vector, factor: Any) -> Vector:
 
 @inlined
 def unit(p: Vector) -> Vector:
+    """Of length 1, or zero for the zero vector."""
     return scaled(p, f32(1) / np.sqrt(dot(p, p) + f32(1e-36)))
 
 
 @inlined
 def mix(a: Any, p: Vector, b: Any, q: Vector, c: Any, r: Vector) -> Vector:
+    """a·p + b·q + c·r."""
     return (
         a * p[0] + b * q[0] + c * r[0],
         a * p[1] + b * q[1] + c * r[1],

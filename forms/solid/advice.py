@@ -48,14 +48,17 @@ def about_core(sleeve: Sleeve | None, core: float) -> Iterator[str]:
     if sleeve.shown > _NOTICEABLE * sleeve.thickness:
         yield (
             f"the core would break through the side or come too near it over {sleeve.shown:.0f} mm "
-            f"of the height, so a sleeve was added: a tube {core + 2 * sleeve.thickness:.4g} mm "
-            f"across with a wall of {sleeve.thickness:.3g} mm, which shows there; "
+            f"of the height, so a sleeve was added: a tube {core + 2 * sleeve.thickness:.1f} mm "
+            f"across with a wall of {_rounded(sleeve.thickness)} mm, which shows there; "
             "a smaller core shows less"
         )
-    if sleeve.lost_height > sleeve.thickness:
+
+
+def about_lost_height(lost: float, wall: float) -> Iterator[str]:
+    if lost > wall:
         yield (
-            "the core takes off the tips that are thinner than it, which makes the object "
-            f"{_rounded(sleeve.lost_height)} mm lower"
+            "the holes take off tips that are thinner than they are, which makes the object "
+            f"{_rounded(lost)} mm lower"
         )
 
 

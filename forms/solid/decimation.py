@@ -12,13 +12,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..geometry.polygons import FaceArray, Points
+from ..geometry.topology import Mask
 from ..geometry.vectors import Vector, dot, minus, unit
 from ..jit import inlined, kernel
 from .self_intersections import Numbers, crossing_owners
 from .triangles import area_vector, at, corners
 
 Borders = NDArray[np.uint8]
-Flags = NDArray[np.bool_]
 
 _TOLERANCE = 0.1  # a vertex's root mean square distance from the planes that it stands for
 _MAX_SHIFT = 0.3  # of the surface, in one move
@@ -95,7 +95,7 @@ def _propose(
     faces: FaceArray,
     borders: Borders,
     quadrics: NDArray[np.float64],
-    is_exhausted: Flags,
+    is_exhausted: Mask,
 ) -> tuple[FaceArray, Numbers, Numbers]:
     """The old faces and then the proposed ones, their owners, and where each vertex would go."""
     starts, fans = _fans(faces, len(points))
@@ -193,7 +193,7 @@ def _accept(
     old: int,
     targets: Numbers,
     quadrics: NDArray[np.float64],
-    is_exhausted: Flags,
+    is_exhausted: Mask,
 ) -> FaceArray:
     """The faces after every vertex that has a target has gone there."""
     for u, v in enumerate(targets):

@@ -1,9 +1,10 @@
 """Upright holes, each with a sleeve of the minimum wall, so that none breaks through the side."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from ..errors import VenustasError
 from .layout import Layout, support_thickness
@@ -18,7 +19,6 @@ class Sleeve:
     thickness: float
     shown: float  # the height over which the form alone would have left a thinner wall, or none
     bare: float  # the height over which the form adds nothing to it
-    lost_height: float  # of tips that lay wholly within the core
 
 
 def ring_values(
@@ -30,17 +30,17 @@ def ring_values(
     return np.asarray(field[(inner <= distances) & (distances <= outer)])
 
 
-def end_of_material(nearest: NDArray[np.int8], start: int, way: int) -> float:
-    """Where material ends, up (1) or down (-1) from a layer, given each layer's least value."""
-    clear = start + way * int((nearest[start::way] >= 0).argmax())
-    return clear - way * float(nearest[clear]) / UNIT
+def end_of_material(values: NDArray[Any], start: int, way: int) -> float:
+    """Where material ends, up (1) or down (-1) from a layer, given a value for each layer."""
+    clear = start + way * int((values[start::way] >= 0).argmax())
+    return clear - way * float(values[clear]) / UNIT
 
 
-def add_sleeve(voxels: Voxels, layout: Layout, core: float, *, keep_height: bool) -> Sleeve | None:
+def add_sleeve(voxels: Voxels, layout: Layout, core: float) -> Sleeve | None:
     """Make room for the core with a solid rod, for `drill_core` to turn into a tube.
 
     The rod runs between the lowest and the highest material beside the core, and thinner tips
-    beyond it are taken off. With `keep_height`, it replaces those tips too.
+    beyond it are taken off. Where that would change the size asked for, it replaces those tips.
     Returns nothing, and adds nothing, if the core passes through no material.
     """
     field, axis, step = voxels.field, voxels.axis, voxels.step
@@ -51,22 +51,20 @@ def add_sleeve(voxels: Voxels, layout: Layout, core: float, *, keep_height: bool
     wall = ring_values(field, axis, inner, outer)
     if not (wall < 0).any():
         raise VenustasError("the core is wider than the form around it; use a smaller one")
-    whole = _span_of(voxels, ring_values(field, axis, 0, outer).min(axis=0), thickness)
-    bottom, top = whole if keep_height else _span_of(voxels, wall.min(axis=0), thickness)
+    spanned = ring_values(field, axis, 0, outer) if layout.is_height_fixed else wall
+    bottom, top = _span_of(voxels, spanned.min(axis=0), thickness)
 
-    def height_of(is_so: NDArray[np.bool_]) -> float:
+    def height_of(is_so: ArrayLike) -> float:
         layers = np.flatnonzero(is_so)
         count = np.count_nonzero((bottom <= layers) & (layers <= top))
         return float(count * step * (2 if voxels.folded[2] else 1))
 
     shown = height_of((wall >= 0).any(axis=0))
     bare = height_of((ring_values(field, axis, outer, outer + 1.5) >= 0).all(axis=0))
-    before = _span_of(voxels, field.min(axis=(0, 1)), 0)
     drill_core(voxels, core)
     stamp_cylinder(field, axis, outer, (bottom, top), False)
     make_well_composed(field)
-    after = _span_of(voxels, field.min(axis=(0, 1)), 0)
-    return Sleeve(thickness, shown, bare, float(np.ptp(before) - np.ptp(after)) * step)
+    return Sleeve(thickness, shown, bare)
 
 
 def drill_core(voxels: Voxels, core: float) -> None:

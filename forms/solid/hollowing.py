@@ -17,6 +17,7 @@ from .well_composed import make_well_composed
 
 _SMALLEST_CAVITY = 0.02  # of the largest: a smaller one is not worth its holes
 _HOLE_WALLS = 1.5  # a hole's diameter, in walls
+_RIPPLE = 0.35  # voxels by which a cavity's wall can come out thinner than it was meant
 _SMALLEST_HOLE = 1 / 100  # of the size
 
 
@@ -25,15 +26,16 @@ class _Hole(NamedTuple):
 
     start: tuple[int, int, int]  # in the cavity
     way: int  # up is 1, and down is -1
-    end: float  # the height at which it opens
+    end: float  # the height at which it opens, and its sleeve ends
+    clear: float  # the height to which it is drilled, past a sloping rim or a thin tip
 
     @property
     def centre(self) -> tuple[float, float]:
         return float(self.start[0]), float(self.start[1])
 
-    def span(self, inward: float, outward: float) -> tuple[float, float]:
-        """Its bottom and top, when it is lengthened at each end."""
-        low, high = sorted([self.start[2] - self.way * inward, self.end + self.way * outward])
+    def span(self, inward: float, end: float) -> tuple[float, float]:
+        """The bottom and top of a cylinder from that far behind its start, to that height."""
+        low, high = sorted([self.start[2] - self.way * inward, end])
         return low, high
 
 
@@ -41,7 +43,7 @@ def hollow_out(voxels: Voxels, layout: Layout, wall: float, core: float) -> tupl
     """The solid with walls of `wall` mm, and where its holes open. They keep clear of a core."""
     voxels = voxels.unfolded([2])
     field, step = voxels.field, voxels.step
-    cavity = _cavity_field(field, wall / step)
+    cavity = _cavity_field(field, max(wall / step, layout.wall / step + _RIPPLE))
     rooms = regions_of(cavity, 0, OUTSIDE)
     radius = max(_HOLE_WALLS * wall, _SMALLEST_HOLE * layout.size) / 2 / step
     outer = radius + support_thickness(layout.wall, step) / step
@@ -53,16 +55,20 @@ def hollow_out(voxels: Voxels, layout: Layout, wall: float, core: float) -> tupl
         starts = rooms.run_ends(rooms.labels == room)
         starts = starts[_has_room(voxels, layout, starts, radius, outer, core)]
         is_kept[room] = len(starts) > 0
-        if is_kept[room]:
-            holes += [_furthest_hole(voxels, starts, way, radius) for way in (-1, 1)]
+        for way in (-1, 1) if is_kept[room] else ():
+            free = _clear_of(holes, starts, radius + outer, wall / step + 2 * outer)
+            holes.append(_furthest_hole(voxels, layout, free, way, radius))
     rooms.paint(cavity, ~is_kept, INSIDE)
 
-    # A hole reaches one radius into its cavity, which may end in a point.
+    # A hole reaches one radius into its cavity, which may end in a point. That part of its sleeve
+    # gives way to cavities, and the rest keeps a wall toward any other cavity that it passes.
     for hole in holes:
-        stamp_cylinder(field, hole.centre, outer, hole.span(outer, 0), False)
+        stamp_cylinder(field, hole.centre, outer, hole.span(outer, hole.end), False)
     np.maximum(field, cavity, out=field, where=field < 0)
     for hole in holes:
-        stamp_cylinder(field, hole.centre, radius, hole.span(radius, 1), True)
+        stamp_cylinder(field, hole.centre, outer, hole.span(0, hole.end), False)
+    for hole in holes:
+        stamp_cylinder(field, hole.centre, radius, hole.span(radius, hole.clear), True)
     make_well_composed(field)  # which fills a cavity whose holes lead nowhere
     openings = [(*hole.centre, hole.end) for hole in holes if field[hole.start] >= 0]
     return voxels, _with_mirror_images(voxels, voxels.in_mm(np.reshape(openings, (-1, 3))))
@@ -97,13 +103,32 @@ def _has_room(
     return np.asarray(fits)
 
 
-def _furthest_hole(voxels: Voxels, starts: Indices, way: int, radius: float) -> _Hole:
-    """From the lowest or highest start, to where the hole's whole width is in the open."""
+def _clear_of(holes: list[_Hole], starts: Indices, across: float, along: float) -> Indices:
+    """The starts that would leave a wall toward those holes, or all of them if none would."""
+    is_clear = np.ones(len(starts), bool)
+    for hole in holes:
+        (low, high), gaps = hole.span(0, hole.clear), np.hypot(*(starts[:, :2] - hole.centre).T)
+        is_level = (low - along < starts[:, 2]) & (starts[:, 2] < high + along)
+        is_clear &= ~is_level | (gaps == 0) | (gaps >= across)
+    return starts[is_clear] if is_clear.any() else starts
+
+
+def _furthest_hole(
+    voxels: Voxels, layout: Layout, starts: Indices, way: int, radius: float
+) -> _Hole:
+    """From the lowest or the highest start. It opens where half of its rim is in the open."""
     # Of equally extreme places, the one nearest the axis, where mirror images coincide.
     off_axis = np.hypot(*(starts[:, :2] - voxels.axis).T) / (2 * max(voxels.field.shape))
     i, j, k = starts[(way * starts[:, 2] - off_axis).argmax()].tolist()
-    nearest = ring_values(voxels.field, (i, j), 0, radius).min(axis=0)
-    return _Hole((i, j, k), way, end_of_material(nearest, k, way))
+    rim = np.median(ring_values(voxels.field, (i, j), radius, radius + 1), axis=0)
+    whole = ring_values(voxels.field, (i, j), 0, radius).min(axis=0)
+    end, last = end_of_material(rim, k, way), end_of_material(whole, k, way)
+    side = voxels.in_voxels(layout.box)[int(way > 0), 2]
+    if layout.is_height_fixed and abs(last - side) < 1:
+        end = last  # the sleeve replaces the tip that gives the object its size
+    middle = end_of_material(voxels.field[i, j], k, way)
+    clear = min(way * last + 1, max(way * middle, way * end) + radius)
+    return _Hole((i, j, k), way, end, way * clear)
 
 
 def _with_mirror_images(voxels: Voxels, places: Points) -> Points:

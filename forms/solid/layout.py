@@ -15,6 +15,7 @@ from .options import SolidOptions
 # How far the solid's surface lies outside the form's, in voxels. Every point has a voxel within
 # √3 / 2, so that a layer of this thickness on each side neither lets air in nor falls apart.
 OFFSET = 0.87
+_MESHING_LOSS = 0.15  # voxels that decimation takes off a curved wall
 _MARGIN = 4  # outside voxels around the solid
 _DEFAULT_VOXELS = 300e6  # a cube of 200 mm at 0.3 mm
 _BYTES_PER_VOXEL = 7  # the field, its depths and their working copies
@@ -31,6 +32,7 @@ class Layout:
     folded: NDArray[np.bool_]  # (3,) the mirror axes, along which only one half is computed
     detail: float  # a voxel's side
     wall: float  # the minimum wall
+    is_height_fixed: bool  # the size was asked for, and only the height has it
 
     @property
     def size(self) -> float:
@@ -48,7 +50,7 @@ class Layout:
 
 
 def layout_for(surface: ClosedSurface, options: SolidOptions) -> Layout:
-    """Fill in the defaults, and refuse what contradicts them or would not fit in memory."""
+    """Fill in the defaults, and refuse what contradicts them or overfills the memory."""
     low, high = np.array([(column.min(), column.max()) for column in surface.points.T]).T
     if not (high - low).max() > 1e-9:
         raise VenustasError("this form has collapsed to a point; use other weights")
@@ -57,7 +59,7 @@ def layout_for(surface: ClosedSurface, options: SolidOptions) -> Layout:
     options.check_against(size)
 
     def fitted(offset: float) -> tuple[float, NDArray[np.float64]]:
-        """The scale and sides at which the form, with that offset in mm, has the size."""
+        """The scale and sides at which the form has the size, with that offset in mm."""
         scale = float(((size - 2 * offset + cut) / np.maximum(high - low, 1e-12)).min())
         return scale, (high - low) * scale - cut + 2 * offset
 
@@ -74,23 +76,23 @@ def layout_for(surface: ClosedSurface, options: SolidOptions) -> Layout:
     if options.core:  # its sleeve may be wider than the form
         sides[:2] = np.maximum(sides[:2], options.core + 2 * support_thickness(wall, detail))
     folded = surface.mirrors & (cut == 0)
-    layout = Layout(scale, shift, np.maximum(sides, wall), folded, detail, wall)
+    is_height_fixed = options.size is not None and bool(sides[:2].max() < size - detail)
+    layout = Layout(scale, shift, np.maximum(sides, wall), folded, detail, wall, is_height_fixed)
     _check_memory(layout, options)
     return layout
 
 
 def support_thickness(wall: float, detail: float) -> float:
-    """Of a hole's sleeve or a strut, in mm. Under two voxels it would not hold together on the grid."""
-    return max(wall, 2 * detail)
+    """Of a hole's sleeve or a strut, in mm. Under two voxels, it would fall apart."""
+    return max(wall + _MESHING_LOSS * detail, 2 * detail)
 
 
 def _check_memory(layout: Layout, options: SolidOptions) -> None:
     def needed(detail: float) -> float:
         whole = float(np.prod(2.0 * replace(layout, detail=detail).half_grid))
         folds = int(layout.folded[: 2 if options.hollow or options.sheet else 3].sum())
-        return float(
-            whole / 2**folds * _BYTES_PER_VOXEL + whole ** (2 / 3) * _BYTES_PER_SECTION_VOXEL
-        )
+        mesh = float(whole ** (2 / 3)) * _BYTES_PER_SECTION_VOXEL
+        return whole / (1 << folds) * _BYTES_PER_VOXEL + mesh
 
     fitting = layout.detail
     while fitting < layout.size and not fits_in_memory(needed(fitting)):

@@ -23,12 +23,11 @@ from .slices import Sheets, cut_edges, outlines_of, sheets_for, sound_stack, ter
 from .solid import Solid
 from .strength import finished_necks
 from .struts import Joining, join_bodies
-from .thickness import Facets, thicken, thinnest_wall
+from .thickness import Facets, Wall, thicken, thicken_under_mesh, thinnest_wall
 from .voxelising import voxelise
 from .voxels import Voxels
 
 _MOST_THREADS = 8  # each holds a block's mesh, so memory grows with them
-_WALL_TOLERANCE = 0.5  # voxels by which a wall may fall short before that is worth a warning
 
 
 @dataclass(frozen=True)
@@ -52,7 +51,7 @@ class _Mesh:
     stretch: float
 
     def placed(self, points: ArrayLike) -> Points:
-        return np.asarray((points - self.floor) * self.stretch)
+        return np.asarray(np.subtract(points, self.floor) * self.stretch)
 
     def vertices(self, points: ArrayLike) -> NDArray[np.float32]:
         return self.placed(points).astype(np.float32)
@@ -61,16 +60,16 @@ class _Mesh:
         vertices = self.vertices(self.points)
         width, depth, height = _triple(np.ptp(vertices, axis=0), 3)
         volume, _, _ = volume_and_opening(vertices, self.faces)
-        return PhysicalMeasures(width, depth, height, volume, round(thinnest_neck, 3))
+        return PhysicalMeasures(width, depth, height, volume, round(float(thinnest_neck), 3))
 
 
 def solid_measures(recipe: Recipe, size: float, threads: int | None) -> PhysicalMeasures:
-    """Leaves out the walls and all necks but the thinnest."""
+    """The same steps as `make_solid`, but the search for necks stops at the thinnest."""
     surface, options = closed_surface(recipe), SolidOptions(size=size)
     layout = layout_for(surface, options)
-    voxels = _body(surface, layout, options).finished
-    thinnest, _ = necks_of(voxels, layout.size, layout.wall, first_only=True)
-    return _mesh(voxels, layout, options, _thread_count(threads)).measures(thinnest)
+    body, mesh, _ = _build(surface, layout, options, _thread_count(threads))
+    thinnest, _ = necks_of(body.finished, layout.size, layout.wall, first_only=True)
+    return mesh.measures(thinnest)
 
 
 def make_solid(recipe: Recipe, options: SolidOptions, threads: int | None) -> Solid:
@@ -80,19 +79,17 @@ def make_solid(recipe: Recipe, options: SolidOptions, threads: int | None) -> So
     counts = piece_counts(layout, options.bed) if options.bed else np.ones(3, np.int64)
     sheets = sheets_for(layout, options.sheet) if options.sheet else None
 
-    body = _body(surface, layout, options)
-    mesh = _mesh(body.finished, layout, options, threads)
+    body, mesh, wall = _build(surface, layout, options, threads)
     pieces, crumbs = (
         pieces_of(body.finished, layout, counts, threads) if counts.prod() > 1 else ([], 0.0)
     )
     pieces = [replace(piece, vertices=mesh.vertices(piece.vertices)) for piece in pieces]
 
     # What is measured is what gets built. Sheets under two voxels thick stack up to the solid.
+    least_neck = layout.wall
     if sheets and sheets.thickness >= 2 * layout.detail:
-        body = _stacked(body, layout, sheets, options.core)
-        faces, least_neck = cut_edges(body.finished, sheets), layout.detail
-    else:
-        faces, least_neck = Facets.of_triangles(mesh.points, mesh.faces), layout.wall
+        body, least_neck = _stacked(body, layout, sheets, options.core), layout.detail
+        wall = thinnest_wall(body.finished, layout, cut_edges(body.finished, sheets))
     outlines = outlines_of(body.finished, sheets) if sheets else []
     slices = [[curve * mesh.stretch for curve in sheet] for sheet in outlines if sheet]
 
@@ -100,23 +97,25 @@ def make_solid(recipe: Recipe, options: SolidOptions, threads: int | None) -> So
     done = options if is_hollow else replace(options, hollow=None)
     neck, weak = finished_necks(body.filled, body.finished, layout, done, body.sleeve, least_neck)
     weak = [replace(one, place=tuple(mesh.placed(one.place))) for one in weak]
-    wall, wall_place = thinnest_wall(body.finished, layout, faces)
+    measures = mesh.measures(neck)
 
     warnings = list(advice.about_core(body.sleeve, options.core)) if options.core else []
     if options.hollow and not is_hollow:
         warnings.append(advice.about_no_cavity(options.hollow))
+    if options.core or is_hollow:
+        warnings += advice.about_lost_height(layout.sides[2] - measures.height_mm, layout.wall)
     warnings += advice.about_necks(weak)
-    if wall_place is not None and wall < layout.wall - _WALL_TOLERANCE * layout.detail:
-        warnings.append(advice.about_thin_wall(wall, mesh.placed(wall_place).tolist(), layout.wall))
+    if wall.place is not None:
+        place = mesh.placed(wall.place).tolist()
+        warnings.append(advice.about_thin_wall(wall.thickness, place, layout.wall))
     warnings += advice.about_joining(body.joinings, layout.wall)
     warnings += advice.about_pieces(pieces, crumbs)
 
-    measures = mesh.measures(neck)
     report = SolidReport(
         size_mm=(measures.width_mm, measures.depth_mm, measures.height_mm),
         volume_mm3=measures.volume_mm3,
         thinnest_neck_mm=measures.thinnest_neck_mm,
-        thinnest_wall_mm=round(wall, 3),
+        thinnest_wall_mm=round(wall.thickness, 3),
         weak_necks=tuple(WeakNeck(round(one.thickness, 3), _triple(one.place, 1)) for one in weak),
         detail_mm=layout.detail,
         min_wall_mm=round(layout.wall, 3),
@@ -132,6 +131,28 @@ def make_solid(recipe: Recipe, options: SolidOptions, threads: int | None) -> So
     return Solid(recipe, mesh.vertices(mesh.points), mesh.faces, placement, pieces, slices, report)
 
 
+def _build(
+    surface: ClosedSurface, layout: Layout, options: SolidOptions, threads: int
+) -> tuple[_Body, _Mesh, Wall]:
+    """The body, its mesh and its thinnest wall.
+
+    Thickening on the grid misses walls that face a narrow crevice, and holes make new ones. Where
+    the mesh shows any, they are thickened and the mesh is made once more.
+    """
+    body = _body(surface, layout, options)
+    for is_last in (False, True):
+        mesh = _mesh(body.finished, layout, options, threads)
+        wall = thinnest_wall(body.finished, layout, Facets.of_triangles(mesh.points, mesh.faces))
+        if wall.place is None or is_last:
+            break
+        thicken_under_mesh(body.finished, layout, mesh.points, mesh.faces)
+        if options.core:
+            drill_core(body.finished, options.core)
+        joining = join_bodies(body.finished, layout.wall, options.core)
+        body = replace(body, joinings=(*body.joinings, joining))
+    return body, mesh, wall
+
+
 def _body(surface: ClosedSurface, layout: Layout, options: SolidOptions) -> _Body:
     voxels = voxelise(surface, layout)
     if layout.wall > 2 * OFFSET * layout.detail:
@@ -139,8 +160,7 @@ def _body(surface: ClosedSurface, layout: Layout, options: SolidOptions) -> _Bod
     joinings = [join_bodies(voxels, layout.wall)]  # a cage may consist of several parts
     filled, sleeve, holes = voxels, None, np.empty((0, 3))
     if options.core:
-        is_height_asked = layout.sides[:2].max() < (options.size or 0) - layout.detail
-        sleeve = add_sleeve(voxels, layout, options.core, keep_height=bool(is_height_asked))
+        sleeve = add_sleeve(voxels, layout, options.core)
     if options.core or options.hollow:
         voxels = replace(voxels, field=voxels.field.copy())
         if options.core:  # first, so that a cavity leaves a wall around the core too
@@ -164,9 +184,10 @@ def _stacked(body: _Body, layout: Layout, sheets: Sheets, core: float | None) ->
 def _mesh(voxels: Voxels, layout: Layout, options: SolidOptions, threads: int) -> _Mesh:
     points, faces = mesh_of(voxels, threads)
     # Marching cubes blunts the tips by a fraction of a voxel, which a last stretch makes good.
-    # Where the core takes them off, the rest keeps its size.
+    # Where a hole takes them off, the rest keeps its size.
     longest = float(np.ptp(points, axis=0).max())
-    has_lost_tips = options.core is not None and longest < layout.size - 2 * layout.detail
+    is_drilled = bool(options.core or options.hollow)
+    has_lost_tips = is_drilled and longest < layout.size - 2 * layout.detail
     stretch = 1.0 if has_lost_tips else layout.size / longest
     return _Mesh(points, faces, np.array([0, 0, points[:, 2].min()]), stretch)
 

@@ -51,20 +51,22 @@ def terraced(voxels: Voxels, sheets: Sheets) -> Voxels:
 def sound_stack(
     voxels: Voxels, layout: Layout, sheets: Sheets, core: float | None
 ) -> tuple[Voxels, Joining]:
-    """The stack, with narrow strips widened and loose parts tied on.
+    """The stack, with loose parts tied on and narrow strips widened.
 
-    A section that grazes a part is narrower than it, and a neck can fall between two sections.
+    A neck can fall between two sections, and a section that grazes a part is narrower than it.
     """
     stack = terraced(voxels, sheets)
-    thicken_under(stack, layout, cut_edges(stack, sheets))
-    if core:
-        drill_core(stack, core)
-    stack = terraced(stack, sheets)
+    if stack.field.min() >= 0:
+        raise VenustasError("no slice holds any of the form; use thinner sheets")
     joining = join_bodies(stack, layout.wall, core)
     # A sheet takes in whatever was added to any of its layers.
     firsts = np.searchsorted(_sheet_of_layer(sheets, stack.step), np.arange(sheets.count))
     sections = np.minimum.reduceat(stack.field[:, :, 1:-1], firsts, axis=2)
-    return _stacked(sections, stack, sheets), joining
+    stack = _stacked(sections, stack, sheets)
+    thicken_under(stack, layout, cut_edges(stack, sheets))
+    if core:
+        drill_core(stack, core)
+    return terraced(stack, sheets), joining
 
 
 def outlines_of(voxels: Voxels, sheets: Sheets) -> list[list[Outline]]:
@@ -94,8 +96,6 @@ def cut_edges(stack: Voxels, sheets: Sheets) -> Facets:
             steps = np.repeat(along / np.maximum(parts, 1)[:, None], parts, axis=0)
             middles.append(points[0] + steps.cumsum(axis=0) - steps / 2)
             areas.append(np.cross(steps, [0, 0, sheets.thickness]))
-    if not middles:
-        raise VenustasError("no slice holds any of the form; use thinner sheets")
     return Facets(np.vstack(middles), np.vstack(areas))
 
 

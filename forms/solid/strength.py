@@ -1,8 +1,7 @@
 """The necks of a finished object, whose cavities and holes leave less than its outside shows."""
 
+import math
 from dataclasses import replace
-
-import numpy as np
 
 from .holes import Sleeve
 from .layout import Layout
@@ -41,7 +40,7 @@ def finished_necks(
 def _bored(neck: Neck, finished: Voxels, layout: Layout, options: SolidOptions) -> Neck:
     """The neck as a tube, if the core or a cavity runs through it."""
     bore = 0.0
-    if options.core and np.hypot(*neck.place[:2]) < options.core / 2:
+    if options.core and math.hypot(*neck.place[:2]) < options.core / 2:
         bore = options.core
     elif options.hollow and not finished.holds(neck.place):
         bore = max(neck.diameter - 2 * options.hollow, 0.0)

@@ -15,6 +15,7 @@ from .voxels import OUTSIDE, Field, Voxels, decoded, interpolated, stamp_rods
 
 _STRIDE = 0.5  # voxels between a ray's samples
 _SCALLOP = 0.1  # voxels: how far a row of balls dips between two of them
+_TOLERANCE = 0.5  # voxels by which a wall may fall short of the minimum
 _FIRST_REACH = 8.0  # voxels
 _OPPOSED = 0.87  # cos 30°: faces that meet at a wider angle form an edge, not a wall
 
@@ -37,13 +38,19 @@ class Facets(NamedTuple):
         return middles[is_stored], self.area_vectors[is_stored] / voxels.step**2
 
 
-def thinnest_wall(voxels: Voxels, layout: Layout, surface: Facets) -> tuple[float, Points | None]:
-    """The least distance between opposite faces in mm, and where it is.
+class Wall(NamedTuple):
+    """An object's thinnest wall, in mm."""
 
-    Specks that add up to less than a square of the minimum wall are left out. If nothing is under
-    a tenth of the size, that is the thickness, and there is no place.
+    thickness: float
+    place: Points | None  # (3,) only if it is under the minimum by more than the grid explains
+
+
+def thinnest_wall(voxels: Voxels, layout: Layout, facets: Facets) -> Wall:
+    """The least distance between opposite faces, or a tenth of the size if that is less.
+
+    Specks that add up to less than a square of the minimum wall are left out.
     """
-    middles, area_vectors = surface.on(voxels)
+    middles, area_vectors = facets.on(voxels)
     areas, speck = np.linalg.norm(area_vectors, axis=1), (layout.wall / voxels.step) ** 2
     reach, limit = 0.0, THICKEST * layout.size / voxels.step
     while reach < limit:  # short rays are cheap, and most solids need no others
@@ -52,8 +59,10 @@ def thinnest_wall(voxels: Voxels, layout: Layout, surface: Facets) -> tuple[floa
         thin = np.flatnonzero(lengths < reach)
         thin = thin[lengths[thin].argsort()]
         if len(beyond := thin[areas[thin].cumsum() >= speck]):
-            return float(lengths[beyond[0]]) * voxels.step, voxels.in_mm(middles[beyond[0]])
-    return limit * voxels.step, None
+            thickness = float(lengths[beyond[0]]) * voxels.step
+            is_too_thin = thickness < layout.wall - _TOLERANCE * voxels.step
+            return Wall(thickness, voxels.in_mm(middles[beyond[0]]) if is_too_thin else None)
+    return Wall(limit * voxels.step, None)
 
 
 def thicken(voxels: Voxels, layout: Layout) -> None:
@@ -61,13 +70,25 @@ def thicken(voxels: Voxels, layout: Layout) -> None:
     _add_balls(voxels, layout, _thin_middles(voxels.field, layout.wall / voxels.step))
 
 
-def thicken_under(voxels: Voxels, layout: Layout, surface: Facets) -> None:
+def thicken_under(voxels: Voxels, layout: Layout, facets: Facets) -> None:
     """The same for the walls behind those faces alone."""
-    (middles, normals), wall = surface.on(voxels), layout.wall / voxels.step
+    (middles, normals), wall = facets.on(voxels), layout.wall / voxels.step
     lengths = _wall_thicknesses(voxels.field, middles, normals, wall)
     thin = lengths < wall - 2 * _SCALLOP
     inward = normals[thin] / -np.linalg.norm(normals[thin], axis=1, keepdims=True)
     _add_balls(voxels, layout, middles[thin] + inward * lengths[thin, None] / 2)
+
+
+def thicken_under_mesh(voxels: Voxels, layout: Layout, points: Points, faces: FaceArray) -> None:
+    """The same for a mesh. Thin triangles are split first, as one can span many balls."""
+    from trimesh.remesh import subdivide_to_size
+
+    facets, wall = Facets.of_triangles(points, faces), layout.wall / voxels.step
+    middles = voxels.in_voxels(facets.middles)
+    is_thin = _wall_thicknesses(voxels.field, middles, facets.area_vectors, wall) < wall
+    is_thin &= (middles >= 0).all(axis=1)
+    points, faces = subdivide_to_size(points, faces[is_thin], layout.wall / 2)[:2]
+    thicken_under(voxels, layout, Facets.of_triangles(points, faces))
 
 
 def _add_balls(voxels: Voxels, layout: Layout, middles: Points) -> None:

@@ -13,11 +13,11 @@ from ...geometry.manifold import check_positions
 from ...geometry.polygons import tables_of
 from ..textfile import check_file
 from .content import AGAIN, Content, check_count
-from .mending import in_canonical_order, mended, tolerance_of
 from .obj import read_obj
 from .off import read_off
 from .ply import read_ply
-from .triangles import read_glb, read_stl
+from .repair import in_canonical_order, repaired, tolerance_of
+from .stl_glb import read_glb, read_stl
 from .untriangulate import polygons_of
 
 MAX_FILE_BYTES = 100_000_000
@@ -26,7 +26,7 @@ MAX_FILE_BYTES = 100_000_000
 def read_cage(
     path: Path, *, up: Up | None = None, triangles: Literal["keep", "join"] | None = None
 ) -> Cage:
-    """The cage in a mesh file, mended, in the file's own units and place.
+    """The cage in a mesh file, repaired, in the file's own units and place.
 
     `up` only records which axis is up; the default is the format's or the writer's convention.
     "join" recovers polygons from their triangles, which is the default for STL and GLB.
@@ -41,9 +41,9 @@ def read_cage(
         content = _READERS[suffix](data)
         _check(content)
         tolerance = tolerance_of(content.vertices, content.faces)
-        vertices, faces = mended(content.vertices, content.faces, content.parts, tolerance)
-        if content.fault_if_open and (tables_of(faces).twin < 0).any():
-            raise VenustasError(content.fault_if_open)
+        vertices, faces = repaired(content.vertices, content.faces, content.parts, tolerance)
+        if content.error_if_open and (tables_of(faces).twin < 0).any():
+            raise VenustasError(content.error_if_open)
         if triangles == "join" or (triangles is None and suffix in (".stl", ".glb")):
             faces = polygons_of(vertices, faces, tolerance)
         return Cage.checked(*in_canonical_order(vertices, faces), up or content.up)

@@ -16,21 +16,21 @@ from ...geometry.polygons import Faces
 # Each of a cage's quads may be stored as two triangles.
 MAX_FILE_FACES = 2 * MAX_CAGE_FACES
 MAX_FILE_VERTICES = 1_000_000
-AGAIN = "export it again"
+AGAIN = "export it again"  # the remedy that ends most messages
 
 
 class Content(NamedTuple):
-    """What a file holds, before mending. `parts` numbers each face's object."""
+    """What a file holds, before repairing. `parts` numbers each face's object."""
 
     vertices: NDArray[np.float64]
     faces: Faces
     parts: Sequence[int] | None = None
     up: Up = "z"
-    fault_if_open: str | None = None
+    error_if_open: str | None = None  # for a file that seems cut short; a closed mesh is whole
 
 
 def check_count(faces: int, vertices: int = 0) -> None:
-    """Refuse a dense file before the slow work of parsing and mending it."""
+    """Refuse a dense file before the slow work of parsing and repairing it."""
     if faces > MAX_FILE_FACES:
         raise VenustasError(
             f"the file has {faces:,} faces and a cage's limit is {MAX_CAGE_FACES:,}; "
@@ -75,6 +75,7 @@ def statements(text: str, first_line: int = 1) -> Iterator[tuple[int, list[str]]
 
 
 def position(number: int, words: Sequence[str]) -> tuple[float, float, float]:
+    """The point that the words of line `number` begin with."""
     try:
         x, y, z = map(float, words[:3])
         if abs(x) + abs(y) + abs(z) < MAX_COORDINATE:
@@ -91,6 +92,7 @@ def is_count(word: str) -> bool:
 def counted(
     lines: Iterator[tuple[int, list[str]]], count: int, noun: str
 ) -> list[tuple[int, list[str]]]:
+    """The next `count` statements, each of which holds one `noun`."""
     taken = list(islice(lines, count))
     if len(taken) < count:
         raise cut_short(f"at {noun} {len(taken) + 1} of {count}")

@@ -49,14 +49,14 @@ def read_obj(data: bytes) -> Content:
     # The format has no end mark, but exporters finish their last line.
     fault = None
     if faces and not text.rstrip(" \t").endswith(("\n", "\r")):
-        doubt = (
+        message = (
             f"the file seems cut short in line {number}; {AGAIN}, or end that line if it is whole"
         )
         has_unused = len(set(chain.from_iterable(faces))) < len(vertices)
         if has_unused and part > parts[-1] and keyword.startswith("v"):
-            raise VenustasError(doubt)
+            raise VenustasError(message)
         if has_unused or len(faces[-1]) < min(map(len, faces[:-1]), default=0):
-            fault = doubt
+            fault = message
     up: Up = "z" if _Z_UP_WRITER.search(header) else "y"
     return Content(np.array(vertices).reshape(-1, 3), faces, parts, up, fault)
 

@@ -7,7 +7,8 @@
    and the best cut of that sequence into runs replaces them.
 4. Any other flat region with no vertex inside is one polygon, unless good quads cover it.
 
-Angles are in degrees.
+Angles are in degrees. A hinge is an edge between two triangles. A polygon's misfit is how far it is
+from flat and regular: about the mean error of its corners, plus a third of its folds.
 """
 
 from typing import NamedTuple
@@ -16,33 +17,32 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...geometry.polygons import Faces, Points, components, row_labels, tables_of
-from ...geometry.topology import Indices
+from ...geometry.topology import Indices, Mask
 
 Angles = NDArray[np.float64]
-Mask = NDArray[np.bool_]
 
 # The angles opposite a diagonal sum to 180 in a rectangle, and to at most 144 on an icosphere.
 _SURE_OPPOSITE = 160
-_MAX_FOLD = 80
-_STRAIGHT = 179
+_MAX_FOLD = 80  # between the two triangles of a quad
+_STRAIGHT = 179  # a wider corner lies along an edge
 # Misfits: the worst of a quad on its shape alone, and of a quad that outweighs a flat polygon.
 _MAX_MISFIT, _GOOD_MISFIT = 60, 20
 # Beyond this from a regular polygon's corner, a run has wound around a vertex.
 _MAX_SKEW = 180
-_TIE = 0.05
-_MAX_ROUNDS, _MAX_CUTS = 30, 3
+_TIE = 0.05  # misfits this close are equal
+_MAX_ROUNDS, _MAX_CUTS = 30, 3  # of pairing triangles, and of cutting the sequence into runs
 # What a run of so many triangles costs besides its misfit.
 _RUN_COSTS = {1: 45, 2: 0, 3: 25, 4: 60}
 # From an exporter that writes fans, a fan is a polygon however bent: its misfit counts this much.
-_FAN_DOUBT = 0.25
+_FAN_DISCOUNT = 0.25
 
 
 class _Hinges(NamedTuple):
     """The edges between two triangles, and the quads that removing them would leave."""
 
     sides: Indices  # (2, hinges) triangles, the earlier first
-    fold: Angles
-    opposite: Angles
+    fold: Angles  # between the triangles' normals
+    opposite: Angles  # the sum of the two corners that face the hinge
     misfit: Angles
     is_flat: Mask
     shape: Indices  # shared by congruent quads
@@ -81,10 +81,8 @@ def polygons_of(vertices: Points, faces: Faces, tolerance: float) -> Faces:
 
     in_good_quad = _touched(hinges, joined & (hinges.misfit < _GOOD_MISFIT), count) > 0
     reaches_out = _touched(hinges, joined & ~hinges.is_flat, count)
-    is_unsettled = (np.bincount(region, ~in_good_quad) > 0) & (
-        np.bincount(region, reaches_out) == 0
-    )
-    is_whole = in_convex | in_disc & is_unsettled[region]
+    lacks_quads = (np.bincount(region, ~in_good_quad) > 0) & (np.bincount(region, reaches_out) == 0)
+    is_whole = in_convex | in_disc & lacks_quads[region]
     joined = np.where(is_whole[hinges.sides].any(axis=0), hinges.is_flat, joined)
     return others + _outlines(triangles, mesh.twin, components(count, *hinges.sides[:, joined]))
 
@@ -227,7 +225,7 @@ def _run_costs(
     skew = np.abs(np.bincount(corner, angles[runs].ravel()) - 180 * size / (size + 2))
     misfit = np.bincount(owner, skew, count) / 4 + folds / 3
     if in_fans:
-        misfit[starts[np.ptp(triangles[runs, 0], axis=1) == 0]] *= _FAN_DOUBT
+        misfit[starts[np.ptp(triangles[runs, 0], axis=1) == 0]] *= _FAN_DISCOUNT
     is_polygon = np.bincount(owner, minlength=count) == size + 2
     is_polygon[owner[skew > _MAX_SKEW]] = False
     return list(np.where(is_polygon, misfit + _RUN_COSTS[size], np.inf).tolist())

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...errors import VenustasError
-from ...geometry.manifold import place
+from ...geometry.manifold import point_text
 from ...geometry.polygons import Faces, Points, area_vectors, components, tables_of
 from ...geometry.topology import Indices, Topology
 
@@ -28,7 +28,7 @@ def turned_outward(vertices: Points, faces: Faces) -> Faces:
     for corner in inner[(front == back)[here] & (clash > 0)][:1]:
         raise VenustasError(
             "the surface is one-sided, like a Möbius strip; "
-            f"open a gap in it at {place(vertices[start[corner]])}"
+            f"open a gap in it at {point_text(vertices[start[corner]])}"
         )
     sign = np.where(front < back, 1, -1)
     piece = np.unique(np.minimum(front, back), return_inverse=True)[1]
@@ -55,6 +55,7 @@ def _outward_signs(vertices: Points, mesh: Topology, piece: Indices, sign: Indic
     is_closed = total(np.logical_or.reduceat(mesh.twin < 0, mesh.face_start[:-1])) == 0
     is_bowl = np.linalg.norm(facing, axis=1) < _MAX_BOWL_OPENING * total(area)
     is_bowl &= np.abs(volume) > total(np.abs(cone)) / 2
-    # An even split is settled by the shape, so that the order of the faces has no say.
+    # A sheet keeps the winding of most of its faces. In a tie it faces an arbitrary, oblique
+    # direction, so that the order of the faces has no say.
     sheet = np.where(majority != 0, majority, facing @ [0.3, 0.5, 0.8])
     return np.where(np.where(is_closed | is_bowl, volume, sheet) < 0, -1.0, 1.0)

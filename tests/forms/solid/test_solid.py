@@ -9,63 +9,37 @@ import xml.etree.ElementTree as ET
 import zipfile
 from dataclasses import asdict
 from functools import cache
-from itertools import product
 
 import ipctk
 import numpy as np
 import pytest
 import trimesh
+from revolved import DRUM, dumbbell, plain, turned
 from scipy.spatial import KDTree
 
 from venustas.forms.errors import VenustasError
-from venustas.forms.geometry.boundary import Boundary
 from venustas.forms.geometry.builtin import CAGE_NAMES, builtin_cage
 from venustas.forms.geometry.cage import Cage
 from venustas.forms.recipes.defaults import default_space
-from venustas.forms.recipes.recipe import Recipe
 from venustas.forms.rendering.render import render
 from venustas.forms.rendering.view import default_view
 from venustas.forms.solid import (
     SolidOptions,
     estimated_measures,
     make_solid,
+    necks,
     parse_length,
     solid_files,
     solid_picture,
 )
 from venustas.forms.subdivision.mesh import subdivide
 
-SKIN = 0.87  # voxels around the form
+OFFSET = 0.87  # voxels around the form
 
 
 def drawn(name, seed=2):
     space = default_space(builtin_cage(name), 5)
     return space.recipe(space.draw(np.random.default_rng(seed), 1)[0])
-
-
-def plain(cage, levels=4, boundary=Boundary.FREE):
-    return Recipe(cage, np.zeros((1, levels, 7)), boundary)
-
-
-def turned(profile, up="z"):
-    """A body of revolution about z, from (radius, height) pairs, with open ends."""
-    angles = np.arange(16) * np.pi / 8
-    points = [(r * np.cos(a), r * np.sin(a), z) for r, z in profile for a in angles]
-    steps = ((0, 0), (0, 1), (1, 1), (1, 0))
-    faces = [
-        [(i + di) * 16 + (j + dj) % 16 for di, dj in steps]
-        for i, j in product(range(len(profile) - 1), range(16))
-    ]
-    return plain(Cage.checked(points, faces, up), 3, Boundary.FIXED)
-
-
-def dumbbell(neck, top=15):
-    """100 mm tall, with its neck from 45 to 55."""
-    rod = [(neck / 2, z) for z in (44, 45, 55, 56)]
-    return turned([(15, 0), (15, 40), (15, 43), *rod, (top, 57), (top, 60), (top, 100)])
-
-
-DRUM = turned([(20, 0), (20, 30), (20, 60)])
 
 
 @cache
@@ -136,7 +110,7 @@ def test_a_smooth_form_is_followed_within_the_detail_by_few_triangles():
     assert mesh.extents.max() == pytest.approx(np.ptp(form, axis=0).max(), abs=1e-3)
     placed = form @ solid.placement[:, :3].T + solid.placement[:, 3]
     gaps, _ = KDTree(placed).query(np.vstack([mesh.vertices, mesh.triangles_center]))
-    assert np.abs(gaps - SKIN * 0.5).max() < 0.5 / 2
+    assert np.abs(gaps - OFFSET * 0.5).max() < 0.5 / 2
     assert len(mesh.faces) < 0.1 * 3 * mesh.area / 0.5**2  # marching cubes makes 3 for each voxel
 
 
@@ -265,7 +239,8 @@ def test_slices_are_the_cross_sections_in_millimetres():
         assert sorted(radii) == pytest.approx([4, true[true > 6].mean()], abs=0.1)
 
 
-def test_slices_and_necks_follow_a_solid_whose_tip_the_core_took():
+def test_slices_and_necks_follow_a_solid_whose_tip_the_core_took(monkeypatch):
+    monkeypatch.setattr(necks, "_STRENGTH", 1.0)  # so that the sleeve at the neck may snap
     rod = [(1, z) for z in (64, 65, 75, 76)]
     form = turned([(1, 0), (2, 20), (15, 22), (15, 60), (15, 63), *rod, (15, 77), (15, 120)])
     solid = make_solid(form, SolidOptions(detail=0.5, core=8, sheet=5))

@@ -1,4 +1,4 @@
-"""Mending what exporters do to a mesh: split seams, repeated or collapsed faces, mixed winding."""
+"""Repairing exporters' faults: split seams, repeated or collapsed faces, mixed winding."""
 
 from collections.abc import Sequence
 from itertools import chain, compress, pairwise
@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...errors import VenustasError
-from ...geometry.manifold import place
+from ...geometry.manifold import point_text
 from ...geometry.polygons import (
     Faces,
     Points,
@@ -31,6 +31,7 @@ def tolerance_of(vertices: Points, faces: Faces) -> float:
     points = vertices[np.fromiter(chain.from_iterable(faces), np.int64)]
     values = np.unique(np.abs(points))
     decade = 10 ** np.floor(np.log10(np.maximum(values, 1e-30)))
+    # The coarsest rounding that all values obey: 4 to 9 decimals, 6 to 9 digits, or float32.
     step = 0.0
     for grid in chain(10.0 ** -np.arange(4, 10), (decade / 10**k for k in range(5, 9))):
         if (np.abs(values - np.round(values / grid) * grid) <= 1e-15 * values).all():
@@ -44,7 +45,7 @@ def tolerance_of(vertices: Points, faces: Faces) -> float:
     return min(max(_NOISE * _size(points), 2 * step), ceiling)
 
 
-def mended(
+def repaired(
     vertices: Points, faces: Faces, parts: Sequence[int] | None, tolerance: float
 ) -> tuple[Points, Faces]:
     """One vertex to a place along seams, no spare faces, and outward winding.
@@ -62,11 +63,12 @@ def mended(
     number[used] = np.arange(len(used))
     vertices, mesh = vertices[used], mesh._replace(corner_vertex=number[mesh.corner_vertex])
 
-    spot = row_labels(*vertices.T)
-    spots = vertices[np.unique(spot, return_index=True)[1]]
-    near = KDTree(spots).query(spots, k=8, distance_upper_bound=tolerance or 1.0)[1]
-    found = near < len(spots)
-    spot = components(len(spots), np.nonzero(found)[0], near[found])[spot]
+    # Vertices within the tolerance of each other share a label, their position.
+    position = row_labels(*vertices.T)
+    positions = vertices[np.unique(position, return_index=True)[1]]
+    near = KDTree(positions).query(positions, k=8, distance_upper_bound=tolerance or 1.0)[1]
+    found = near < len(positions)
+    position = components(len(positions), np.nonzero(found)[0], near[found])[position]
 
     start, end = ends_of(mesh)
     lengths = np.linalg.norm(vertices[start] - vertices[end], axis=1)
@@ -75,16 +77,16 @@ def mended(
     faces = [f if len(set(f)) == len(f) else _without_repeats(f) for f in faces]
     part = np.zeros(len(faces), np.int64) if parts is None else np.array(parts)
     faces, part = _kept(faces, part, np.array([len(face) > 2 for face in faces]))
-    faces, part = _kept(faces, part, ~_stray_slivers(vertices, tables_of(faces), spot))
+    faces, part = _kept(faces, part, ~_stray_slivers(vertices, tables_of(faces), position))
 
     # Each object is closed up alone first, in case it only touches the next.
     for across in (False, True)[: 1 + bool(np.ptp(part))]:
         part = part * (not across)
         mesh = tables_of(faces)
-        if not (is_new := _first_copies(mesh, spot, part)).all():
+        if not (is_new := _first_copies(mesh, position, part)).all():
             faces, part = _kept(faces, part, is_new)
             mesh = tables_of(faces)
-        faces = _welded(mesh, *_seams(vertices, mesh, spot, part, refuse_junctions=not across))
+        faces = _welded(mesh, *_seams(vertices, mesh, position, part, refuse_junctions=not across))
     _check_surface(vertices, faces)
     return vertices, turned_outward(vertices, faces)
 
@@ -123,7 +125,7 @@ def _kept(faces: Faces, part: Indices, keep: NDArray[np.bool_]) -> tuple[Faces, 
     return list(compress(faces, keep.tolist())), part[keep]
 
 
-def _stray_slivers(vertices: Points, mesh: Topology, spot: Indices) -> NDArray[np.bool_]:
+def _stray_slivers(vertices: Points, mesh: Topology, position: Indices) -> NDArray[np.bool_]:
     """The faces that lie along one line, except those that close a crack between others."""
     start, end = ends_of(mesh)
     sides, first = vertices[end] - vertices[start], mesh.face_start[:-1]
@@ -131,7 +133,7 @@ def _stray_slivers(vertices: Points, mesh: Topology, spot: Indices) -> NDArray[n
     is_thin = np.add.reduceat(bends, first) <= _NOISE * np.add.reduceat((sides**2).sum(1), first)
     if not is_thin.any():
         return np.asarray(is_thin)
-    is_odd = sharing(row_labels(*np.sort([spot[start], spot[end]], axis=0))) % 2 == 1
+    is_odd = sharing(row_labels(*np.sort([position[start], position[end]], axis=0))) % 2 == 1
     return np.asarray(is_thin & np.logical_or.reduceat(is_odd, first))
 
 
@@ -141,7 +143,7 @@ def _pieces(mesh: Topology) -> Indices:
     return components(len(mesh.face_start) - 1, mesh.corner_face, neighbour)
 
 
-def _first_copies(mesh: Topology, spot: Indices, part: Indices) -> NDArray[np.bool_]:
+def _first_copies(mesh: Topology, position: Indices, part: Indices) -> NDArray[np.bool_]:
     """False for a face that repeats another's vertices, or whose whole piece repeats others."""
     piece = _pieces(mesh)
     largest_first = np.argsort(-sharing(piece), kind="stable").tolist()
@@ -151,24 +153,24 @@ def _first_copies(mesh: Topology, spot: Indices, part: Indices) -> NDArray[np.bo
         firsts = {tuple(sorted(faces[k])): k for k in reversed(largest_first)}
         return np.bincount(list(firsts.values()), minlength=len(faces)) > 0
 
-    in_new_place = is_first(spot[mesh.corner_vertex] + len(spot) * part[mesh.corner_face])
+    in_new_place = is_first(position[mesh.corner_vertex] + len(position) * part[mesh.corner_face])
     if in_new_place.all():
         return in_new_place
     return is_first(mesh.corner_vertex) & (np.bincount(piece, in_new_place)[piece] > 0)
 
 
 def _seams(
-    vertices: Points, mesh: Topology, spot: Indices, part: Indices, *, refuse_junctions: bool
+    vertices: Points, mesh: Topology, position: Indices, part: Indices, *, refuse_junctions: bool
 ) -> tuple[Indices, Indices]:
     """The pairs of vertices to weld, where just two open edges of a part lie on each other.
 
     Where more meet, sheets stay apart. Loose polygons there are a non-manifold mesh, unwelded.
     """
     start, end = ends_of(mesh)
-    corner = np.flatnonzero((sharing(mesh.corner_edge) == 1) & (spot[start] != spot[end]))
+    corner = np.flatnonzero((sharing(mesh.corner_edge) == 1) & (position[start] != position[end]))
     start, end, face = start[corner], end[corner], mesh.corner_face[corner]
-    low, high = np.where(spot[start] < spot[end], [start, end], [end, start])
-    seam = row_labels(spot[low], spot[high], part[face])
+    low, high = np.where(position[start] < position[end], [start, end], [end, start])
+    seam = row_labels(position[low], position[high], part[face])
     meeting = sharing(seam)
     if refuse_junctions and (meeting > 2).any():
         is_loose = sharing(_pieces(mesh))[face] <= 2
@@ -182,7 +184,7 @@ def _check_two_to_an_edge(vertices: Points, start: Indices, end: Indices, meetin
     for k in np.flatnonzero(meeting > 2)[:1]:
         raise VenustasError(
             f"the mesh is non-manifold: {meeting[k]} faces share the edge from "
-            f"{place(vertices[start[k]])} to {place(vertices[end[k]])}; "
+            f"{point_text(vertices[start[k]])} to {point_text(vertices[end[k]])}; "
             "delete the inner faces there, or move the parts apart"
         )
 
@@ -192,7 +194,7 @@ def _check_surface(vertices: Points, faces: Faces) -> None:
     for face in faces:
         if len(set(face)) < len(face):
             raise VenustasError(
-                f"a face passes twice through {place(vertices[mode(face)])}; "
+                f"a face passes twice through {point_text(vertices[mode(face)])}; "
                 "cut it into simple polygons"
             )
     _check_two_to_an_edge(vertices, *ends_of(mesh), sharing(mesh.corner_edge))

@@ -25,27 +25,36 @@ def welded_borders(shot: Shot) -> tuple[NDArray[np.float32], NDArray[np.float32]
     """
     grids, rims, m = shot.grids, shot.rims, shot.transforms
     patches, _, side = rims.shape
-    shared, is_set = np.empty((rims.max() + 1, 3), f32), np.zeros(rims.max() + 1, np.bool_)
+    count = 0
+    for number in rims.reshape(-1):
+        count = max(count, number + 1)
+    shared, is_set = np.empty((count, 3), f32), np.zeros(count, np.bool_)
     borders, moved = np.empty((patches, 4, side + 1, 3), f32), np.zeros(patches, f32)
     far = side + 1
     for patch in range(patches):
         source, furthest = u64(shot.source[patch]), f32(0)
+        xx, xy, xz, x0, yx, yy, yz, y0, zx, zy, zz, z0 = m[patch].reshape(12)
         # Clockwise, as the rims are numbered: each side's first point, and its direction.
         for k, (i, j, down, right) in enumerate(
             ((1, 1, 0, 1), (1, far, 1, 0), (far, far, 0, -1), (far, 1, -1, 0))
         ):
             for step in range(side):
-                point, along = u64(rims[patch, k, step]), step if k < BOTTOM else side - step
+                point, along = u64(rims[patch, k, step]), u64(step if k < BOTTOM else side - step)
                 row, column = u64(i + step * down), u64(j + step * right)
                 x, y = grids[source, 0, row, column], grids[source, 1, row, column]
                 z = grids[source, 2, row, column]
-                for c in range(3):
-                    own = m[patch, c, 0] * x + m[patch, c, 1] * y + m[patch, c, 2] * z
-                    own += m[patch, c, 3]
-                    position = shared[point, c] if is_set[point] else own
-                    shared[point, c] = borders[patch, k, u64(along), c] = position
-                    furthest = max(furthest, abs(position - own))
-                is_set[point] = True
+                own = (
+                    xx * x + xy * y + xz * z + x0,
+                    yx * x + yy * y + yz * z + y0,
+                    zx * x + zy * y + zz * z + z0,
+                )
+                if not is_set[point]:
+                    shared[point, 0], shared[point, 1], shared[point, 2] = own
+                    is_set[point] = True
+                x, y, z = shared[point, 0], shared[point, 1], shared[point, 2]
+                borders[patch, k, along, 0], borders[patch, k, along, 1] = x, y
+                borders[patch, k, along, 2] = z
+                furthest = max(furthest, max(abs(x - own[0]), abs(y - own[1]), abs(z - own[2])))
         moved[patch] = furthest
         for c in range(3):  # each side ends where the next one starts
             borders[patch, TOP, side, c] = borders[patch, RIGHT, 0, c]

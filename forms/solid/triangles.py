@@ -1,21 +1,18 @@
-"""Triangles and segments on three-vectors."""
+"""Triangles and segments, for kernels that hold points as tuples."""
 
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..geometry.vectors import Vector, cross, dot, minus, mix, scaled, unit
+from ..geometry.polygons import Points
+from ..geometry.vectors import Vector, cross, dot, minus, scaled
 from ..jit import inlined
-
-__all__ = ["Faces", "Points", "Vector", "cross", "dot", "minus", "mix", "scaled", "unit"]
-
-Points = NDArray[np.float64]  # (n, 3)
-Faces = NDArray[np.int32]  # (m, 3), counter-clockwise seen from outside
 
 
 @inlined
 def at(rows: NDArray[Any], k: Any) -> Vector:
+    """Row k of an (n, 3) array. An unsigned index spares Numba the check for negative ones."""
     row = np.uint64(k)
     return rows[row, 0], rows[row, 1], rows[row, 2]
 

@@ -1,6 +1,6 @@
 """Long jobs and large sizes, through the command line.
 
-    uv run --group benchmarks python benchmarks/endurance.py [PART...]
+    uv run python benchmarks/endurance.py [PART...]
 
 Parts: kills, hour, large_mesh, large_library.
 """
@@ -15,12 +15,13 @@ from pathlib import Path
 
 import numpy as np
 import psutil
+from scale import LEVELS, sized
 from voters import REPORTING
 from winners import SimulatedVoter, fresh_study, ours, report
 
 from venustas import Study
 
-KILLS = 50
+KILLS = sized(50, 1)
 # Saving after every step makes a kill likely to land inside a write.
 EAGER = "import venustas.cli as c, venustas.jobs as j; j._SAVE_SECONDS = 0; exit(c.main())"
 
@@ -42,13 +43,17 @@ def watch(process, every=0.05):
 
 def small_study(path, **options):
     study = Study.create(path, **options)
-    study.generate(200)
+    study.generate(sized(200, 24))
     study.train()
     return study
 
 
 def kills(scratch):
-    study, rng, budget = small_study(scratch / "s", levels=5), np.random.default_rng(), 8000
+    study, rng, budget = (
+        small_study(scratch / "s", levels=5),
+        np.random.default_rng(),
+        sized(8000, 600),
+    )
     unbroken = Study(shutil.copytree(study.path, scratch / "copy")).optimize(evaluations=budget)
 
     def done():
@@ -62,7 +67,7 @@ def kills(scratch):
         else:
             while done() == before and process.poll() is None:
                 time.sleep(0.02)
-            time.sleep(rng.uniform(0, 0.25))
+            time.sleep(rng.uniform(0, sized(0.25, 0)))
         assert process.poll() is None
         process.kill()
         process.wait()
@@ -79,14 +84,17 @@ def kills(scratch):
 def hour(_):
     """An hour's search for a simulated voter, after the rounds of winners.py."""
     person = SimulatedVoter(REPORTING[0], fresh_study())
-    folder, judge = person.folder, person.taught(ours, 2000)
-    report("2,000 evaluations", person, ours(folder, judge, 2000))
+    folder, judge = person.folder, person.taught(ours, sized(2000, 16))
+    report("2,000 evaluations", person, ours(folder, judge, sized(2000, 16)))
 
     def megabytes():
         return sum(file.stat().st_size for file in folder.path.rglob("*")) / 1e6
 
     before = megabytes()
-    sizes = watch(start("optimize", folder.path, "--time", "1h", "--workers", 1), 1)
+    sizes = watch(
+        start("optimize", folder.path, "--time", sized("1h", "0.2s"), "--workers", 1),
+        sized(1, 0.05),
+    )
     job = Study(folder.path).status()["job"]
     report(f"an hour, {job['evaluations']:,} evaluations", person, job["job"])
     print("MB at each tenth of the way:", *(round(size) for size in sizes[:: len(sizes) // 10][1:]))
@@ -94,9 +102,9 @@ def hour(_):
 
 
 def large_mesh(scratch):
-    recipe = {"format": 1, "cage": "cube", "levels": [{"face_extrude": 0.3}] * 10}
+    recipe = {"format": 1, "cage": "cube", "levels": [{"face_extrude": 0.3}] * sized(10, 2)}
     (scratch / "r.json").write_text(json.dumps(recipe))
-    for suffix in (".obj", ".ply", ".stl", ".glb"):
+    for suffix in (".obj", ".ply", ".stl", ".glb")[: sized(None, 1)]:
         began, sizes = (
             time.perf_counter(),
             watch(start("export", scratch / "r.json", scratch / f"a{suffix}")),
@@ -105,8 +113,8 @@ def large_mesh(scratch):
 
 
 def large_library(scratch):
-    for count in (1000, 10_000):
-        path, began = Study.create(scratch / str(count)).path, time.perf_counter()
+    for count in sized((1000, 10_000), (8,)):
+        path, began = Study.create(scratch / str(count), levels=LEVELS).path, time.perf_counter()
         peak = max(watch(start("generate", path, "--count", count)))
         print(f"{count:,} forms: {time.perf_counter() - began:.0f} s, {peak:.0f} MB")
 

@@ -20,35 +20,34 @@ import subprocess
 import sys
 import tempfile
 import time
-import zlib
 from collections import defaultdict
 from collections.abc import Callable
 from contextlib import chdir, closing
 from functools import partial
-from http.client import HTTPConnection
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import psutil
-from voting import crowd, fetch, linked_copy, running
+from scale import LEVELS, sized
+from voting import Connection, crowd, fetch, linked_copy, running
 
 import venustas
 from venustas import Recipe, Study
-from venustas.folder import Folder
-from venustas.search.evaluation import Photograph
+from venustas.search.drawing import DrawnForm
+from venustas.store.folder import Folder
 
-SIZES = {"small": (100, 300), "large": (10_000, 170_000)}
+SIZES = {"small": sized((100, 300), (24, 300)), "large": sized((10_000, 170_000), (30, 300))}
 PARTS = ("commands", "api", "pages")
 NEEDED = ("votes import", "train", "optimize")  # by the rows after them, so never skipped
-VOTERS, EVALUATIONS, MORE_FORMS = 20, 200, 20
+VOTERS, EVALUATIONS, MORE_FORMS = sized((20, 200, 20), (2, 40, 2))
 
 Step = tuple[str, str | None, Callable[[], Any]]  # its name, its command's words, and its call
 
 
 def steps(path: Path, cage: str) -> list[Step]:
     """A study's life in order, with its files in the working folder."""
-    s, forms = Study(path), Folder(path).ids()
+    s, forms = Study(path), Folder(path).forms.ids()
     form, more, recipe = forms[0], len(forms) + MORE_FORMS, s.recipe(forms[0])
     edited = Folder(path).space.recipe_with(recipe.weights / 2)
     search, export = f"S --evaluations {EVALUATIONS}", f"export --study S {form}"
@@ -91,15 +90,15 @@ def steps(path: Path, cage: str) -> list[Step]:
 
 def write_inputs(folder: Folder, count: int, to: Path) -> None:
     """A recipe, and simulated votes on random pairs, which favour contrast."""
-    forms, rng = np.array(folder.ids()), np.random.default_rng(0)
-    taste = folder.inputs(forms.tolist()).std(axis=(1, 2), dtype=np.float32)
+    forms, rng = np.array(folder.forms.ids()), np.random.default_rng(0)
+    taste = folder.forms.inputs(forms.tolist()).std(axis=(1, 2), dtype=np.float32)
     left = rng.integers(len(forms), size=count)
     right = (left + rng.integers(1, len(forms), size=count)) % len(forms)
     won = (taste[left] - taste[right]) / taste.std() > rng.logistic(size=count)
     rows = zip(forms[left], forms[right], np.where(won, "left", "right"), strict=True)
     lines = (f"{','.join(row)},simulated{k % VOTERS}\n" for k, row in enumerate(rows))
     (to / "in.csv").write_text("left,right,winner,voter\n" + "".join(lines))
-    edited = folder.space.recipe_with(folder.recipe(forms[0]).weights / 2)
+    edited = folder.space.recipe_with(folder.forms.recipe(forms[0]).weights / 2)
     (to / "edited.json").write_text(edited.to_text())
 
 
@@ -157,11 +156,11 @@ def live(table: Table, part: str, library: Path, cage: str) -> None:
 
 
 def pages(table: Table, folder: Folder) -> None:
-    form, other = folder.ids()[:2]
-    edit = {"weights": (folder.recipe(form).weights / 3).tolist()}
+    form, other = folder.forms.ids()[:2]
+    edit = {"weights": (folder.forms.recipe(form).weights / 3).tolist()}
     ballot = {"id": "v", "left": form, "right": other, "winner": "left", "source": "random"}
     quick = "/ /blind /browse /browse?show=starred /browse?job=1 /explain /parts/job /edit"
-    quick += " /static/vote.js /api/questions /api/blind/questions /api/blind/result"
+    quick += " /static/vote.js /api/questions /api/blind/round /api/blind/result?round=r"
     quick += " /api/progress?voter=simulated0 /picture?id=F /form?id=F /parts/similar?id=F"
     quick += " /edit?id=F /turned?id=F&azimuth=30&elevation=10 /solid?id=F"
     first = "/browse?order=votes /parts/explanation"
@@ -177,7 +176,7 @@ def pages(table: Table, folder: Folder) -> None:
     with running("serve", str(folder.path), "--port", "0") as server:
         assert server.stdout is not None
         port = json.loads(server.stdout.readline())["port"]
-        with closing(HTTPConnection("127.0.0.1", port)) as connection:
+        with closing(Connection(port)) as connection:
 
             def get(path: str) -> bytes:
                 return fetch(connection, path.replace("=F", f"={form}"), posts.get(path))[0]
@@ -190,11 +189,18 @@ def pages(table: Table, folder: Folder) -> None:
 
             get("/api/questions")
             note_start("to the first pair")
-            while not json.loads(get("/api/blind/questions")):
+            while not json.loads(get("/api/blind/round")):
                 time.sleep(0.1)
             while not json.loads(get("/api/edit/draw"))["judged"]:
                 time.sleep(0.1)
             note_start("to a loaded judge")
+            blind = json.loads(get("/api/blind/round"))
+            pair = {side: blind["pairs"][0][side] for side in ("left", "right", "source")}
+            fetch(
+                connection,
+                "/api/votes",
+                ballot | pair | {"id": "b", "round": blind["round"] | {"id": "r"}},
+            )
             for path in [*quick.split(), *first.split(), *slow.split(), *posts]:
                 name = "pages: " + re.sub(r"&(?!kind)[^&]*", "", path)
                 if table.wants(name) and path in slow.split():
@@ -204,7 +210,7 @@ def pages(table: Table, folder: Folder) -> None:
                         table.time(f"{name}, first", partial(get, path), pid=server.pid)
                     table.time(name, partial(get, path), 5, server.pid)
         if table.wants(name := f"pages: 95% of {VOTERS} simulated voters' votes"):
-            times = list(crowd(port, VOTERS, 100 * VOTERS).values())
+            times = list(crowd(port, VOTERS, sized(100, 2) * VOTERS).values())
             table.note(name, f"{np.percentile(times, 95) / 1000:.3f} {'':6}")
 
 
@@ -212,27 +218,29 @@ def library_of(libraries: Path, cage: str, size: str) -> Path:
     path, count = libraries / (cage if size == "large" else f"{size}-{cage}"), SIZES[size][0]
     if not path.exists():
         with tempfile.TemporaryDirectory(dir=libraries) as scratch:
-            Study.create(Path(scratch) / cage, cage=cage).generate(count)
+            Study.create(Path(scratch) / cage, cage=cage, levels=LEVELS).generate(count)
             (Path(scratch) / cage).rename(path)
-    if (found := len(Folder(path).ids())) != count:
+    if (found := len(Folder(path).forms.ids())) != count:
         print(f"{path} holds {found:,} forms, not {count:,}.")
     return path
 
 
 def padded(small: Path, to: Path) -> Path:
     folder, rng = Folder(linked_copy(small, to)), np.random.default_rng(0)
-    forms, space = folder.ids(), folder.space
-    inputs, pngs = folder.inputs(forms), [folder.picture(form).read_bytes() for form in forms]
-    maps = [zlib.compress(one.tobytes(), 1) for one in folder.inputs(forms, "maps")]
+    forms, space = folder.forms.ids(), folder.space
+    inputs, pngs = (
+        folder.forms.inputs(forms),
+        [folder.forms.picture(form).read_bytes() for form in forms],
+    )
+    maps = folder.forms.inputs(forms, "maps")
 
-    def borrowed(recipe: Recipe) -> Photograph:
+    def borrowed(recipe: Recipe) -> DrawnForm:
         (k, other), share = rng.choice(len(forms), 2, replace=False), rng.uniform(0.5, 0.9)
         blend = (share * inputs[k] + (1 - share) * inputs[other]).astype(np.uint8)
-        text = json.dumps(recipe.to_json(with_cage=False))
-        return Photograph(recipe.id, pngs[k], blend, text, maps[k])
+        return DrawnForm(recipe.id, pngs[k], blend, recipe, maps[k])
 
     points = space.draw(rng, SIZES["large"][0] - len(forms))
-    folder.add([borrowed(space.recipe(point)) for point in points], "generated")
+    folder.forms.add([borrowed(space.recipe(point)) for point in points], "generated")
     return to
 
 

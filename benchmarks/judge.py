@@ -1,8 +1,8 @@
 """The judge's accuracy from few votes, with the simulated voters of voters.py.
 
-    uv run --group benchmarks python benchmarks/judge.py [PART...]
+    uv run python benchmarks/judge.py [PART...]
 
-Parts: curves, x_ray, plain, plot, personal, chance, inputs.
+Parts: curves, x_ray, plain, plot, personal, inputs.
 Accuracy is the expected share of votes right on 20,000 random pairs of forms never trained on.
 """
 
@@ -12,21 +12,21 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
+from scale import CACHE, LIBRARY, sized
 from scipy.special import expit
-from voters import CACHE, REPORTING, SPACE, X_RAY, cast, pool, split, voter
+from voters import REPORTING, SPACE, X_RAY, cast, pool, split, voter
 
-from venustas.models.accuracy import held_out_accuracy
 from venustas.models.head import fit_head
 from venustas.models.judge import features_of, network_for
 from venustas.models.kernel import Scaling
 from venustas.models.network import load_keras
 from venustas.models.pairs import Pairs
-from venustas.models.questions import Questioner
+from venustas.models.selection import PairSelector
 
-SEEDS = range(5)
-CHOSEN_COUNTS = (60, 100, 200, 300, 600, 1000)
-RANDOM_COUNTS = (60, 100, 300, 1000, 3400, 17_000)
-PLAIN_COUNTS = (300, 1000, 3000, 17_000)
+SEEDS = range(sized(5, 1))
+CHOSEN_COUNTS = sized((60, 100, 200, 300, 600, 1000), (10,))
+RANDOM_COUNTS = sized((60, 100, 300, 1000, 3400, 17_000), (60,))
+PLAIN_COUNTS = sized((300, 1000, 3000, 17_000), (60,))
 ASKED_AT_ONCE = 10
 
 
@@ -47,17 +47,21 @@ def voted(rng, tastes, pairs):
     return Pairs(*pairs.T, cast(rng, tastes, pairs), np.ones(len(pairs), bool))
 
 
-def chosen_votes(rng, tastes, places, count):
+def chosen_votes(rng, tastes, embeddings, count):
     """Votes on the pairs that the voting page would show, its random share included."""
-    questioner, library, nobody = Questioner(places), np.arange(len(places)), np.empty(0, int)
+    selector, library, nobody = (
+        PairSelector(embeddings),
+        np.arange(len(embeddings)),
+        np.empty(0, int),
+    )
     pairs, won = np.empty((0, 2), int), np.empty(0)
     while len(won) < count:
         asked = np.array(
-            [one[:2] for one in questioner.ask(ASKED_AT_ONCE, rng, library, nobody, nobody)]
+            [one[:2] for one in selector.ask(ASKED_AT_ONCE, rng, library, nobody, nobody)]
         )
         pairs, won = np.vstack([pairs, asked]), np.append(won, cast(rng, tastes, asked))
         votes = Pairs(*pairs.T, won, np.ones(len(won), bool))
-        questioner = questioner.after(votes)
+        selector = selector.after(votes)
     return votes
 
 
@@ -69,14 +73,14 @@ class Trial:
             tastes[self.library],
             kind,
         )
-        self.left, self.right = random_pairs(np.random.default_rng([3, seed]), 1000, 20_000).T
+        self.left, self.right = random_pairs(np.random.default_rng([3, seed]), LIBRARY, 20_000).T
         self.chance = expit(tastes[self.unseen][self.left] - tastes[self.unseen][self.right])
         self.ceiling = np.maximum(self.chance, 1 - self.chance).mean()
         self.features = features(kind)[self.library]
         self.scaling = Scaling.of(self.features)
 
     def random_votes(self, count):
-        return voted(self.rng, self.tastes, random_pairs(self.rng, 1000, count))
+        return voted(self.rng, self.tastes, random_pairs(self.rng, LIBRARY, count))
 
     def fit(self, votes, base=None):
         return fit_head(self.features, self.scaling, votes, base)
@@ -101,8 +105,8 @@ def curves(names=REPORTING):
         rows = []
         for seed in SEEDS:
             trial = Trial(voter(name).taste(pool()), seed)
-            places = trial.scaling.places(trial.features)
-            chosen = chosen_votes(trial.rng, trial.tastes, places, max(CHOSEN_COUNTS))
+            embeddings = trial.scaling.embed(trial.features)
+            chosen = chosen_votes(trial.rng, trial.tastes, embeddings, max(CHOSEN_COUNTS))
             random = trial.random_votes(max(RANDOM_COUNTS))
             sets = [chosen[:n] for n in CHOSEN_COUNTS] + [random[:n] for n in RANDOM_COUNTS]
             rows.append([*map(trial.result, sets), (trial.ceiling, 0)])
@@ -118,9 +122,14 @@ def curves(names=REPORTING):
 def x_ray():
     for name in X_RAY:
         trials = [Trial(voter(name).taste(pool()), seed) for seed in SEEDS]
-        chosen = [chosen_votes(t.rng, t.tastes, t.scaling.places(t.features), 300) for t in trials]
+        chosen = [
+            chosen_votes(t.rng, t.tastes, t.scaling.embed(t.features), sized(300, 10))
+            for t in trials
+        ]
         few = np.mean([trial.result(votes)[0] for trial, votes in zip(trials, chosen, strict=True)])
-        many = np.mean([trial.result(trial.random_votes(17_000))[0] for trial in trials])
+        many = np.mean(
+            [trial.result(trial.random_votes(max(RANDOM_COUNTS)))[0] for trial in trials]
+        )
         print(f"{name:26} {few:.1%} from 300 chosen votes, {many:.1%} from 17,000 random ones")
 
 
@@ -150,7 +159,7 @@ def plain_scores(trial, votes):
         optimizer.apply(tape.gradient(loss, network.trainable_weights), network.trainable_weights)
 
     best, kept, waited = -np.inf, None, 0
-    while waited < 6:
+    while waited < sized(6, 1):
         for _ in range(10):
             forms, batch = train[
                 trial.rng.integers(len(train), size=min(len(train) // 6, 256))
@@ -166,7 +175,7 @@ def plain_scores(trial, votes):
 def plain():
     """One seed for each voter, since each point takes a whole training."""
     rows = []
-    for seed, name in enumerate(REPORTING):
+    for seed, name in enumerate(REPORTING[: sized(None, 1)]):
         trial = Trial(voter(name).taste(pool()), seed)
         votes = trial.random_votes(max(PLAIN_COUNTS))
         rows.append([trial.accuracy(plain_scores(trial, votes[:n])) for n in PLAIN_COUNTS])
@@ -189,7 +198,9 @@ def plot():
     axes.semilogx(PLAIN_COUNTS, theirs, "o-", label="a CNN from scratch, on random pairs")
     axes.set(xlabel="simulated votes", ylabel="accuracy on unseen forms (%)")
     axes.legend(frameon=False, loc=(0.02, 0.62))
-    figure.savefig(Path(__file__).parents[1] / "docs/pictures/learning.png", dpi=110)
+    figure.savefig(
+        sized(Path(__file__).parents[1] / "docs/pictures", CACHE) / "learning.png", dpi=110
+    )
     for count, accuracy in zip(PLAIN_COUNTS, theirs, strict=True):
         needed = np.exp(np.interp(accuracy, chosen, np.log(CHOSEN_COUNTS), -np.inf, np.inf))
         print(f"the plain {accuracy:.1f}% from {count:,} takes us {needed:.0f} (0: under 60)")
@@ -202,7 +213,7 @@ def personal():
         for shared, own in zip(range(5), np.roll(range(5), seed % 4 + 1), strict=True):
             mixed = (tastes[shared] + tastes) / np.sqrt(2)
             trial, others = Trial(mixed[own], seed), np.delete(mixed, [own, shared], axis=0)
-            pairs = random_pairs(trial.rng, 1000, 900).reshape(len(others), -1, 2)
+            pairs = random_pairs(trial.rng, LIBRARY, 900).reshape(len(others), -1, 2)
             won = [
                 cast(trial.rng, one[trial.library], p) for one, p in zip(others, pairs, strict=True)
             ]
@@ -213,27 +224,15 @@ def personal():
     print("group only, voter only, adapted:", *(f"{value:.1%}" for value in np.mean(rows, axis=0)))
 
 
-def chance():
-    """How often a judge claims to have learnt something from coin tosses."""
-    for count, runs in ((60, 1000), (300, 200)):
-        claims = 0
-        for seed in range(1000, 1000 + runs):
-            trial = Trial(np.zeros(len(features())), seed)
-            votes = trial.random_votes(count)
-
-            def scores(train, _, trial=trial, votes=votes):
-                return trial.fit(votes[train]).assess(trial.features).score
-
-            claims += held_out_accuracy(scores, votes, trial.rng).beats_chance
-        print(f"{count} random votes: claims in {claims} of {runs} runs")
-
-
 def inputs():
     for kind in ("picture", "maps", "weights"):
         trials = [
             Trial(voter(name).taste(pool()), seed, kind) for seed, name in enumerate(REPORTING)
         ]
-        rows = [[trial.result(trial.random_votes(n))[0] for n in (300, 17_000)] for trial in trials]
+        rows = [
+            [trial.result(trial.random_votes(n))[0] for n in (300, max(RANDOM_COUNTS))]
+            for trial in trials
+        ]
         print(
             f"{kind}, from 300 and 17,000 random votes:",
             *(f"{v:.1%}" for v in np.mean(rows, axis=0)),
@@ -241,6 +240,6 @@ def inputs():
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (curves, x_ray, plain, plot, personal, chance, inputs)}
+    parts = {part.__name__: part for part in (curves, x_ray, plain, plot, personal, inputs)}
     for name in sys.argv[1:] or parts:
         parts[name]()

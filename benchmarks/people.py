@@ -13,6 +13,7 @@ from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
+from scale import sized
 from scipy.stats import rankdata
 
 from venustas.forms.io.picturefile import grey, read_picture
@@ -56,7 +57,7 @@ def cross_validate(features, pairs, seed):
         result = share_right(
             head.assess(features).score, pairs[held[pairs.left] & held[pairs.right]]
         )
-        right, count = right + result.right, count + result.count
+        right, count = right + result.share * result.count, count + result.count
     return right / count
 
 
@@ -79,7 +80,7 @@ def lomas(folder):
 
 
 if __name__ == "__main__":
-    for load, splits in ((patterns, 5), (lomas, 1)):
+    for load, splits in ((patterns, sized(5, 1)), (lomas, 1)):
         features, pairs = load(Path(sys.argv[1]) / load.__name__)
         found = [cross_validate(features, pairs, seed) for seed in range(splits)]
         print(f"{load.__name__}: {np.mean(found):.1%}; by split:", *(f"{one:.1%}" for one in found))

@@ -11,8 +11,8 @@ import numpy as np
 import trimesh
 from PIL import Image
 
+from venustas.forms.geometry.polygons import triangles_of
 from venustas.forms.geometry.topology import quad_topology, refined_quads
-from venustas.forms.subdivision.mesh import triangles_of
 from venustas.forms.subdivision.patches import patches_of
 from venustas.forms.subdivision.refine_polygons import refine_mesh
 from venustas.forms.subdivision.weighting import weighting_of

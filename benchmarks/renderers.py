@@ -6,6 +6,7 @@ uv run python benchmarks/renderers.py
 import time
 
 import numpy as np
+from scale import LEVELS, sized
 
 from venustas.forms.geometry.builtin import builtin_cage
 from venustas.forms.recipes.defaults import default_space
@@ -13,7 +14,7 @@ from venustas.forms.rendering.opengl_canvas import local_canvas
 from venustas.forms.rendering.render import draft, render
 from venustas.forms.rendering.view import default_view
 
-FORMS = 100
+FORMS = sized(100, 2)
 
 
 def main():
@@ -23,7 +24,7 @@ def main():
     platform.make_current()
     print("OpenGL:", GL.glGetString(GL.GL_RENDERER).decode())
     cage = builtin_cage("cube")
-    space, view = default_space(cage), default_view(cage)
+    space, view = default_space(cage, LEVELS), default_view(cage)
     recipes = [space.recipe(point) for point in space.draw(np.random.default_rng(), FORMS)]
     for name, draw in {"draft": draft, "picture": lambda *a: render(*a).input}.items():
         inputs = []

@@ -15,12 +15,12 @@ from pathlib import Path
 
 import numpy as np
 from plain_stack import PlainStack
+from scale import LIBRARY, sized
 from scipy.stats import spearmanr
 
 from venustas import Study
-from venustas.folder import Folder
 from venustas.forms.rendering.render import draft
-from venustas.judges import load_judge
+from venustas.store.folder import Folder
 
 
 def venustas(*words):
@@ -32,7 +32,7 @@ def venustas(*words):
 
 
 def plain_rate(space, size, work, seed):
-    stack, points = PlainStack(space, size), space.draw(np.random.default_rng(seed), 14)
+    stack, points = PlainStack(space, size), space.draw(np.random.default_rng(seed), sized(14, 3))
     for point in points[:2]:
         work(stack, point)
     start = time.perf_counter()
@@ -44,11 +44,12 @@ def plain_rate(space, size, work, seed):
 def fidelity(study):
     """The scores that search sees, beside those of the voters' pictures."""
     folder = Folder(study.path)
-    judge = load_judge(folder, 1)
+    judge = folder.judges.load(1)
 
     def both(records):
         drafts = [
-            draft(one, folder.settings.view) for one in folder.recipes([r["id"] for r in records])
+            draft(one, folder.settings.view)
+            for one in folder.forms.recipes([r["id"] for r in records])
         ]
         return judge.assess(np.array(drafts)).score, np.array([r["score"] for r in records])
 
@@ -63,12 +64,12 @@ def fidelity(study):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seconds", type=int, default=30, help="of each search")
+    parser.add_argument("--seconds", type=float, default=30, help="of each search")
     seconds, seed = parser.parse_args().seconds, int(np.random.default_rng().integers(10**9))
     with tempfile.TemporaryDirectory() as scratch:
         path = Path(scratch) / "study"
-        venustas("init", path, "--seed", seed)
-        generating = 1000 / venustas("generate", path, "--count", 1000)[1]
+        venustas("init", path, "--seed", seed, *sized([], ["--levels", 4]))
+        generating = LIBRARY / venustas("generate", path, "--count", LIBRARY)[1]
         venustas("train", path)
 
         def search(*options):
@@ -84,7 +85,7 @@ def main():
             ["list", path],
             ["export", form, path.with_suffix(".obj"), "--study", path],
         ):
-            print(f"{words[0]}: {min(venustas(*words)[1] for _ in range(3)):.2f} s")
+            print(f"{words[0]}: {min(venustas(*words)[1] for _ in range(sized(3, 1))):.2f} s")
         settings = path / "study.toml"
         settings.write_text(
             settings.read_text().replace('renderer = "numba"', 'renderer = "pyrender"')

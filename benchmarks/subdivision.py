@@ -13,6 +13,7 @@ import timeit
 from pathlib import Path
 
 import numpy as np
+from scale import sized
 
 from venustas import subdivide
 from venustas.forms.geometry.builtin import builtin_cage
@@ -23,7 +24,7 @@ from venustas.forms.recipes.defaults import default_space
 
 def median_ms(work):
     work()
-    return 1000 * np.median(timeit.repeat(work, number=1, repeat=101))
+    return 1000 * np.median(timeit.repeat(work, number=1, repeat=sized(101, 1)))
 
 
 def compare(title, program, method, cage, levels):
@@ -53,10 +54,19 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         program, source = Path(folder) / "opensubdiv", Path(__file__).with_name("opensubdiv.cpp")
         subprocess.run(
-            ["g++", "-std=c++17", "-O3", "-march=native", source, "-losdCPU", "-o", program],
+            [
+                "g++",
+                "-std=c++17",
+                sized("-O3", "-O0"),
+                "-march=native",
+                source,
+                "-losdCPU",
+                "-o",
+                program,
+            ],
             check=True,
         )
-        compare("cube, 8 levels", program, "stencils", builtin_cage("cube"), 8)
+        compare("cube, 8 levels", program, "stencils", builtin_cage("cube"), sized(8, 3))
         if len(sys.argv) > 1:
             cage, levels = read_cage(Path(sys.argv[1])), int(sys.argv[2])
             compare("the cage as it is", program, "refiner", cage, levels)

@@ -9,9 +9,9 @@ X_RAY voters have the same tastes but also weigh the surface buried inside, whic
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
 
 import numpy as np
+from scale import CACHE, LEVELS, LIBRARY
 from scipy.optimize import brentq
 from scipy.spatial import ConvexHull, cKDTree
 from scipy.special import expit
@@ -25,10 +25,9 @@ from venustas.forms.rendering.view import View, default_view
 from venustas.forms.subdivision.surface import surface_of
 
 CEILING = 0.77
-POOL = 4000  # forms, from which each seed draws a library of 1,000 and 1,000 unseen forms
-SPACE = default_space(builtin_cage("cube"))
+POOL = 4 * LIBRARY  # forms, from which each seed draws a library and as many unseen forms
+SPACE = default_space(builtin_cage("cube"), LEVELS)
 VIEW = default_view(SPACE.cage)
-CACHE = Path(__file__).parent / "cache"
 
 TUNING = ("spiky", "like_outlines", "middling_folds")
 REPORTING = ("massive", "creased", "like_reliefs", "middling_hollows", "cornered_and_smooth")
@@ -172,4 +171,4 @@ def cast(rng, tastes, pairs):
 def split(seed):
     """A library and unseen forms, as indices into the pool. The favourites are in neither."""
     order = 6 + np.random.default_rng([1, seed]).permutation(POOL - 6)
-    return order[:1000], order[1000:2000]
+    return order[:LIBRARY], order[LIBRARY : 2 * LIBRARY]

@@ -12,6 +12,7 @@ benchmarks/cache, and each run works on a copy.
 import argparse
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -26,22 +27,28 @@ from typing import Any
 
 import numpy as np
 import psutil
+from scale import CACHE, LEVELS, LIBRARY
 
 from venustas import Study
-from venustas.folder import Folder, is_study
-from venustas.listing import job_records
-from venustas.votes import standing_votes
+from venustas.store.folder import Folder, is_study
 
-CACHE = Path(__file__).parent / "cache"
 PROGRESS_SECONDS = 3
 
 
-def fetch(connection: HTTPConnection, path: str, body: Any = None) -> tuple[bytes, float]:
+class Connection(HTTPConnection):
+    """To a server on loopback. Like a page, it learns which study that is, to name it later."""
+
+    def __init__(self, port: int) -> None:
+        super().__init__("127.0.0.1", port)
+        self.request("GET", "/")
+        study = re.search('name="study" content="(.*?)"', self.getresponse().read().decode())[1]
+        self.headers = {"content-type": "application/json", "venustas-study": study}
+
+
+def fetch(connection: Connection, path: str, body: Any = None) -> tuple[bytes, float]:
     """The answer, and the milliseconds that it took."""
     began, content = time.perf_counter(), body and json.dumps(body).encode()
-    connection.request(
-        "POST" if body else "GET", path, content, {"content-type": "application/json"}
-    )
+    connection.request("POST" if body else "GET", path, content, connection.headers)
     response = connection.getresponse()
     answer = response.read()
     if response.status >= 400:
@@ -53,7 +60,7 @@ def vote(port: int, voter: str, count: int) -> dict[str, float]:
     """Each acknowledged vote's id and time. The simulated taste is for the lower id."""
     times: dict[str, float] = {}
     polled = 0.0
-    with closing(HTTPConnection("127.0.0.1", port)) as connection:
+    with closing(Connection(port)) as connection:
         while len(times) < count:
             for pair in json.loads(fetch(connection, "/api/questions")[0])[: count - len(times)]:
                 for picture in pair.pop("pictures"):
@@ -75,9 +82,9 @@ def crowd(port: int, voters: int, votes: int) -> dict[str, float]:
 
 
 def show_crowd(folder: Folder, port: int, voters: int, votes: int) -> None:
-    began, before = time.monotonic(), job_records(folder)[-1]["evaluations"]
+    began, before = time.monotonic(), folder.jobs.last().progress.evaluations
     times = crowd(port, voters, votes)
-    stored, searched = standing_votes(folder), job_records(folder)[-1]["evaluations"] - before
+    stored, searched = folder.votes.standing(), folder.jobs.last().progress.evaluations - before
     print(
         f"{len(times):,} simulated votes by {voters} voters in {time.monotonic() - began:.0f} s: "
         f"{len(times.keys() - {one.id for one in stored})} lost, {len(stored):,} stored, "
@@ -116,12 +123,12 @@ def main() -> None:
     options = parser.parse_args()
 
     if not is_study(options.study):
-        Study.create(options.study).generate(1000)
+        Study.create(options.study, levels=LEVELS).generate(LIBRARY)
     with tempfile.TemporaryDirectory(dir=options.study.resolve().parent) as scratch:
         folder = Folder(linked_copy(options.study, Path(scratch) / "study"))
         Study(folder.path).train()
         with running("optimize", str(folder.path), "--time", "2h") as search:
-            while not any(job["evaluations"] for job in job_records(folder)):
+            while not ((job := folder.jobs.last()) and job.progress.evaluations):
                 if search.poll() is not None:
                     sys.exit("the search did not start")
                 time.sleep(0.5)

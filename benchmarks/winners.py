@@ -1,6 +1,6 @@
 """Whether the simulated voters of voters.py really prefer the winners, by their hidden tastes.
 
-    uv run --group benchmarks python benchmarks/winners.py [--evaluations 2000] [--methods ...]
+    uv run python benchmarks/winners.py [--evaluations 2000] [--methods ...]
 
 Each voter casts 300 votes in a real study. Three times a search runs and the voter casts 100 more,
 and then the last search is measured. Every method shares the judge and the choice of pairs. Ours
@@ -10,31 +10,31 @@ climbs the cautious score; the other three take the judge's plain score, as the 
 import argparse
 import shutil
 import tempfile
-import threading
 from pathlib import Path
 from uuid import uuid4
 
 import cma
 import numpy as np
+from scale import CACHE, LEVELS, LIBRARY, sized
 from scipy.spatial.distance import pdist, squareform
 from scipy.special import expit
-from voters import CACHE, REPORTING, geometries, voter
+from voters import REPORTING, geometries, voter
 
-from venustas import Study, jobs
-from venustas.asking import Interview
-from venustas.budget import Budget
-from venustas.folder import IS_REFERENCE, Folder
-from venustas.judges import load_judge
-from venustas.library import studio_of
-from venustas.listing import form_records, winner_records
-from venustas.plan import Steering
-from venustas.search.evaluation import photograph_all
+from venustas import Study
+from venustas.judging.asking import Asker
+from venustas.judging.records import form_records, winner_records
+from venustas.judging.training import train
+from venustas.library.scene import scene_of
+from venustas.search.drawing import draw_forms
 from venustas.search.objective import CautiousScore, Objective, evaluate
-from venustas.search.workers import Crew, Workers
-from venustas.training import train
-from venustas.votes import Vote, add_votes
+from venustas.search.tabu import first_state
+from venustas.search.workers import Pool, Workers
+from venustas.store.folder import Folder
+from venustas.store.jobs import Placing
+from venustas.store.plans import Budget, Plan, Steering
+from venustas.store.votes import Vote
 
-PLAIN = CautiousScore(caution=0, homesickness=0)
+PLAIN = CautiousScore(caution=0, novelty_penalty=0)
 SCRATCH = tempfile.TemporaryDirectory()
 
 
@@ -43,9 +43,9 @@ def copy_of(path):
 
 
 def fresh_study():
-    library = Study.open_or_create(CACHE / "library", seed=1901)
-    if library.status()["forms"] < 1000:
-        library.generate(1000)
+    library = Study.open_or_create(CACHE / "library", seed=1901, levels=LEVELS)
+    if library.status()["forms"] < LIBRARY:
+        library.generate(LIBRARY)
     return copy_of(library.path)
 
 
@@ -54,11 +54,11 @@ class SimulatedVoter:
 
     def __init__(self, name, folder):
         self.voter, self.folder, self.rng = voter(name), folder, np.random.default_rng(5)
-        self.interview = Interview(folder)
+        self.asker = Asker(folder)
 
     def tastes(self, forms):
         for form in set(forms) - self.shapes.keys():
-            self.shapes[form] = geometries(self.folder.recipes([form]))
+            self.shapes[form] = geometries(self.folder.forms.recipes([form]))
         keys = self.shapes[forms[0]]
         return self.voter.taste(
             {k: np.concatenate([self.shapes[f][k] for f in forms]) for k in keys}
@@ -66,9 +66,9 @@ class SimulatedVoter:
 
     def vote(self, count):
         for _ in range(count // 10):
-            self.interview = self.interview.refreshed()
+            self.asker = self.asker.refreshed()
             votes = []
-            for left, right, source in self.interview.ask(10, self.rng):
+            for left, right, source in self.asker.ask(10, self.rng):
                 wins = self.rng.random() < expit(np.subtract(*self.tastes([left, right])))
                 votes.append(
                     Vote(
@@ -81,21 +81,22 @@ class SimulatedVoter:
                         source,
                     )
                 )
-            add_votes(self.folder, votes)
-        return train(self.folder, "picture", None, 0)["judge"]
+            self.folder.votes.add(votes)
+        return train(self.folder, "picture", None, 0).number
 
     def taught(self, search, evaluations):
         """The judge after 300 votes, and three searches with 100 more votes after each."""
-        judge = self.vote(300)
-        for _ in range(3):
+        judge = self.vote(sized(300, 40))
+        for _ in range(sized(3, 1)):
             search(self.folder, judge, evaluations)
-            judge = self.vote(100)
+            judge = self.vote(sized(100, 10))
         return judge
 
 
 def ours(folder, judge, evaluations, seed=0, climbs=None):
-    budget, never = Budget(evaluations=evaluations), threading.Event()
-    return jobs.optimize(folder, judge, Steering(), budget, seed, climbs, Crew(), never)
+    return Study(folder.path).optimize(
+        judge=judge, evaluations=evaluations, seed=seed, climbs=climbs
+    )["job"]
 
 
 def random_sampling(values_of, start, rng, spent):
@@ -129,13 +130,13 @@ def cma_es(values_of, start, rng, spent):
 
 def tried_by(method, folder, judge, evaluations, term, seed=0):
     """Every candidate that a rival tries, and its value. It starts from the library's best."""
-    objective = Objective(studio_of(folder), load_judge(folder, judge), (term,))
+    objective = Objective(scene_of(folder), folder.judges.load(judge), (term,))
     best = max(
         form_records(folder, judge),
-        key=lambda one: one["score"] - term.caution * one["uncertainty"],
+        key=lambda one: one.score - term.caution * one.uncertainty,
     )
-    start, points, values = folder.space.nearest(folder.recipe(best["id"]).weights), [], []
-    with Workers(evaluate, objective, Crew(), processes=False) as workers:
+    start, points, values = folder.space.nearest(folder.forms.recipe(best.id).weights), [], []
+    with Workers(evaluate, objective, Pool()) as workers:
 
         def values_of(candidates):
             candidates = np.rint(candidates).astype(np.uint8)
@@ -159,15 +160,10 @@ def rival(method):
     def search(folder, judge, evaluations):
         points, values = tried_by(method, folder, judge, evaluations, PLAIN)
         best = list({points[k].tobytes(): points[k] for k in np.argsort(-values)}.values())[:24]
-        folder.add(taken := photograph_all(studio_of(folder), best), "winner")
-        with folder.db.writing() as db:
-            job = db.execute(
-                "INSERT INTO jobs VALUES (NULL, ?, 1, '{}', '{}', NULL)", (judge,)
-            ).lastrowid
-            db.executemany(
-                "INSERT INTO winners VALUES (?, ?, ?, NULL)",
-                [(job, k, one.id) for k, one in enumerate(taken)],
-            )
+        folder.forms.add(taken := draw_forms(scene_of(folder), best), "winner")
+        plan = Plan(judge, Steering(), Budget(), (0,), 1, [], [], (), ())
+        job = folder.jobs.add(plan, first_state(plan.seed))
+        folder.jobs.set_winners(job, [Placing(one.id, None) for one in taken], finished=True)
         return job
 
     return search
@@ -180,13 +176,13 @@ METHODS = {"ours": ours} | {
 
 def nearest_gap(folder, forms):
     """The median, over forms, of the root mean square grey difference to the nearest other."""
-    gaps = squareform(pdist(folder.inputs(forms).reshape(len(forms), -1).astype(float))) / 64
+    gaps = squareform(pdist(folder.forms.inputs(forms).reshape(len(forms), -1).astype(float))) / 64
     return np.median(np.sort(gaps, axis=1)[:, 1])
 
 
 def report(title, person, job):
     folder = person.folder
-    winners, forms = [one["id"] for one in winner_records(folder, job)], folder.ids(IS_REFERENCE)
+    winners, forms = [one.id for one in winner_records(folder, job)], folder.forms.library()
     library, top = person.tastes(forms), person.tastes(winners[:10])
     print(
         f"{title:38} median percentile {100 * (library < np.median(top)).mean():5.1f}, "
@@ -205,7 +201,7 @@ def race(folder, judge, evaluations):
     for climbs in (1, None):
         with_state = copy_of(folder.path)
         winners = winner_records(with_state, ours(with_state, judge, evaluations, climbs=climbs))
-        found.append(max(one["score"] - one["uncertainty"] for one in winners))
+        found.append(max(one.score - one.uncertainty for one in winners))
     print(
         f"  at {evaluations:,} evaluations, one climb at a time {found[0]:.2f}, "
         f"the default job {found[1]:.2f}, "

@@ -1,78 +1,97 @@
-"""How often a judge predicts votes on forms that it was not trained on."""
+"""How often a judge predicts votes on forms that it was not trained on, and how sure that is.
+
+Votes are not independent. Those that share a form share its appeal, and those on one pair may all
+agree, so 300 votes on 30 forms say little more about a new form than 30 votes would. The intervals
+here allow for that. benchmarks/honesty.py measures how often they hold the truth.
+"""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from .pairs import Floats, Pairs
+from .arrays import Floats, Mask
+from .pairs import Pairs
 
 _HELD_SHARE = 0.15  # of the forms, in each round
 _FEWEST_HELD = 6  # forms, or a small library would have few of its votes tested
 _MAX_ROUNDS = 10
-_ENOUGH = 1000  # tested votes, which give an interval of about ±3 points
+_ENOUGH = 1000  # tested votes
 _FEWEST_RANDOM = 20  # below this, chosen pairs are tested too, though they are harder
+# In cross-validation each vote helps to predict the votes that help to predict it, so a chance
+# agreement between two votes is counted twice. That doubles the variance where there is no taste.
+_CROSS_VALIDATION_INFLATION = 2.0
 
 
 @dataclass(frozen=True)
-class Accuracy:
-    right: float
+class Rate:
+    """A share of some votes, with its 95% interval."""
+
+    share: float | None  # None when there are no votes
     count: int
+    interval: tuple[float, float]
 
-    @property
-    def interval(self) -> tuple[float, float]:
-        """Wilson's 95% interval."""
-        z, n = 1.96, self.count
-        middle = (self.right + z * z / 2) / (n + z * z)
-        half = z / (n + z * z) * (self.right * (n - self.right) / max(n, 1) + z * z / 4) ** 0.5
-        return middle - half, middle + half
-
-    @property
-    def beats_chance(self) -> bool:
-        # Rounds share training votes, which widens the spread under chance beyond the binomial's.
-        return bool(self.right - self.count / 2 > 2.58 * self.count**0.5 / 2)
-
-    def to_json(self) -> dict[str, Any]:
-        return {
-            "accuracy": self.right / self.count if self.count else None,
-            "count": self.count,
-            "interval": list(self.interval),
-            "learnt": self.beats_chance,
-        }
+    @classmethod
+    def of(cls, hits: float, count: int, design_effect: float = 1.0) -> "Rate":
+        """With Wilson's interval, as if there were `design_effect` times fewer votes."""
+        if not count:
+            return cls(None, 0, (0.0, 1.0))
+        z, share, n = 1.96, hits / count, count / design_effect
+        middle = (share * n + z * z / 2) / (n + z * z)
+        half = z / (n + z * z) * (n * share * (1 - share) + z * z / 4) ** 0.5
+        return cls(share, count, (max(middle - half, 0.0), min(middle + half, 1.0)))
 
 
-def share_right(scores: Floats, pairs: Pairs) -> Accuracy:
-    """Ties are left out, and equal scores count as half right."""
+def share_right(scores: Floats, pairs: Pairs) -> Rate:
+    """How often the higher score won. Ties are left out, and equal scores count as half right."""
     decided = pairs[pairs.won != 0.5]
-    agreement = np.sign(scores[decided.left] - scores[decided.right]) * (2 * decided.won - 1)
-    return Accuracy(float((agreement + 1).sum() / 2), len(decided))
+    return _rate(_hits(scores, decided), decided)
 
 
 def held_out_accuracy(
-    scores_from: Callable[[NDArray[np.bool_], NDArray[np.bool_]], Floats],
+    scores_from: Callable[[Mask, Mask], Floats],
     pairs: Pairs,
     rng: np.random.Generator,
-    among: NDArray[np.bool_] | bool = True,
-) -> Accuracy:
+    among: Mask | bool = True,
+) -> Rate:
     """Cross-validate, so that each tested vote is on two forms that no training vote touched.
 
     `scores_from(which votes to train on, which to test)` trains afresh and scores the tested forms.
     `among` limits the votes that may be tested.
     """
-    right, count = 0.0, 0
+    hits, tested = np.zeros(len(pairs)), np.zeros(len(pairs), bool)
     for train, test in _rounds(pairs, rng, among):
-        result = share_right(scores_from(train, test), pairs[test])
-        right, count = right + result.right, count + result.count
-        if count >= _ENOUGH:
+        hits[test] = _hits(scores_from(train, test), pairs[test])
+        tested |= test
+        if tested.sum() >= _ENOUGH:
             break
-    return Accuracy(right, count)
+    return _rate(hits[tested], pairs[tested], _CROSS_VALIDATION_INFLATION)
+
+
+def _hits(scores: Floats, pairs: Pairs) -> Floats:
+    agreement = np.sign(scores[pairs.left] - scores[pairs.right]) * (2 * pairs.won - 1)
+    return np.asarray((agreement + 1) / 2)
+
+
+def _rate(hits: Floats, pairs: Pairs, inflation: float = 1.0) -> Rate:
+    """The design effect is the largest of three estimates, since each alone can fall short."""
+    if not len(hits):
+        return Rate.of(0, 0)
+    residuals = (hits - hits.mean())[:, None]
+    observed = pairs.clustered_covariance(residuals)[0, 0] / max((residuals**2).sum(), 1e-9)
+    # These two hold even if every prediction was right, which leaves no residuals to go by:
+    # repeated votes on a pair may all agree, and the votes cannot say more than their forms do.
+    repeats = (np.bincount(pairs.pair_numbers) ** 2).sum() / len(hits)
+    crowding = len(hits) / (2 * len(pairs.compacted()[0]))
+    return Rate.of(
+        float(hits.sum()), len(hits), inflation * float(max(observed, repeats, crowding))
+    )
 
 
 def _rounds(
-    pairs: Pairs, rng: np.random.Generator, among: NDArray[np.bool_] | bool
-) -> Iterator[tuple[NDArray[np.bool_], ...]]:
+    pairs: Pairs, rng: np.random.Generator, among: Mask | bool
+) -> Iterator[tuple[Mask, Mask]]:
+    """Which votes to train on and which to test, in each round. No vote is tested twice."""
     forms, pairs = pairs.compacted()
     untested = (pairs.won != 0.5) & among
     if (untested & pairs.is_random).sum() >= _FEWEST_RANDOM:

@@ -4,12 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .pairs import Floats
+from .arrays import Floats
 
 
 @dataclass(frozen=True)
 class Scaling:
-    """From features to places: centred on the library, with a total variance of 1."""
+    """Turns features into embeddings, which are centred on the library with a total variance of 1.
+
+    Two library forms then lie about √2 apart, whatever the features are.
+    """
 
     centre: Floats
     scale: float
@@ -18,31 +21,37 @@ class Scaling:
     def of(cls, library: Floats) -> "Scaling":
         return cls(library.mean(axis=0), 1 / (float(np.linalg.norm(library.std(axis=0))) + 1e-9))
 
-    def places(self, features: Floats) -> Floats:
+    def embed(self, features: Floats) -> Floats:
         return np.asarray((features - self.centre) * self.scale, np.float64)
 
 
 def distances(a: Floats, b: Floats) -> Floats:
+    """(n, m) Euclidean distances between the rows of `a` and those of `b`."""
     squares = (a * a).sum(axis=1)[:, None] + (b * b).sum(axis=1) - 2 * a @ b.T
     return np.asarray(np.sqrt(np.maximum(squares, 0)))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Kernel:
-    """A smooth part for favourites and amounts, and a linear one for "more of this is better"."""
+    """The prior covariance of two forms' scores: Matérn 3/2, plus a linear part, plus a nugget.
 
-    strength: float = 1.45  # log odds
-    length: float = 1.2
-    whim: float = 0.2  # each form's own appeal, which features cannot tell, as a share of strength
-    # As a share of strength too. Only this part leads search beyond the library's best.
-    linear: float = 0.55
+    The Matérn part can learn favourites and preferred amounts. The linear part learns "more of this
+    is better", and alone leads search beyond the library's best. The nugget is each form's own
+    appeal, which its features cannot tell.
+    """
+
+    amplitude: float = 1.45  # log odds
+    length_scale: float = 1.2  # between embeddings
+    nugget: float = 0.2  # as a share of the amplitude
+    linear: float = 0.55  # likewise
 
     def __call__(self, a: Floats, b: Floats) -> Floats:
-        near = np.sqrt(3) / self.length * distances(a, b)  # Matérn 3/2
-        smooth = (1 + near) * np.exp(-near)
-        return np.asarray(self.strength**2 * (smooth + self.linear**2 * (a @ b.T)))
+        """(n, m) covariances between different forms, which leaves the nugget out."""
+        near = np.sqrt(3) / self.length_scale * distances(a, b)
+        matern = (1 + near) * np.exp(-near)
+        return np.asarray(self.amplitude**2 * (matern + self.linear**2 * (a @ b.T)))
 
-    def own(self, places: Floats) -> Floats:
-        """The prior variance at each place."""
-        linear = self.linear**2 * (places**2).sum(axis=1)
-        return np.asarray(self.strength**2 * (1 + linear + self.whim**2))
+    def variance(self, embeddings: Floats) -> Floats:
+        """Each form's prior variance, with the nugget."""
+        linear = self.linear**2 * (embeddings**2).sum(axis=1)
+        return np.asarray(self.amplitude**2 * (1 + linear + self.nugget**2))

@@ -20,6 +20,8 @@ INPUT_CHANNELS = {"picture": 1, "maps": 5}
 _STAGES = ((24,), (48, 48), (96, 96), (128, 128))  # each halves the resolution
 _HIDDEN = 256
 BATCH = 8
+# A GPU's sums come out differently from run to run, so a resumed job would end on other winners.
+_DEVICE = "/CPU:0"
 
 
 def load_keras() -> Any:
@@ -28,6 +30,8 @@ def load_keras() -> Any:
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
     # Our workers fill the cores, and TensorFlow's last bits change with its number of threads.
     os.environ.setdefault("TF_NUM_INTRAOP_THREADS", "1")
+    # Otherwise TensorFlow takes all of a GPU's memory as it starts, even if it never uses it.
+    os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")
     if "keras" in sys.modules:
         return import_module("keras")
     # Some of it is written from C++, before any log level applies.
@@ -45,9 +49,12 @@ def build_networks(outputs: int) -> dict[str, Any]:
     """One Keras model for each input, from (batch, rows, columns, channels) greys of any size."""
     keras = load_keras()
     layers = keras.layers
+    # Said outright, since the user's keras.json can change both defaults.
+    exact = {"dtype": "float32"}
+    image = exact | {"data_format": "channels_last"}
 
     def convolution(filters: int, stride: int, name: str) -> Any:
-        return layers.Conv2D(filters, 3, stride, "same", activation="elu", name=name)
+        return layers.Conv2D(filters, 3, stride, "same", activation="elu", name=name, **image)
 
     stages = [
         [
@@ -56,18 +63,18 @@ def build_networks(outputs: int) -> dict[str, Any]:
         ]
         for number, stage in enumerate(_STAGES[1:], 1)
     ]
-    hidden = layers.Dense(_HIDDEN, activation="elu", name="hidden")
-    last = layers.Dense(outputs, name="features")
+    hidden = layers.Dense(_HIDDEN, activation="elu", name="hidden", **exact)
+    last = layers.Dense(outputs, name="features", **exact)
     networks = {}
     for name, channels in INPUT_CHANNELS.items():
-        greys = keras.Input((None, None, channels))
-        x = convolution(_STAGES[0][0], 2, name)(layers.Rescaling(1 / 64, -1.5)(greys))
+        greys = keras.Input((None, None, channels), **exact)
+        x = convolution(_STAGES[0][0], 2, name)(layers.Rescaling(1 / 64, -1.5, **exact)(greys))
         pooled = []
         for stage in stages:
             for layer in stage:
                 x = layer(x)
-            pooled.append(layers.GlobalAveragePooling2D()(x))
-        networks[name] = keras.Model(greys, last(hidden(layers.Concatenate()(pooled))))
+            pooled.append(layers.GlobalAveragePooling2D(**image)(x))
+        networks[name] = keras.Model(greys, last(hidden(layers.Concatenate(**exact)(pooled))))
     return networks
 
 
@@ -126,9 +133,10 @@ class Network:
         keras = load_keras()
         import tensorflow as tf
 
-        networks = build_networks(len(self.weights["features.bias"]))
-        for name, variable in named_weights(networks).items():
-            variable.assign(self.weights[name].astype(np.float32))
+        with tf.device(_DEVICE):
+            networks = build_networks(len(self.weights["features.bias"]))
+            for name, variable in named_weights(networks).items():
+                variable.assign(self.weights[name].astype(np.float32))
         network = networks[self.kind]
         stages = [layer.output for layer in network.layers if layer.name.startswith("stage")]
         model = keras.Model(network.input, stages[1::2]) if style else network
@@ -140,8 +148,9 @@ class Network:
             )
 
         def call(greys: Any) -> Any:
-            output = model(tf.cast(greys, tf.float32))
-            return tf.concat(list(map(gram, output)), 1) if style else output
+            with tf.device(_DEVICE):
+                output = model(tf.cast(greys, tf.float32))
+                return tf.concat(list(map(gram, output)), 1) if style else output
 
         signature = tf.TensorSpec((BATCH, *shape), tf.uint8)
         traced = tf.function(call, autograph=False).get_concrete_function(signature)

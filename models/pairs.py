@@ -8,17 +8,16 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.floating[Any]]
+from .arrays import Floats, Indices, Mask
 
 
 @dataclass(frozen=True)
 class Pairs:
-    left: NDArray[np.int64]  # forms' numbers
-    right: NDArray[np.int64]
-    won: NDArray[np.float64]  # 1 where the left form won, 0 where it lost, 0.5 for a tie
-    is_random: NDArray[np.bool_]  # no judge chose the pair, so it is fair for measuring accuracy
+    left: Indices  # forms' numbers
+    right: Indices
+    won: Floats  # 1 where the left form won, 0 where it lost, 0.5 for a tie
+    is_random: Mask  # no judge chose the pair, so it is fair for measuring accuracy
 
     def __len__(self) -> int:
         return len(self.won)
@@ -26,11 +25,40 @@ class Pairs:
     def __getitem__(self, which: Any) -> "Pairs":
         return Pairs(self.left[which], self.right[which], self.won[which], self.is_random[which])
 
-    def compacted(self) -> tuple[NDArray[np.int64], "Pairs"]:
+    def compacted(self) -> tuple[Indices, "Pairs"]:
         """The forms that were voted on, and the same votes with only those numbered."""
         forms, numbers = np.unique([self.left, self.right], return_inverse=True)
         left, right = numbers.reshape(2, -1)
         return forms, Pairs(left, right, self.won, self.is_random)
+
+    def counts(self, forms: int) -> Indices:
+        """How many votes each of that many forms took part in."""
+        return np.bincount(np.append(self.left, self.right), minlength=forms)
+
+    @cached_property
+    def pair_numbers(self) -> Indices:
+        """A number for each vote, shared by those on the same two forms, on whichever sides."""
+        low, high = np.sort([self.left, self.right], axis=0)
+        return np.unique(low << 32 | high, return_inverse=True)[1]
+
+    def merged(self) -> "Pairs":
+        """One entry for each two forms that met, whose `won` is the mean of their votes."""
+        number = self.pair_numbers
+        first = self[np.unique(number, return_index=True)[1]]
+        won = np.where(self.left == first.left[number], self.won, 1 - self.won)
+        mean = np.bincount(number, won, len(first)) / np.bincount(number)
+        return Pairs(first.left, first.right, mean, first.is_random)
+
+    def clustered_covariance(self, terms: Floats) -> Floats:
+        """The (k, k) covariance of the sum of (votes, k) centred terms, where any two votes that
+        share a form may be correlated. This is the dyadic cluster-robust estimate."""
+
+        def summed_by(labels: Indices, values: Floats) -> Floats:
+            return np.column_stack([np.bincount(labels, column) for column in values.T])
+
+        by_form = summed_by(np.append(self.left, self.right), np.vstack([terms, terms]))
+        by_pair = summed_by(self.pair_numbers, terms)  # which both of its forms have counted
+        return np.asarray(by_form.T @ by_form - by_pair.T @ by_pair)
 
     def log_likelihood(self, scores: Floats) -> float:
         gaps = scores[self.left] - scores[self.right]
@@ -58,7 +86,7 @@ class Pairs:
         )
 
     @cached_property
-    def _cells(self) -> tuple[NDArray[np.int64], ...]:
+    def _cells(self) -> tuple[Indices, ...]:
         """The rows and columns where forms have met, and each vote's cell either way round."""
         keys = np.append(self.left << 32 | self.right, self.right << 32 | self.left)
         cells, cell = np.unique(keys, return_inverse=True)

@@ -3,21 +3,28 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy.special import ndtri
+from scipy.special import stdtrit
 
+from .arrays import Floats, Mask
 from .laplace import posterior
-from .pairs import Floats, Pairs, expit
+from .pairs import Pairs, expit
 from .ranking import rank
 
-_PRIOR_SPREAD = 2.0  # log odds for one standard deviation of a measure
-_FALSE_ALARMS = 0.04  # the share of random vote sets on which any measure is named
+FEWEST_FORMS = 12  # that have votes; among fewer, some measure matches any order by chance
+_PRIOR_DEVIATION = 2.0  # log odds for one standard deviation of a measure
+_FALSE_ALARMS = 0.02  # the share of random vote sets on which any measure is named
+_CLEAR = 2.0  # standard errors, for a slope that is looked at only once its measure is named
 _FOLDS = 5
+_RIDGE = 10.0
 
 
 @dataclass(frozen=True)
 class Effect:
-    """In log odds for one standard deviation of the measure, or of its square where `is_curved`."""
+    """In log odds for one standard deviation of the measure, or of its square where `is_curved`.
+
+    A curved effect is a preference that turns: for a middle amount where it is negative, and for
+    the extremes where it is positive.
+    """
 
     measure: int
     is_curved: bool
@@ -28,9 +35,15 @@ class Effect:
     def interval(self) -> tuple[float, float]:
         return self.size - 1.96 * self.error, self.size + 1.96 * self.error
 
+    @property
+    def strength(self) -> float:
+        return abs(self.size) / self.error
+
 
 @dataclass(frozen=True)
 class Regression:
+    """Each measure stands once, in one of the two lists."""
+
     named: list[Effect]  # those that the votes support, fitted together, strongest first
     others: list[Effect]  # each other measure, as it would be if added to those
 
@@ -42,65 +55,96 @@ def standardised(values: Floats) -> Floats:
 
 
 def regress(terms: Floats, pairs: Pairs) -> Regression:
-    """Add terms singly while they pass a Bonferroni bar. Measures overlap too much to fit all."""
-    count, bar = terms.shape[1] // 2, -ndtri(_FALSE_ALARMS / 2 / terms.shape[1])
-
-    def effects(chosen: list[int]) -> list[Effect]:
-        sizes, errors = _fit(terms[:, chosen], pairs)
-        return [Effect(k % count, k >= count, sizes[n], errors[n]) for n, k in enumerate(chosen)]
-
-    def strength(effect: Effect) -> float:
-        return abs(effect.size) / effect.error
-
-    chosen: list[int] = []
-    for _ in range(count):
-        added = {k: effects([*chosen, k])[-1] for k in range(2 * count) if k not in chosen}
-        best = max(added, key=lambda k: strength(added[k]))
-        if strength(added[best]) < bar:
-            break
-        chosen.append(best)
-        # A term that only stood in for the newcomers goes again.
-        chosen = [
-            k
-            for k, effect in zip(chosen, effects(chosen), strict=True)
-            if strength(effect) > bar or k == best
-        ]
-    named = sorted(effects(chosen), key=lambda effect: -abs(effect.size)) if chosen else []
-    return Regression(named, [effects([*chosen, k])[-1] for k in range(count) if k not in chosen])
+    """Name the measures that the votes support. `terms` come from `standardised`."""
+    count, chosen = terms.shape[1] // 2, _selected(terms, pairs)
+    # A square also passes where a preference only levels off. It then gives way to the plain term.
+    straight = {k for k in chosen if k >= count and not _turns(terms, pairs, chosen, k)}
+    chosen = sorted({k - count if k in straight else k for k in chosen})
+    named = [
+        effect
+        for k, effect in zip(chosen, _effects(terms, pairs, chosen), strict=True)
+        if k + count not in chosen and effect.strength > _CLEAR
+    ]
+    rest = sorted(set(range(count)) - {effect.measure for effect in named})
+    others = [_effects(terms, pairs, [*(j for j in chosen if j != k), k])[-1] for k in rest]
+    return Regression(sorted(named, key=lambda effect: -abs(effect.size)), others)
 
 
-def explained_share(terms: Floats, pairs: Pairs, rng: np.random.Generator) -> tuple[float, float]:
-    """R² of a ridge regression of the forms' ranking by votes: fitted, and on held-out forms."""
+def explained_share(
+    terms: Floats, pairs: Pairs, rng: np.random.Generator
+) -> tuple[float, float] | None:
+    """R² of a ridge regression of the forms' ranking by votes: fitted, and on held-out forms.
+
+    None where too few forms have votes, or the votes rank them all alike.
+    """
     voted, pairs = pairs.compacted()
     terms, scores = terms[voted], rank(pairs, len(voted)).scores
+    if len(voted) < FEWEST_FORMS or scores.var() < 1e-6:
+        return None
 
-    def predicted(train: NDArray[np.bool_]) -> Floats:
+    def predicted(train: Mask) -> Floats:
         x, y = terms[train] - terms[train].mean(axis=0), scores[train]
-        slopes = np.linalg.solve(x.T @ x + 10 * np.eye(x.shape[1]), x.T @ (y - y.mean()))
+        slopes = np.linalg.solve(x.T @ x + _RIDGE * np.eye(x.shape[1]), x.T @ (y - y.mean()))
         return np.asarray((terms - terms[train].mean(axis=0)) @ slopes + y.mean())
+
+    def r_squared(predictions: Floats) -> float:
+        return float(1 - np.mean((scores - predictions) ** 2) / scores.var())
 
     folds, held_out = rng.permutation(len(voted)) % _FOLDS, np.empty(len(voted))
     for fold in range(_FOLDS):
         held_out[folds == fold] = predicted(folds != fold)[folds == fold]
-    fitted, spread = predicted(np.ones(len(voted), bool)), scores.var() + 1e-12
-    return float(1 - np.mean((scores - fitted) ** 2) / spread), float(
-        1 - np.mean((scores - held_out) ** 2) / spread
-    )
+    return r_squared(predicted(np.ones(len(voted), bool))), r_squared(held_out)
+
+
+def _selected(terms: Floats, pairs: Pairs) -> list[int]:
+    """Add terms singly while they pass a Bonferroni bar. Measures overlap too much to fit all."""
+    forms, total = len(pairs.compacted()[0]), terms.shape[1]
+    if forms < FEWEST_FORMS:
+        return []
+    # Errors estimated from few forms are themselves uncertain, so the bar is Student's.
+    bar = -stdtrit(forms / 4, _FALSE_ALARMS / 2 / max(total, 1))
+    chosen: list[int] = []
+    for _ in range(total // 2):
+        unused = (k for k in range(total) if k not in chosen)
+        added = {k: _effects(terms, pairs, [*chosen, k])[-1].strength for k in unused}
+        best = max(added, key=added.__getitem__)
+        if added[best] < bar:
+            break
+        # A term that only stood in for the newcomer goes again.
+        earlier = zip(chosen, _effects(terms, pairs, [*chosen, best]), strict=False)
+        chosen = [*(k for k, effect in earlier if effect.strength > bar), best]
+    return chosen
+
+
+def _turns(terms: Floats, pairs: Pairs, chosen: list[int], square: int) -> bool:
+    """Whether the preference clearly rises on one side of its fitted peak and falls on the other.
+
+    A parabola must turn somewhere even if the taste does not, so each side gets a line of its own.
+    """
+    plain = square - terms.shape[1] // 2
+    z, others = terms[:, plain], terms[:, [k for k in chosen if k not in (plain, square)]]
+    (slope, bend, *_), _ = _fit(np.column_stack([z, z**2, others]), pairs)
+    beyond = z + slope / (2 * bend)
+    sides = np.column_stack([np.minimum(beyond, 0), np.maximum(beyond, 0), others])
+    (below, above, *_), errors = _fit(sides, pairs)
+    clear = min(abs(below) / errors[0], abs(above) / errors[1]) > _CLEAR
+    return below * above < 0 and clear
+
+
+def _effects(terms: Floats, pairs: Pairs, chosen: list[int]) -> list[Effect]:
+    if not chosen:
+        return []
+    count, (sizes, errors) = terms.shape[1] // 2, _fit(terms[:, chosen], pairs)
+    return [Effect(k % count, k >= count, sizes[n], errors[n]) for n, k in enumerate(chosen)]
 
 
 def _fit(terms: Floats, pairs: Pairs) -> tuple[list[float], list[float]]:
     """Coefficients, and errors that allow for many votes on one form saying the same thing."""
-    fit, gaps = posterior(terms * _PRIOR_SPREAD, pairs), terms[pairs.left] - terms[pairs.right]
-    sizes, covariance = fit.weights * _PRIOR_SPREAD, fit.covariance * _PRIOR_SPREAD**2
-    pulls = gaps * (pairs.won - expit(gaps @ sizes))[:, None]
-    by_form = np.column_stack(
-        [
-            np.bincount(pairs.left, pull, len(terms)) + np.bincount(pairs.right, pull, len(terms))
-            for pull in pulls.T
-        ]
-    )
-    clustered = covariance @ (by_form.T @ by_form - pulls.T @ pulls) @ covariance
-    return sizes.tolist(), np.sqrt(np.maximum(np.diag(covariance), np.diag(clustered))).tolist()
+    fit, gaps = posterior(terms * _PRIOR_DEVIATION, pairs), terms[pairs.left] - terms[pairs.right]
+    sizes, covariance = fit.weights * _PRIOR_DEVIATION, fit.covariance * _PRIOR_DEVIATION**2
+    gradients = gaps * (pairs.won - expit(gaps @ sizes))[:, None]
+    sandwich = covariance @ pairs.clustered_covariance(gradients) @ covariance
+    return sizes.tolist(), np.sqrt(np.maximum(np.diag(covariance), np.diag(sandwich))).tolist()
 
 
 def _z(values: Floats) -> Floats:

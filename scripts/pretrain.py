@@ -9,6 +9,7 @@ a draft and for the real picture. No vote, real or simulated, takes part.
 
 import argparse
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
 
@@ -29,7 +30,6 @@ from venustas.models.network import Network, build_networks, load_keras, named_w
 # What each run of 25 chunks holds. A blob stands in for users' cages, a texture for their pictures.
 MIX = ["cube"] * 14 + ["column", "texture"] * 2 + ["texture", "panel", "blob", "torus"]
 MIX += ["tetrahedron", "dodecahedron", "icosahedron"]
-CHUNK = 64
 # Each group's features: principal components, or the values themselves where they are as few.
 GROUPS = {"layout": 64, "spread": 32, "texture": 24, "measures": 13, "weights": 21}
 BATCHES = {"square": 48, "tall": 4, "maps": 6, "twins": 4}
@@ -84,7 +84,7 @@ def spread(planes, inside):
     return np.concatenate(parts)
 
 
-def examples(number):
+def examples(number, count):
     """One chunk of inputs, each with its targets. A target that does not apply is left out."""
     rng, kind = np.random.default_rng([2027, number]), MIX[number % len(MIX)]
     if kind != "texture":
@@ -92,7 +92,7 @@ def examples(number):
         space = default_space(cage, levels=5 if kind == "blob" else None)
         view = View(30, 20) if kind == "blob" else default_view(cage)
     rows = []
-    for k in range(CHUNK):
+    for k in range(count):
         if kind == "texture":
             row = {"picture": texture(rng)}
         else:
@@ -159,7 +159,7 @@ def train(rows, steps):
         while True:
             picks = {}
             for name, (greys, _) in data.items():
-                cut = len(greys) // 40
+                cut = max(len(greys) // 40, 1)
                 picks[name] = rng.integers(
                     *((0, cut) if held_out else (cut, len(greys))), BATCHES[name]
                 )
@@ -167,7 +167,7 @@ def train(rows, steps):
 
     model = keras.Model(inputs, outputs)
     rate = keras.optimizers.schedules.CosineDecay(
-        0.0, steps - 300, warmup_target=1.5e-3, warmup_steps=300
+        0.0, steps - steps // 40, warmup_target=1.5e-3, warmup_steps=steps // 40
     )
     model.compile(
         keras.optimizers.AdamW(rate, weight_decay=0.05, global_clipnorm=1.0),
@@ -179,7 +179,7 @@ def train(rows, steps):
         steps_per_epoch=steps // 10,
         epochs=10,
         validation_data=batches(True),
-        validation_steps=20,
+        validation_steps=min(steps // 10, 20),
         shuffle=False,
         verbose=2,
     )
@@ -205,11 +205,16 @@ def balanced(weights, rows):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("out", type=Path)
-    parser.add_argument("--chunks", type=int, default=498, help=f"of {CHUNK} examples")
+    parser.add_argument("--chunks", type=int, default=498, help="each of one kind of form")
+    parser.add_argument("--chunk", type=int, default=64, help="examples in each")
     parser.add_argument("--steps", type=int, default=12_000)
     args = parser.parse_args()
     with ProcessPoolExecutor(mp_context=get_context("spawn")) as pool:
-        chunks = tqdm(pool.map(examples, range(args.chunks)), total=args.chunks, disable=None)
+        chunks = tqdm(
+            pool.map(partial(examples, count=args.chunk), range(args.chunks)),
+            total=args.chunks,
+            disable=None,
+        )
         rows = [row for chunk in chunks for row in chunk]
     np.savez_compressed(args.out, **balanced(train(rows, args.steps), rows))
 

@@ -1,1 +1,1 @@
-"""Tabu search, its objective, and the evaluation of batches of bytes."""
+"""Tabu search over bytes, its objective, and the workers that draw and assess its batches."""

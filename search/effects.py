@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterable, Sequence
 import numpy as np
 
 from ..forms.recipes.space import Bytes
-from .moves import NEIGHBOURS, Floats
+from ..models.arrays import Floats
+from .moves import NEIGHBOURS
 from .tabu import Outcome
 
 _FORMS = 3
@@ -22,7 +23,9 @@ def byte_effects(
     )
     tried = (bases[:, None] + nudges).astype(np.uint8).reshape(-1, bases.shape[1])
     batches = [tried[k : k + NEIGHBOURS] for k in range(0, len(tried), NEIGHBOURS)]
-    places = np.concatenate([outcome.places for outcome in evaluate_all(batches)])
-    places = places.reshape(*nudges.shape[:2], -1).astype(float)
+    embeddings = np.concatenate([outcome.embeddings for outcome in evaluate_all(batches)])
+    embeddings = embeddings.reshape(*nudges.shape[:2], -1).astype(float)
     # The last of each form's rows is the form itself.
-    return np.asarray(np.linalg.norm(places[:, :-1] - places[:, -1:], axis=2).mean(axis=0) + 1e-9)
+    return np.asarray(
+        np.linalg.norm(embeddings[:, :-1] - embeddings[:, -1:], axis=2).mean(axis=0) + 1e-9
+    )

@@ -1,11 +1,9 @@
 """The neighbours that tabu search tries. Steps are in units of equal effect on the picture."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..forms.recipes.space import Bytes
-
-Floats = NDArray[np.float64]
+from ..models.arrays import Floats
 
 NEIGHBOURS = 8  # of each step
 _GUIDED = (0.6, 1.2, 2.4)  # lengths of the moves along the estimated slope

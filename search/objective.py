@@ -1,36 +1,26 @@
 """What search climbs: a sum of terms, each in the judge's unit of log odds."""
 
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.stats import rankdata
 
 from ..forms.io.picturefile import BACKGROUND
-from ..forms.recipes.recipe import Recipe
 from ..forms.recipes.space import Bytes
-from ..forms.rendering.render import draft, draft_with_maps
+from ..models.arrays import Floats
 from ..models.head import Assessment
 from ..models.judge import Judge
 from ..models.network import Network
-from .evaluation import Studio
-from .moves import Floats
+from .drawing import Batch, Scene, draw_drafts
 from .tabu import Outcome
 
 _FRESH_FORMS = 16
 
 
-@dataclass(frozen=True)
-class Candidates:
-    recipes: Sequence[Recipe]
-    pictures: NDArray[np.uint8]  # at the judge's size
-    assessment: Assessment
-
-
 class Term(Protocol):
-    def __call__(self, candidates: Candidates) -> tuple[Floats, NDArray[np.bool_] | bool]:
+    def __call__(self, batch: Batch, judged: Assessment) -> tuple[Floats, NDArray[np.bool_] | bool]:
         """Each candidate's share of the objective, and whether this term lets it win."""
 
 
@@ -39,15 +29,14 @@ class CautiousScore:
     """The judge's score less its uncertainty, and less again for straying from what it knows."""
 
     share: float = 1.0  # of the objective
-    caution: float = 1.0
-    homesickness: float = 4.0
-    least_doubt: float = 0.0  # uncertainty below this earns nothing
+    caution: float = 1.0  # standard deviations taken off the score
+    novelty_penalty: float = 4.0  # log odds for each unit of novelty beyond 1
+    uncertainty_floor: float = 0.0  # uncertainty below this earns nothing
 
-    def __call__(self, candidates: Candidates) -> tuple[Floats, bool]:
-        judged = candidates.assessment
-        strayed = np.maximum(judged.strangeness - 1, 0)
-        doubt = np.maximum(judged.spread, self.least_doubt)
-        value = judged.score - self.caution * doubt - self.homesickness * strayed
+    def __call__(self, batch: Batch, judged: Assessment) -> tuple[Floats, bool]:
+        strayed = np.maximum(judged.novelty - 1, 0)
+        uncertainty = np.maximum(judged.uncertainty, self.uncertainty_floor)
+        value = judged.score - self.caution * uncertainty - self.novelty_penalty * strayed
         return self.share * value.astype(float), True
 
 
@@ -75,8 +64,8 @@ class Likeness:
         scale /= np.linalg.norm((others - style) * scale, axis=1).std() + 1e-9
         return cls(network, style, scale, strength)
 
-    def __call__(self, candidates: Candidates) -> tuple[Floats, bool]:
-        gaps = (self.network.styles(candidates.pictures) - self.style) * self.scale
+    def __call__(self, batch: Batch, judged: Assessment) -> tuple[Floats, bool]:
+        gaps = (self.network.styles(batch.pictures) - self.style) * self.scale
         return -self.strength * np.linalg.norm(gaps, axis=1).astype(float), True
 
 
@@ -96,40 +85,27 @@ def _as_a_form(target: NDArray[np.uint8], library: NDArray[np.uint8]) -> NDArray
 
 @dataclass(frozen=True)
 class Objective:
-    studio: Studio
+    scene: Scene
     judge: Judge
     terms: tuple[Term, ...] = (CautiousScore(),)
 
-    def of(
-        self, recipes: Sequence[Recipe], pictures: NDArray[Any], maps: Callable[[], NDArray[Any]]
-    ) -> Outcome:
-        """From forms' pictures at the judge's size. `maps` is called only for a judge of maps."""
-        inputs = self.judge.choose_input(
-            lambda: pictures, maps, lambda: [r.weights for r in recipes]
-        )
-        candidates = Candidates(recipes, pictures, self.judge.assess(inputs))
-        values, obeys = np.zeros(len(recipes)), np.ones(len(recipes), bool)
+    def assess(self, batch: Batch) -> Outcome:
+        """Of forms that are drawn already, as drafts or in full."""
+        judged = self.judge.assess(batch.inputs(self.judge.input))
+        values, obeys = np.zeros(len(batch.recipes)), np.ones(len(batch.recipes), bool)
         for term in self.terms:
-            share, allowed = term(candidates)
+            share, allowed = term(batch, judged)
             values, obeys = values + share, obeys & allowed
-        judged = candidates.assessment
-        return Outcome(values, judged.score.astype(float), obeys, judged.place)
+        return Outcome(values, judged.score.astype(float), obeys, judged.embedding)
 
 
 def evaluate(objective: Objective, points: Bytes) -> Outcome:
-    """From (n, size) bytes to the objective, through drafts of their pictures."""
-    studio = objective.studio
-    recipes = [studio.space.recipe(point) for point in points]
-    if objective.judge.input == "maps":
-        both = [draft_with_maps(one, studio.view, studio.renderer) for one in recipes]
-        pictures, maps = zip(*both, strict=True)
-    else:
-        pictures, maps = tuple(draft(one, studio.view, studio.renderer) for one in recipes), ()
-    return objective.of(recipes, np.array(pictures), lambda: np.array(maps))
+    """From (n, size) bytes to the objective. This is what a worker does for search."""
+    return objective.assess(draw_drafts(objective.scene, points, objective.judge.input))
 
 
-def fresh_doubt(studio: Studio, judge: Judge) -> float:
+def fresh_uncertainty(scene: Scene, judge: Judge) -> float:
     """The judge's usual uncertainty about a form that nobody has voted on."""
-    points = studio.space.draw(np.random.default_rng(2**32), _FRESH_FORMS)
-    outcome = evaluate(Objective(studio, judge, (CautiousScore(homesickness=0),)), points)
-    return round(float(np.median(outcome.scores - outcome.values)), 2)
+    points = scene.space.draw(np.random.default_rng(2**32), _FRESH_FORMS)
+    judged = judge.assess(draw_drafts(scene, points, judge.input).inputs(judge.input))
+    return round(float(np.median(judged.uncertainty)), 2)

@@ -11,10 +11,11 @@ from numpy.typing import NDArray
 from ..forms.errors import VenustasError
 from ..forms.measures import MEASURES, measure
 from ..forms.recipes.recipe import Recipe
-from ..forms.solid import estimated_measures
+from ..forms.solid import PhysicalMeasures, estimated_measures
 from ..forms.solid.options import MILLIMETRES
-from .moves import Floats
-from .objective import Candidates
+from ..models.arrays import Floats
+from ..models.head import Assessment
+from .drawing import Batch
 
 _VOLUMES = {"": 1.0, "l": 1.0, "ml": 0.001}
 PHYSICAL = {"width": MILLIMETRES, "height": MILLIMETRES, "volume": _VOLUMES, "neck": MILLIMETRES}
@@ -81,6 +82,15 @@ class Rules:
     rules: tuple[Rule, ...]
     size: float | None = None
 
+    @property
+    def are_physical(self) -> bool:
+        return any(rule.name in PHYSICAL for rule in self.rules)
+
+    def allow(self, solid: PhysicalMeasures) -> bool:
+        """Whether a solid with these measures obeys the physical rules."""
+        values = _named(solid)
+        return all(r.sign * (values[r.name] - r.bound) > 0 for r in self.rules if r.name in values)
+
     def scaled_to(self, recipes: Sequence[Recipe], pictures: NDArray[np.uint8]) -> "Rules":
         """The same rules, knowing how much each measure varies among these forms."""
         spreads = self.measured(recipes, pictures).std(axis=0) + 1e-3
@@ -88,23 +98,27 @@ class Rules:
         return replace(self, rules=tuple(replace(rule, spread=spread) for rule, spread in pairs))
 
     def measured(self, recipes: Sequence[Recipe], pictures: NDArray[np.uint8]) -> Floats:
-        """(forms, rules) values of each rule's measure."""
+        """(forms, rules) values of each rule's measure. Physical ones are quick estimates."""
         names, rows = {rule.name for rule in self.rules}, []
         for recipe, pixels in zip(recipes, pictures, strict=True):
             values = measure(pixels, names - set(PHYSICAL))
-            if self.size is not None and names & set(PHYSICAL):
-                made = estimated_measures(recipe, self.size)
-                values |= {
-                    "width": max(made.width_mm, made.depth_mm),
-                    "height": made.height_mm,
-                    "volume": made.volume_mm3 / 1e6,
-                    "neck": made.thinnest_neck_mm,
-                }
+            if self.size is not None and self.are_physical:
+                values |= _named(estimated_measures(recipe, self.size))
             rows.append([values[rule.name] for rule in self.rules])
         return np.array(rows)
 
-    def __call__(self, candidates: Candidates) -> tuple[Floats, NDArray[np.bool_]]:
+    def __call__(self, batch: Batch, judged: Assessment) -> tuple[Floats, NDArray[np.bool_]]:
         sign, bound, spread = np.array([(r.sign, r.bound, r.spread) for r in self.rules]).T
-        room = sign * (self.measured(candidates.recipes, candidates.pictures) - bound) / spread
+        room = sign * (self.measured(batch.recipes, batch.pictures) - bound) / spread
         obeys = (room > 0).all(axis=1)
         return _PENALTY * (np.minimum(room - _MARGIN, 0).sum(axis=1) - ~obeys), obeys
+
+
+def _named(solid: PhysicalMeasures) -> dict[str, float]:
+    """By the names and in the units of rules."""
+    return {
+        "width": max(solid.width_mm, solid.depth_mm),
+        "height": solid.height_mm,
+        "volume": solid.volume_mm3 / 1e6,
+        "neck": solid.thinnest_neck_mm,
+    }

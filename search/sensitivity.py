@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from scipy.special import bdtrc
 
 from ..forms.recipes.space import Bytes, Space
-from ..models.pairs import Floats
+from ..models.arrays import Floats
 
 _FORMS = 24
 _LOSING = 0.25  # the share of the library that counts as losing

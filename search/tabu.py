@@ -14,11 +14,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..forms.recipes.space import Bytes
-from .moves import Floats, moved, neighbours, slope, strides
+from ..models.arrays import Floats
+from .moves import moved, neighbours, slope, strides
 from .state import Climb, Peak, State
 
 WINNERS = 24
-DISTINCT = 0.5  # between places, where library forms lie about 1.4 apart
+DISTINCT = 0.5  # between embeddings, where library forms lie about 1.4 apart
 
 _KEPT_PEAKS = 2 * WINNERS
 _TENURE = 3  # steps
@@ -38,7 +39,7 @@ class Outcome:
     values: Floats
     scores: Floats
     obeys: NDArray[np.bool_]
-    places: NDArray[np.float32]
+    embeddings: NDArray[np.float32]
 
 
 class TabuSearch:
@@ -95,7 +96,7 @@ class TabuSearch:
 
     def _all_peaks(self) -> list[Peak]:
         peaks = [*self.state.peaks, *(climb.best for climb in self.state.climbs)]
-        return [peak for peak in peaks if len(peak.place)]
+        return [peak for peak in peaks if len(peak.embedding)]
 
     def _restart(self) -> Climb:
         state = self.state
@@ -128,11 +129,11 @@ class TabuSearch:
         )
 
     def _unvisited_neighbours(self, climb: Climb) -> Bytes:
-        uphill = np.zeros(len(climb.point))
+        uphill: Floats = np.zeros(len(climb.point))
         if len(climb.values) > 1:
             uphill = slope(climb.tried, climb.values, climb.point, self._stride)
         candidates = neighbours(self._rng, climb.point, self._stride, climb.size, uphill)
-        if not len(climb.best.place) and not climb.steps:
+        if not len(climb.best.embedding) and not climb.steps:
             candidates[0] = climb.point
         seen = set(climb.visited)
         for k in range(len(candidates)):
@@ -178,7 +179,7 @@ class TabuSearch:
         if climb.value > climb.best.value:
             score, obeys = float(outcome.scores[k]), bool(outcome.obeys[k])
             climb.best = Peak(
-                climb.point, climb.best.start, climb.value, score, obeys, outcome.places[k]
+                climb.point, climb.best.start, climb.value, score, obeys, outcome.embeddings[k]
             )
 
     def _is_taken(self, outcome: Outcome) -> NDArray[np.bool_]:
@@ -186,22 +187,24 @@ class TabuSearch:
         peaks = self._all_peaks()
         if not peaks:
             return np.zeros(len(outcome.values), bool)
-        gaps = np.linalg.norm(outcome.places[:, None] - np.array([p.place for p in peaks]), axis=2)
+        gaps = np.linalg.norm(
+            outcome.embeddings[:, None] - np.array([p.embedding for p in peaks]), axis=2
+        )
         is_better = np.array([peak.value for peak in peaks]) > outcome.values[:, None]
         return np.asarray(((gaps < DISTINCT) & is_better).any(axis=1))
 
 
 def distinct(peaks: list[Peak]) -> list[Peak]:
     """Best first, without any that looks like a better one."""
-    ranked = sorted((peak for peak in peaks if len(peak.place)), key=lambda peak: -peak.value)
-    return [ranked[k] for k in far_apart(np.array([peak.place for peak in ranked]))]
+    ranked = sorted((peak for peak in peaks if len(peak.embedding)), key=lambda peak: -peak.value)
+    return [ranked[k] for k in far_apart(np.array([peak.embedding for peak in ranked]))]
 
 
-def far_apart(places: NDArray[np.float32]) -> list[int]:
-    """The numbers of the places that are distinct from every earlier one that is kept."""
+def far_apart(embeddings: NDArray[np.float32]) -> list[int]:
+    """The numbers of the embeddings that are distinct from every earlier one that is kept."""
     kept: list[int] = []
-    for k, place in enumerate(places):
-        if (np.linalg.norm(places[kept] - place, axis=1) >= DISTINCT).all():
+    for k, embedding in enumerate(embeddings):
+        if (np.linalg.norm(embeddings[kept] - embedding, axis=1) >= DISTINCT).all():
             kept.append(k)
     return kept
 

@@ -18,16 +18,18 @@ from concurrent.futures import (
     ThreadPoolExecutor,
     wait,
 )
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from multiprocessing import get_context, parent_process
 from secrets import token_hex
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, Literal, TypeVar
 
 from threadpoolctl import threadpool_limits
 
 from ..forms.errors import VenustasError
+from ..forms.machine import usable_cores
 from ..models.blas import one_blas_thread
+from .cluster import Cluster
 
 Spec = TypeVar("Spec")
 Result = TypeVar("Result")
@@ -41,43 +43,56 @@ _KEPT_SPECS = 4
 _SPECS_LOCK = threading.Lock()
 
 
-def core_count() -> int:
-    import psutil
-
-    process = psutil.Process()
-    return len(process.cpu_affinity()) if hasattr(process, "cpu_affinity") else os.cpu_count() or 1
-
-
 @dataclass(frozen=True)
-class Crew:
-    """Who does the work: `count` local workers (by default one a core), or a Dask scheduler's."""
+class Pool:
+    """Where work is done: on `count` local threads or processes, or by a Dask scheduler's workers.
 
-    count: int | None = None
+    `notify` gets a sentence whenever the work has to wait for a cluster.
+    """
+
+    count: int | None = None  # by default, one for each core
+    executor: Literal["threads", "processes"] = "threads"
     scheduler: str | None = None
+    notify: Callable[[str], object] = str
 
     def __post_init__(self) -> None:
         if self.count is not None and not 1 <= self.count <= MAX_WORKERS:
             raise VenustasError(f"workers must be 1 to {MAX_WORKERS}, not {self.count}")
 
-    def check_answers(self) -> None:
+    def check(self) -> None:
+        """Raise unless a cluster, if there is one, answers and has workers of this version."""
         if self.scheduler is not None:
-            _connect(self.scheduler).close()
+            with closing(Cluster(self.scheduler, self.notify)) as cluster:
+                cluster.require_workers()
 
 
 class Workers(Generic[Spec, Result]):
-    """A queue of batches. Threads serve unless `processes` is set, as OpenGL needs."""
+    """A queue of batches, each of which becomes `function(spec, batch)`.
 
-    def __init__(
-        self, function: Callable[[Spec, Any], Result], spec: Spec, crew: Crew, *, processes: bool
-    ) -> None:
-        self._function, self._spec, self._key = function, spec, token_hex(8)
-        self._crew, self._processes = crew, processes
+    The spec is sent to each worker once. Workers that die are replaced, and their work is redone.
+    """
+
+    def __init__(self, function: Callable[[Spec, Any], Result], spec: Spec, pool: Pool) -> None:
+        self._function, self._spec, self._key, self._pool = function, spec, token_hex(8), pool
         self._queue: deque[tuple[Any, Future[Any]]] = deque()
         self._open = ExitStack()
         self._deaths = 0
         self._fatal: tuple[type[BaseException], ...] = (BrokenExecutor, CancelledError)
-        self.count = crew.count or core_count()
-        self._executor = self._start()
+        self._cluster: Cluster | None = None
+        self.count = pool.count or usable_cores()
+        try:
+            self._executor = self._start()
+            if self._cluster is not None:
+                self._cluster.require_workers()
+                self.count = self._cluster.threads
+        except BaseException:
+            self._open.close()
+            raise
+
+    @property
+    def are_lost(self) -> bool:
+        """Whether a cluster had no workers when `get` last had to wait."""
+        return self._cluster is not None and not self._cluster.threads
 
     def put(self, batch: Any) -> None:
         self._queue.append((batch, self._submit(batch)))
@@ -91,13 +106,19 @@ class Workers(Generic[Spec, Result]):
             except self._fatal:
                 self._replace_dead_workers()
                 continue
+            except Exception:
+                self._look(now=True)  # which names a new worker that cannot run this version
+                raise
             if not found:
                 self._queue[0] = batch, self._submit(batch, self._spec)
                 continue
             self._queue.popleft()
             self._deaths = 0
+            if self.are_lost:
+                self._look(now=True)
             result: Result = found[0]
             return result
+        self._look()
         return None
 
     def map(self, batches: Iterable[Any], stop: threading.Event | None = None) -> Iterator[Result]:
@@ -119,18 +140,20 @@ class Workers(Generic[Spec, Result]):
     def __exit__(self, *_: object) -> None:
         self._open.close()
 
+    def _look(self, *, now: bool = False) -> None:
+        if self._cluster is not None:
+            self._cluster.look(now=now)
+
     def _start(self) -> Executor:
         executor: Executor
-        if self._crew.scheduler is not None:
-            client = self._open.enter_context(_connect(self._crew.scheduler))
+        if self._pool.scheduler is not None:
+            self._cluster = Cluster(self._pool.scheduler, self._pool.notify)
+            self._open.callback(self._cluster.close)
             from distributed import KilledWorker
 
             self._fatal = (BrokenExecutor, CancelledError, KilledWorker)
-            self.count = max(sum(client.nthreads().values()), 1)
-            remote: Executor = client.get_executor(pure=False)
-            self._open.callback(remote.shutdown, wait=False)
-            return remote
-        if self._processes:
+            return self._cluster.executor
+        if self._pool.executor == "processes":
             if sys.platform == "win32":
                 self.count = min(self.count, _MAX_WINDOWS_PROCESSES)
             executor = ProcessPoolExecutor(self.count, get_context("spawn"), _serve_parent)
@@ -154,8 +177,10 @@ class Workers(Generic[Spec, Result]):
         self._deaths += 1
         if self._deaths > _MAX_DEATHS:
             raise VenustasError("the workers keep dying; check the memory, or try --workers 1")
-        self._open.close()
-        self._executor = self._start()
+        if self._cluster is None:
+            self._open.close()
+            self._executor = self._start()
+        self._look(now=True)  # a cluster replaces its own workers, unless its scheduler is lost
         self._queue = deque((batch, self._submit(batch, self._spec)) for batch, _ in self._queue)
 
 
@@ -181,14 +206,3 @@ def _serve_parent() -> None:
             os._exit(1)
 
     threading.Thread(target=follow, daemon=True).start()
-
-
-def _connect(address: str) -> Any:
-    try:
-        from distributed import Client
-    except ImportError:
-        raise VenustasError('--scheduler needs Dask: pip install ".[cluster]" in a clone') from None
-    try:
-        return Client(address, timeout=10, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise VenustasError(f"no Dask scheduler answers at {address} ({error})") from None

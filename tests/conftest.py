@@ -7,6 +7,14 @@ import pytest
 from venustas import Study, VenustasError
 
 
+@pytest.fixture(scope="session", autouse=True)
+def own_ledger(tmp_path_factory):
+    """The tests' exports stay out of the ledger of whoever runs them."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
+        yield
+
+
 @pytest.fixture(scope="session")
 def shared():
     """Public meshes and votes, in a folder beside the checkout. Without it, the test is skipped."""

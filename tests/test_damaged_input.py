@@ -12,17 +12,16 @@ from PIL import Image
 from web_fixtures import named_study
 
 from venustas import Recipe, subdivide
-from venustas.budget import Budget
+from venustas.exports.solids import solid_options
 from venustas.forms.io.cagefile import read_cage
 from venustas.forms.io.picturefile import PICTURE_SUFFIXES, png_bytes, read_picture
 from venustas.forms.recipes.defaults import default_space
 from venustas.forms.rendering.view import View
 from venustas.forms.solid import parse_length
-from venustas.making import solid_options
+from venustas.jobs.budget import budget_of
 from venustas.search.rules import parse_rules
-from venustas.settings import Settings
-from venustas.votefile import import_votes
-from venustas.votes import standing_votes
+from venustas.store.settings import Settings
+from venustas.votes.importing import import_votes
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning", "ignore:::PIL")
 
@@ -61,18 +60,18 @@ def test_study_toml(tmp_path):
 
 def test_a_vote_file_is_imported_whole_or_not_at_all(tmp_path, tmp_path_factory):
     folder, imported = named_study(tmp_path_factory, ["f0", "f1", "f2"]), []
-    folder.db.rows("PRAGMA synchronous = OFF")
+    folder._db.rows("PRAGMA synchronous = OFF")
     clean = (
         "left,right,winner,voter,id,time,source,response_ms\n"
         'f0,f1,left,"Doe, Zoë",a,2026-01-02T03:04:05,duel,1520\nf2,f1,f1,,,,,\nf0,f2,tie,Bo,b,,,7\n'
     )
 
     def read(path):
-        imported.append(import_votes(folder, path, repeats="skip")["imported"])
-        assert import_votes(folder, path, repeats="skip")["imported"] == 0
+        imported.append(import_votes(folder, path, {"repeats": "skip"}).imported)
+        assert import_votes(folder, path, {"repeats": "skip"}).imported == 0
 
     try_damage(clean.encode(), read, 200, tmp_path / "votes.csv")
-    assert len(standing_votes(folder)) == sum(imported)
+    assert len(folder.votes.standing()) == sum(imported)
 
 
 @pytest.mark.parametrize("suffix", sorted(set(PICTURE_SUFFIXES) - {".jpeg", ".tiff"}))
@@ -91,8 +90,8 @@ def test_a_picture(tmp_path, suffix):
 @pytest.mark.parametrize(
     ("clean", "numbers"),
     [
-        ("1.5h 30min", lambda text: [Budget.of(text, None, None).seconds]),
-        ("07:30", lambda text: [Budget.of(None, text, None).deadline]),
+        ("1.5h 30min", lambda text: [budget_of({"time": text}).seconds]),
+        ("07:30", lambda text: [budget_of({"until": text}).deadline]),
         ("20.5cm", lambda text: [parse_length(text)]),
         ("25x21x22cm", lambda text: solid_options({"bed": text}).bed),
         ("neck >= 2.5mm", lambda text: [abs(parse_rules([text], 200)[0].bound) + 1]),

@@ -8,7 +8,7 @@ import pytest
 
 from venustas import Recipe, Study, subdivide
 from venustas.cli.arguments import build_parser
-from venustas.settings import Settings
+from venustas.store.settings import Settings
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "data/README.md", *sorted(ROOT.glob("docs/*.md"))]

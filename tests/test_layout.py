@@ -1,42 +1,85 @@
 import ast
+import re
 import shutil
 import subprocess
 import sys
+from graphlib import TopologicalSorter
 from pathlib import Path
 from zipfile import ZipFile
-
-import pytest
 
 ROOT = Path(__file__).parents[1]
 
 
-def imported(path):
-    """The first name of each import, seen from inside `venustas`."""
-    package = path.relative_to(ROOT).parts[:-1]
+# A package imports only those before it. A name with a dot lies inside `forms`.
+_ORDER = """
+    forms.errors forms.jit forms.frozen forms.machine forms.memory forms.geometry forms.io
+    forms.recipes forms.subdivision forms.rendering forms.measures forms.solid
+    models search progress options checks store library votes judging explain reporting jobs
+    exports web operations api cli __main__
+"""
+LAYERS = _ORDER.split()
+SOURCES = {
+    ".".join(path.relative_to(ROOT).with_suffix("").parts)
+    .removeprefix("venustas.")
+    .removesuffix(".__init__"): path
+    for package in ("venustas", "forms", "models", "search")
+    for path in (ROOT / package).rglob("*.py")
+    if path != ROOT / "venustas/__init__.py"
+}
+
+
+def imports_of(module):
+    """Our modules that it imports anywhere: at the top, inside a function, or only for types."""
+    path = SOURCES[module]
+    package = module.split(".")[: None if path.name == "__init__.py" else -1]
     for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
         if isinstance(node, ast.ImportFrom) and node.level:
-            inside = [*package[: len(package) + 1 - node.level], *(node.module or "").split(".")]
-            yield "." + inside[0]
-        elif isinstance(node, ast.ImportFrom):
-            yield node.module.split(".")[0]
-        elif isinstance(node, ast.Import):
-            yield from (alias.name.split(".")[0] for alias in node.names)
+            base = [*package[: len(package) + 1 - node.level], *filter(None, [node.module])]
+            for alias in node.names:
+                inner = ".".join([*base, alias.name])
+                yield inner if inner in SOURCES else ".".join(base)
+        elif isinstance(node, ast.Import | ast.ImportFrom):
+            names = (
+                [node.module] if isinstance(node, ast.ImportFrom) else [a.name for a in node.names]
+            )
+            assert not {name.split(".")[0] for name in names} & {
+                "venustas",
+                "forms",
+                "models",
+                "search",
+            }
 
 
-@pytest.mark.parametrize(
-    ("package", "allowed"),
-    [("forms", {".forms"}), ("models", {".models"}), ("search", {".search", ".forms", ".models"})],
-)
-def test_imports_run_one_way(package, allowed):
-    names = {name for path in (ROOT / package).rglob("*.py") for name in imported(path)}
-    assert {name for name in names if name.startswith(".")} == allowed
-    assert not names & {"venustas", "forms", "models", "search"}
+IMPORTS = {module: set(imports_of(module)) for module in SOURCES}
+
+
+def layer(module):
+    return LAYERS.index(".".join(module.split(".")[: 1 + module.startswith("forms.")]))
+
+
+def test_imports_follow_the_order_of_the_layers():
+    pairs = [(module, other) for module in IMPORTS for other in IMPORTS[module]]
+    assert len(pairs) > 500
+    assert [(module, other) for module, other in pairs if layer(other) > layer(module)] == []
+    assert [pair for pair in pairs if pair[0].startswith("models") and "forms" in pair[1]] == []
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    assert len(list(TopologicalSorter(IMPORTS).static_order())) == len(SOURCES)
+
+
+def test_only_the_store_speaks_sql():
+    pattern = r"import sqlite3|\b(SELECT|INSERT|UPDATE|DELETE FROM) |\._db\b"
+    speakers = {
+        name for name, path in SOURCES.items() if re.search(pattern, path.read_text("utf-8"))
+    }
+    assert {name.split(".")[0] for name in speakers} == {"store"}
 
 
 def test_importing_loads_no_heavy_library():
     code = "import sys, venustas.cli.commands; venustas.Study; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert "venustas.study" in loaded
+    assert "venustas.api" in loaded
     assert not {"tensorflow", "numba", "scipy", "pydantic", "trimesh"} & set(loaded)
 
 

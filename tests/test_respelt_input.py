@@ -17,17 +17,17 @@ from PIL import Image, ImageOps
 from web_fixtures import AWKWARD_NAMES, named_study
 
 from venustas import Recipe
-from venustas.budget import Budget
 from venustas.forms.geometry.boundary import Boundary
 from venustas.forms.io.picturefile import png_bytes, read_picture
 from venustas.forms.recipes.defaults import default_space
 from venustas.forms.rendering.view import View
 from venustas.forms.solid import parse_length
+from venustas.jobs.budget import budget_of
 from venustas.search.rules import parse_rules
-from venustas.settings import Settings
-from venustas.votefile import import_votes
-from venustas.votes import Vote, standing_votes
-from venustas.votetable import as_cell
+from venustas.store.settings import Settings
+from venustas.store.votes import Vote
+from venustas.votes.importing import import_votes
+from venustas.votes.table import as_cell
 
 
 def randoms(count):
@@ -131,9 +131,9 @@ def test_votes(tmp_path, tmp_path_factory):
                 as_cell(getattr(spelt, name)) + random.choice(("", " ")) for name in columns
             )
             rows.writerows(random.choice(([], [[""] * len(columns)])))
-        import_votes(folder, save(tmp_path / "mes votés.csv", out.getvalue(), random))
+        import_votes(folder, save(tmp_path / "mes votés.csv", out.getvalue(), random), {})
         expected += votes
-    assert standing_votes(folder) == expected
+    assert folder.votes.standing() == expected
 
 
 @pytest.mark.parametrize(
@@ -163,7 +163,7 @@ def test_durations_lengths_and_rules():
     for random in randoms(200):
         hours, minutes = random.randrange(99), random.randrange(1, 999) / 4
         h, m = random.choice(("h", "hr", "hours")), random.choice(("m", "min", "minutes"))
-        budget = Budget.of(spaced(f"_{hours}_{h}_{minutes}_{m}_", random), None, None)
+        budget = budget_of({"time": spaced(f"_{hours}_{h}_{minutes}_{m}_", random)})
         assert budget.seconds == 3600 * hours + 60 * minutes
 
         millimetres = random.uniform(1, 5000)

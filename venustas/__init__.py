@@ -7,20 +7,20 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .exporting import export
+    from .api import Job, Study, export
     from .forms.errors import VenustasError
     from .forms.recipes.recipe import Recipe
     from .forms.subdivision.mesh import Mesh, subdivide
-    from .study import Study
 
-__all__ = ["Mesh", "Recipe", "Study", "VenustasError", "export", "subdivide"]
+__all__ = ["Job", "Mesh", "Recipe", "Study", "VenustasError", "export", "subdivide"]
 
 _HOMES = {
+    "Job": ".api",
     "Mesh": ".forms.subdivision.mesh",
     "Recipe": ".forms.recipes.recipe",
-    "Study": ".study",
+    "Study": ".api",
     "VenustasError": ".forms.errors",
-    "export": ".exporting",
+    "export": ".api",
     "subdivide": ".forms.subdivision.mesh",
 }
 

@@ -1,46 +1,159 @@
-"""Options that several entry points share, and their checks."""
+"""The options of the commands, each defined once.
+
+These classes type the keywords of `Study`, from which the command line builds its flags and
+`checks.py` its checks. None, or a missing key, means the default.
+"""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from os import PathLike
-from typing import TYPE_CHECKING, Any, TypedDict
-
-from .forms.errors import VenustasError
+from typing import TYPE_CHECKING, Annotated, Literal, TypedDict, Union
 
 if TYPE_CHECKING:
     from .forms.recipes.recipe import Recipe
 
 DEFAULT_COUNT = 1000
 FEWEST_FORMS = 4  # that a judge can be trained on
+
 PathName = str | PathLike[str]
+FormName = Union[PathName, "Recipe"]  # an id, a recipe, its file, or a picture that carries one
+Length = str | float  # "20cm", or millimetres
+
+_CAGES = "cube, tetrahedron, octahedron, dodecahedron, icosahedron, column, torus, panel"
 
 
-class SearchOptions(TypedDict, total=False):
-    """The options of `venustas optimize`; `start` is its `--from`."""
+@dataclass(frozen=True)
+class Help:
+    """How an option shows on the command line."""
 
-    time: str | float | None  # "8h", or seconds
-    until: str | None
-    evaluations: int | None
-    judge: int | None
-    start: "PathName | Recipe | None"
-    hold: Sequence[str] | None
-    require: Sequence[str] | None
-    size: str | None
-    like: PathName | None
-    like_share: float | None
-    seed: int | None
-    climbs: int | None
-    workers: int | None
-    scheduler: str | None
+    text: str
+    value: str | None = None  # what stands for its value; choices stand for themselves
+    flag: str | None = None  # where it is not the option's own name
 
 
-def choice(name: str, value: Any, allowed: Any) -> Any:
-    """`value`, if it is None or among `allowed`."""
-    if value is not None and value not in allowed:
-        raise VenustasError(f"{name} must be one of {', '.join(allowed)}, not {value!r}")
-    return value
+class SeedOption(TypedDict, total=False):
+    seed: Annotated[int | None, Help("default: the seed in study.toml", "N")]
 
 
-def checked_seed(seed: int | None) -> int | None:
-    if seed is not None and not 0 <= seed < 2**63:
-        raise VenustasError(f"a seed is a whole number from 0 to 2^63 - 1, not {seed}")
-    return seed
+class JudgeOption(TypedDict, total=False):
+    judge: Annotated[int | None, Help("use this judge instead of the current one", "N")]
+
+
+class BoundaryOption(TypedDict, total=False):
+    boundary: Annotated[
+        Literal["free", "corners", "fixed"] | None, Help("fixed keeps an open cage's rim in place")
+    ]
+
+
+class FormOptions(BoundaryOption, total=False):
+    """What a new study's forms are like."""
+
+    cage: Annotated[
+        PathName | None, Help(f"{_CAGES}, or an OBJ, PLY, OFF, STL or GLB file", "NAME|FILE")
+    ]
+    levels: Annotated[int | None, Help("default: what gives about 400,000 quads", "N")]
+    renderer: Annotated[Literal["numba", "pyrender"] | None, Help("default: numba")]
+    sets: Annotated[int | None, Help("sets of weights to blend along an axis", "N")]
+    axis: Annotated[Literal["x", "y", "z"] | None, Help("the axis of the sets (default: up)")]
+    up: Annotated[Literal["y", "z"] | None, Help("a cage file's up axis (default: its format's)")]
+    triangles: Annotated[
+        Literal["keep", "join"] | None, Help("default: join into polygons in STL and GLB")
+    ]
+
+
+class StudyOptions(FormOptions, SeedOption, total=False):
+    taste_from: Annotated[PathName | None, Help("start from that study's judge", "STUDY")]
+
+
+class CreateOptions(StudyOptions, total=False):
+    pictures: Annotated[
+        PathName | None, Help("study copies of your own pictures instead of forms", "FOLDER")
+    ]
+
+
+class WorkOptions(SeedOption, total=False):
+    """Where forms are drawn."""
+
+    workers: Annotated[int | None, Help("default: one for each core", "N")]
+    executor: Annotated[
+        Literal["threads", "processes"] | None,
+        Help("what the workers are (default: threads, or processes for pyrender)"),
+    ]
+    scheduler: Annotated[str | None, Help("work on a Dask cluster", "ADDRESS")]
+
+
+class SearchOptions(WorkOptions, JudgeOption, total=False):
+    time: Annotated[
+        str | float | None, Help("search this long, as in 8h or 90m (default: 90s)", "T")
+    ]
+    until: Annotated[str | None, Help("search until this time of day", "HH:MM")]
+    evaluations: Annotated[int | None, Help("try this many forms", "N")]
+    start: Annotated[FormName | None, Help("start from this id or recipe", "FORM", "--from")]
+    hold: Annotated[
+        Sequence[str | int] | None,
+        Help("keep as at the start: 1-3, edge_blend, 2.edge_blend", "WHAT"),
+    ]
+    require: Annotated[
+        Sequence[str] | None, Help('winners must obey it, as in "convexity<0.7"', "RULE")
+    ]
+    size: Annotated[
+        Length | None,
+        Help("the longest side for rules on width, height, volume and neck, as in 200mm", "L"),
+    ]
+    like: Annotated[PathName | None, Help("pull toward this picture's texture", "PICTURE")]
+    like_share: Annotated[
+        float | None, Help("its share against the judge, up to 1 (default: 0.8)", "S")
+    ]
+    climbs: Annotated[int | None, Help("climbs side by side (default: twice the cores)", "N")]
+
+
+class ServeOptions(SeedOption, JudgeOption, total=False):
+    port: Annotated[int | None, Help("default: 8000, or any free port if that is taken", "P")]
+    share: Annotated[bool | None, Help("print a secret link with which colleagues can vote")]
+
+
+class ImportOptions(TypedDict, total=False):
+    voter: Annotated[str | None, Help("the voter of rows that name none", "NAME")]
+    left_column: Annotated[str | None, Help("the file's name for it", "NAME")]
+    right_column: Annotated[str | None, Help("the file's name for it", "NAME")]
+    winner_column: Annotated[str | None, Help("the file's name for it", "NAME")]
+    voter_column: Annotated[str | None, Help('likewise, or "none" to ignore it', "NAME")]
+    id_column: Annotated[str | None, Help('likewise, or "none" to ignore it', "NAME")]
+    left_wins: Annotated[str | None, Help("how the winner column says this", "WORD")]
+    right_wins: Annotated[str | None, Help("how the winner column says this", "WORD")]
+    tie: Annotated[str | None, Help("how the winner column says this", "WORD")]
+    repeats: Annotated[
+        Literal["skip", "keep"] | None, Help("what to do with rows that match stored votes")
+    ]
+
+
+class ForceOption(TypedDict, total=False):
+    force: Annotated[bool | None, Help("replace a file even if Venustas did not write it")]
+
+
+class SolidLengths(TypedDict, total=False):
+    detail: Annotated[Length | None, Help("a solid's resolution (default: 0.3mm at 200mm)", "L")]
+    min_wall: Annotated[
+        Length | None, Help("thicken thinner parts to this (default: 1mm at 200mm)", "L")
+    ]
+    foot: Annotated[Length | None, Help("flatten this much of the bottom", "L")]
+    hollow: Annotated[Length | None, Help("leave a wall this thick, with drain holes", "L")]
+    bed: Annotated[
+        str | tuple[Length, ...] | list[Length] | None,
+        Help("split into pieces that fit, as in 250x210x220mm", "WxDxH"),
+    ]
+    core: Annotated[Length | None, Help("drill an upright hole of this diameter", "L")]
+    sheet: Annotated[Length | None, Help("the thickness of stacked slices, for an SVG", "L")]
+
+
+class ExportOptions(SolidLengths, BoundaryOption, ForceOption, total=False):
+    size: Annotated[
+        Length | None,
+        Help("a mesh's longest side (200mm), or a picture's (2048, 1920x1080, 4k)", "SIZE"),
+    ]
+    maps: Annotated[bool | None, Help("the five maps side by side, instead of the picture")]
+    format: Annotated[
+        str | None, Help("the kind of file to write into a folder (default: png)", "EXT")
+    ]
+    cage: Annotated[PathName | None, Help("apply the weights to another cage", "NAME|FILE")]
+    solid: Annotated[bool | None, Help("one watertight body, for printing")]

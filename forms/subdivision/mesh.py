@@ -8,6 +8,7 @@ import numpy as np
 from numpy import uint64 as u64
 from numpy.typing import NDArray
 
+from ..errors import VenustasError
 from ..frozen import ReadOnlyArrays
 from ..geometry.polygons import triangles_of
 from ..jit import kernel
@@ -48,6 +49,8 @@ class Mesh(ReadOnlyArrays):
 
 def subdivide(recipe: Recipe) -> Mesh:
     """The form that a recipe describes."""
+    if not isinstance(recipe, Recipe):
+        raise VenustasError(f"subdivide needs a Recipe, as from Recipe.load, not {recipe!r:.60}")
     surface, cage = surface_of(recipe), recipe.cage
     patches, side = surface.patches, surface.side
     rims = rims_of(patches, side)

@@ -1,18 +1,25 @@
 """The judge's parts, on made-up features and simulated votes."""
 
+import json
+import os
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from scipy import optimize, stats
 
-from venustas.models.accuracy import Accuracy, held_out_accuracy
-from venustas.models.head import Head, fit_head
-from venustas.models.heat import heat_map, hidden
+from venustas.models.accuracy import Rate, held_out_accuracy
+from venustas.models.head import fit_head
+from venustas.models.judge import Judge
 from venustas.models.kernel import Scaling
 from venustas.models.laplace import posterior
 from venustas.models.network import Network
+from venustas.models.occlusion import heat_map, hidden
 from venustas.models.pairs import Pairs, expit
-from venustas.models.questions import Questioner
 from venustas.models.regression import regress, standardised
+from venustas.models.selection import PairSelector
+from venustas.store.judgefile import read_judge, write_judge
 
 FEATURES = np.random.default_rng(0).normal(size=(400, 8))
 SCALING = Scaling.of(FEATURES)
@@ -43,8 +50,8 @@ def test_the_posterior_is_at_the_top_and_has_its_curvature():
 def test_a_head_learns_a_curved_taste_and_knows_how_well():
     few, many = (fit_head(FEATURES, SCALING, votes(n)).assess(FEATURES[300:]) for n in (100, 3000))
     assert np.corrcoef(many.score, TASTE[300:])[0, 1] > 0.9
-    assert many.spread.mean() < 0.8 * few.spread.mean()
-    errors = (many.score - (TASTE[300:] - TASTE[:300].mean())) / many.spread
+    assert many.uncertainty.mean() < 0.8 * few.uncertainty.mean()
+    errors = (many.score - (TASTE[300:] - TASTE[:300].mean())) / many.uncertainty
     assert 0.4 < errors.std() < 1.8
 
 
@@ -52,14 +59,15 @@ def test_far_from_the_votes_it_is_unsure_and_says_so():
     head = fit_head(FEATURES, SCALING, votes(300))
     near, far = head.assess(FEATURES), head.assess(FEATURES[:5] + 6)
     assert near.is_outside.mean() < 0.03 and far.is_outside.all()
-    assert far.spread.min() > near.spread.max()
+    assert far.uncertainty.min() > near.uncertainty.max()
 
 
-def test_a_head_survives_its_arrays():
+def test_a_head_survives_its_file(tmp_path):
     head = fit_head(FEATURES, SCALING, votes(50, seed=1), fit_head(FEATURES, SCALING, votes(300)))
-    again = Head.from_arrays(head.to_arrays("x."), "x.")
+    write_judge(tmp_path / "a.npz", Judge("weights", None, head))
+    again = read_judge(tmp_path / "a.npz", "").head
     assert np.array_equal(again.assess(FEATURES).score, head.assess(FEATURES).score)
-    assert np.array_equal(again.assess(FEATURES).spread, head.assess(FEATURES).spread)
+    assert np.array_equal(again.assess(FEATURES).uncertainty, head.assess(FEATURES).uncertainty)
 
 
 @pytest.mark.parametrize("count", [100, 5000])
@@ -71,37 +79,37 @@ def test_tested_votes_share_no_form_with_training(count):
         return np.where(np.isin(np.arange(400), pairs[train].compacted()[0]), TASTE, 0)
 
     found = held_out_accuracy(memorised, pairs, np.random.default_rng(0))
-    assert found.count > 80 and found.right == found.count / 2 and not found.beats_chance
+    assert found.count > 80 and found.share == 0.5
 
 
 def test_the_interval_is_wilsons():
-    assert Accuracy(71, 100).interval == pytest.approx(
+    assert Rate.of(71, 100).interval == pytest.approx(
         stats.binomtest(71, 100).proportion_ci(method="wilson"), abs=1e-4
     )
 
 
-def test_chosen_pairs_leave_less_doubt_than_random_ones():
-    rng, questioner, none = (
+def test_chosen_pairs_leave_less_variance_than_random_ones():
+    rng, selector, none = (
         np.random.default_rng(0),
-        Questioner(SCALING.places(FEATURES)),
+        PairSelector(SCALING.embed(FEATURES)),
         np.empty(0, int),
     )
-    asked = questioner.ask(200, rng, np.arange(400), none, none)
+    asked = selector.ask(200, rng, np.arange(400), none, none)
     assert 30 < sum(source == "random" for *_, source in asked) < 70
     left, right = np.array([one[:2] for one in asked]).T
 
-    def doubt(pairs):
+    def variance(pairs):
         ties = Pairs(pairs.left, pairs.right, np.full(200, 0.5), pairs.is_random)
-        basis = questioner._basis
+        basis = selector._basis
         return (basis @ posterior(basis, ties).covariance * basis).sum()
 
-    assert doubt(Pairs(left, right, left, left > 0)) < 0.97 * doubt(votes(200, forms=400))
+    assert variance(Pairs(left, right, left, left > 0)) < 0.97 * variance(votes(200, forms=400))
 
 
 def test_duels_show_every_winner_and_then_give_way_to_the_library():
-    questioner, rng = Questioner(SCALING.places(FEATURES)), np.random.default_rng(0)
+    selector, rng = PairSelector(SCALING.embed(FEATURES)), np.random.default_rng(0)
     winners, favourites = np.arange(380, 400), np.arange(10)
-    asked = questioner.ask(200, rng, np.arange(380), winners, favourites)
+    asked = selector.ask(200, rng, np.arange(380), winners, favourites)
     duels = np.array([one[:2] for one in asked if one[2] == "duel"])
     assert set(duels[:20].ravel()) >= set(winners) and set(duels.ravel()) & set(favourites)
     assert set(duels.ravel()) <= {*winners, *favourites} and (duels[:, 0] != duels[:, 1]).all()
@@ -120,12 +128,11 @@ def test_the_regression_names_the_true_terms_and_seldom_anything_from_coin_tosse
 
 
 def test_hiding_hot_regions_moves_the_score_more_than_hiding_random_ones(master_study):
-    from venustas.folder import Folder
-    from venustas.judges import load_judge
+    from venustas.store.folder import Folder
 
     folder, rng, hot, random = Folder(master_study.path), np.random.default_rng(0), [], []
-    judge = load_judge(folder, 1)
-    for pixels in folder.inputs(folder.ids()[:12]):
+    judge = folder.judges.load(1)
+    for pixels in folder.forms.inputs(folder.forms.ids()[:12]):
         heat = heat_map(pixels, lambda inputs: judge.assess(inputs).score)
         mask = heat > np.quantile(heat, 0.9)
         others = [np.roll(mask, rng.integers(-12, 13, 2), (0, 1)).T for _ in range(7)]
@@ -141,3 +148,21 @@ def test_features_do_not_depend_on_the_batch():
         np.random.default_rng(0).integers(256, size=(11, 64, 64), dtype=np.uint8),
     )
     assert np.array_equal(network.features(greys)[9], network.features(greys[9:10])[0])
+
+
+def test_features_ignore_keras_json_and_leave_a_gpu_alone(tmp_path):
+    (tmp_path / "keras.json").write_text(
+        '{"image_data_format": "channels_first", "floatx": "float16"}'
+    )
+    code = """if True:
+        import json, os, numpy as np
+        from venustas.models.network import Network
+        greys = np.arange(4096, dtype=np.uint8).reshape(1, 64, 64)
+        features = Network.pretrained("picture").features(greys)
+        print(json.dumps([features.tolist(), os.environ["TF_FORCE_GPU_ALLOW_GROWTH"]]))"""
+    clean = {name: value for name, value in os.environ.items() if not name.startswith("TF_")}
+    out = subprocess.check_output(
+        [sys.executable, "-c", code], env=clean | {"KERAS_HOME": str(tmp_path)}
+    )
+    greys = np.arange(4096, dtype=np.uint8).reshape(1, 64, 64)
+    assert json.loads(out) == [Network.pretrained("picture").features(greys).tolist(), "true"]

@@ -1,7 +1,7 @@
 import numpy as np
 
-from venustas.search.state import State
 from venustas.search.tabu import DISTINCT, Outcome, TabuSearch, first_state
+from venustas.store.statefile import state_bytes, state_from
 
 SIZE = 12
 HILLS = np.random.default_rng(0).integers(40, 216, (3, SIZE))
@@ -26,7 +26,7 @@ def climb(budget, effects=None, climbs=3, reload=False, starts=STARTS):
         while (batch := search.ask(budget)) is not None:
             asked.extend(batch)
         if reload:
-            search = TabuSearch(starts, effects, climbs, State.from_bytes(search.state.to_bytes()))
+            search = TabuSearch(starts, effects, climbs, state_from(state_bytes(search.state)))
         search.tell(landscape(search.waiting()[0]))
     return search, np.array(asked)
 
@@ -37,8 +37,8 @@ def test_it_finds_every_hill_and_keeps_peaks_apart():
         assert any(
             np.abs(peak.point - hill).max() < 15 and peak.value > height - 0.05 for peak in peaks
         )
-    places = np.array([peak.place for peak in peaks])
-    assert np.sort(np.linalg.norm(places[:, None] - places, axis=2))[:, 1].min() >= DISTINCT
+    embeddings = np.array([peak.embedding for peak in peaks])
+    assert np.sort(np.linalg.norm(embeddings[:, None] - embeddings, axis=2))[:, 1].min() >= DISTINCT
     assert [peak.value for peak in peaks] == sorted((peak.value for peak in peaks), reverse=True)
 
 
@@ -78,4 +78,4 @@ def test_undoing_a_move_is_tabu_unless_it_beats_the_best():
 
 
 def test_the_state_stays_small():
-    assert len(climb(30_000)[0].state.to_bytes()) < 40_000
+    assert len(state_bytes(climb(30_000)[0].state)) < 40_000

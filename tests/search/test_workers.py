@@ -4,7 +4,7 @@ import time
 import pytest
 
 from venustas import VenustasError
-from venustas.search.workers import Crew, Workers
+from venustas.search.workers import Pool, Workers
 
 
 def test_results_keep_their_order():
@@ -12,12 +12,12 @@ def test_results_keep_their_order():
         time.sleep(0.02 / batch)
         return factor * batch
 
-    with Workers(slow_for_small, 3, Crew(4), processes=False) as workers:
+    with Workers(slow_for_small, 3, Pool(4)) as workers:
         assert list(workers.map(range(1, 30))) == list(range(3, 90, 3))
 
 
 def test_a_dead_process_is_replaced_and_its_work_done_again():
-    with Workers(pow, 2, Crew(2), processes=True) as workers:
+    with Workers(pow, 2, Pool(2, "processes")) as workers:
         results = workers.map(range(1, 40))
         first = [next(results) for _ in range(5)]
         next(iter(workers._executor._processes.values())).kill()
@@ -26,7 +26,7 @@ def test_a_dead_process_is_replaced_and_its_work_done_again():
 
 def test_windows_gets_no_more_processes_than_it_allows(monkeypatch):
     monkeypatch.setattr("sys.platform", "win32")  # which ProcessPoolExecutor looks at too
-    with Workers(pow, 2, Crew(64), processes=True) as workers:
+    with Workers(pow, 2, Pool(64, "processes")) as workers:
         assert workers.count == 61
 
 
@@ -34,7 +34,7 @@ def test_work_that_always_kills_its_worker_is_given_up():
     import operator
 
     with (
-        Workers(operator.call, os._exit, Crew(1), processes=True) as workers,
+        Workers(operator.call, os._exit, Pool(1, "processes")) as workers,
         pytest.raises(VenustasError, match="keep dying"),
     ):
         list(workers.map([1]))

@@ -6,8 +6,8 @@ from uuid import uuid4
 import numpy as np
 
 from venustas.cli import main
-from venustas.folder import Folder
-from venustas.votes import Vote, add_votes
+from venustas.store.folder import Folder
+from venustas.store.votes import Vote
 
 
 def command(capsys, *words):
@@ -35,7 +35,11 @@ def coverage(study):
     """How much of the frame each form covers: a simple taste for simulated voters."""
     folder = Folder(study.path)
     return dict(
-        zip(folder.ids(), (folder.inputs(folder.ids()) > 32).mean(axis=(1, 2)), strict=True)
+        zip(
+            folder.forms.ids(),
+            (folder.forms.inputs(folder.forms.ids()) > 32).mean(axis=(1, 2)),
+            strict=True,
+        )
     )
 
 
@@ -46,4 +50,4 @@ def cast_simulated(study, count, taste=None, voter="", seed=0):
     votes = [
         Vote(uuid4().hex, a, b, "left" if taste[a] > taste[b] else "right", voter) for a, b in pairs
     ]
-    add_votes(Folder(study.path), votes)
+    Folder(study.path).votes.add(votes)

@@ -17,9 +17,10 @@ import uvicorn
 from PIL import Image
 
 from venustas import Study
-from venustas.folder import Folder
-from venustas.search.evaluation import Photograph
+from venustas.search.drawing import DrawnForm
+from venustas.store.folder import Folder
 from venustas.web.app import create_app
+from venustas.web.guard import STUDY_HEADER
 from venustas.web.site import Site
 
 AWKWARD_NAMES = ["=1+1", "a b&c#d%20", "Ünï", "-5", "'@x", "o'clock, noon", "plain"]
@@ -57,7 +58,9 @@ def picture_study(factory) -> Folder:
 def named_study(factory, names) -> Folder:
     """A study whose forms are names with nothing to look at, which is all that vote files need."""
     folder = picture_study(factory)
-    folder.add([Photograph(name, b"", np.zeros((64, 64), np.uint8)) for name in names], "picture")
+    folder.forms.add(
+        [DrawnForm(name, b"", np.zeros((64, 64), np.uint8)) for name in names], "picture"
+    )
     return folder
 
 
@@ -80,7 +83,9 @@ def served(folder, keys=None):
         thread = threading.Thread(target=server.run, args=([listener],))
         thread.start()
         try:
-            with httpx.Client(base_url=url, timeout=120, trust_env=False) as client:
+            with httpx.Client(
+                base_url=url, timeout=120, trust_env=False, headers={STUDY_HEADER: folder.token}
+            ) as client:
                 eventually(lambda: server.started)
                 yield SimpleNamespace(url=url, client=client, folder=folder, site=site)
         finally:

@@ -1,17 +1,54 @@
-"""Every command's options and help."""
+"""The commands and their help. Options that `Study` shares come from their definitions."""
 
 import argparse
+from collections.abc import Sequence
 from importlib.metadata import version
-from typing import Any, NoReturn
+from typing import Any, Literal, NoReturn, get_args, get_origin
 
-from ..options import DEFAULT_COUNT
-
-_CAGES = "cube, tetrahedron, octahedron, dodecahedron, icosahedron, column, torus, panel"
+from .. import options
+from ..checks import alternatives, annotations_of
+from ..models.inputs import Input
 
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         self.exit(2, f"{self.prog}: {message} (see `{self.prog} --help`)\n")
+
+
+class _Commands:
+    """A list of commands. Each is handled by the function of its name in commands.py."""
+
+    def __init__(self, parser: argparse.ArgumentParser, metavar: str, group: str = "") -> None:
+        self.parsers: Any = parser.add_subparsers(metavar=metavar, required=True)
+        self._group = group
+
+    def add(self, name: str, summary: str, example: str, *shared: type, study: bool = True) -> Any:
+        """Returns the command's `add_argument`. `shared` are classes from options.py."""
+        words = ["venustas", self._group, name, "my-study" * study, example]
+        epilog = "example: " + " ".join(filter(None, words))
+        parser = self.parsers.add_parser(name, help=summary, description=summary, epilog=epilog)
+        parser.set_defaults(command="_".join(filter(None, (self._group, name, "command"))))
+        if study:
+            parser.add_argument("study", metavar="STUDY", help="the study's folder")
+        parser.add_argument("--json", action="store_true", help="print one JSON value")
+        hints = {k: v for one in shared for k, v in annotations_of(one, with_help=True).items()}
+        for option, hint in hints.items():
+            kind, shown = get_args(hint)
+            flag = shown.flag or "--" + option.replace("_", "-")
+            parser.add_argument(flag, dest=option, help=shown.text, **_reading(kind, shown.value))
+        return parser.add_argument
+
+
+def _reading(hint: Any, metavar: str | None) -> dict[str, Any]:
+    """How argparse reads an option of that type: by the first member, where it is a union."""
+    kind = alternatives(hint)[0]
+    if kind is bool:
+        return {"action": "store_true"}
+    if get_origin(kind) is Literal:
+        return {"choices": get_args(kind)}
+    if get_origin(kind) is Sequence:
+        return {"action": "append", "metavar": metavar}
+    return {"type": kind if kind in (int, float) else str, "metavar": metavar}
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -21,197 +58,82 @@ def build_parser() -> argparse.ArgumentParser:
         epilog="example: venustas run my-study",
     )
     parser.add_argument("--version", action="version", version=f"venustas {version('venustas')}")
-    commands = parser.add_subparsers(metavar="COMMAND", required=True)
-
-    add = _command(
-        commands,
-        "run",
-        "whatever is missing of init, generate and train; then optimize and report",
-        "--time 8h",
-    )
-    add("--count", type=int, metavar="N", help=f"forms in the library (default: {DEFAULT_COUNT:,})")
-    _study_options(add)
-    _search_options(add)
-
-    add = _command(commands, "init", "start a study, and draw a preview sheet", "--cage column")
-    _study_options(add)
-    add("--pictures", metavar="FOLDER", help="study copies of your own pictures instead of forms")
-    _seed(add)
-
-    _command(commands, "preview", "draw the preview sheet again, from the ranges in study.toml", "")
-
-    add = _command(commands, "generate", "grow the library", "--count 1000")
-    add("--count", type=int, default=DEFAULT_COUNT, metavar="N", help="forms to have in all")
-    _seed(add)
-    _crew(add)
-
-    add = _command(commands, "serve", "the web pages: vote, browse, edit", "--share")
-    add("--port", type=int, metavar="P", help="default: 8000, or any free port if that is taken")
-    add("--share", action="store_true", help="print a secret link with which colleagues can vote")
-    _judge(add)
-    _seed(add)
-
+    commands = _Commands(parser, "COMMAND")
+    _library_commands(commands)
     _vote_commands(commands)
-
-    add = _command(commands, "train", "train a judge, and make it the current one", "--voter Ada")
-    add("--input", choices=("picture", "maps", "weights"), default="picture", help="what it sees")
-    add("--voter", metavar="NAME", help="adapt the group's judge to this voter")
-    add("--compare", action="store_true", help="tabulate the three inputs, and keep no judge")
-    _seed(add)
-
-    add = _command(commands, "score", "score, percentile and uncertainty", "recipe.json photo.jpg")
-    add("forms", nargs="+", metavar="FORM", help="an id, a recipe or a picture")
-    _judge(add)
-
-    summary = "continue an unfinished job, or start a new one"
-    _search_options(
-        _command(commands, "optimize", summary, '--until 07:00 --require "convexity<0.8"')
-    )
-
-    _export_command(commands)
-
-    add = _command(commands, "list", "the library or a job's winners, best first", "--winners")
-    add("--winners", action="store_true", help="the last job's winners")
-    add("--job", type=int, metavar="N", help="that job's winners")
-    _judge(add)
-
-    _command(commands, "status", "counts, the current judge and the last job", "")
-
-    add = _command(commands, "report", "write report.html on the last job", "")
-    add("--job", type=int, metavar="N", help="report on that job")
-
-    add = _command(
-        commands, "explain", "what the votes favour, or what raises one form's score", "--accept"
-    )
-    add("form", nargs="?", metavar="FORM", help="an id: print its measures, and draw its heat map")
-    add("--accept", action="store_true", help="write the narrower ranges into study.toml")
-    _judge(add)
+    _judge_commands(commands)
+    _job_commands(commands)
+    _result_commands(commands)
     return parser
 
 
-def _command(
-    commands: Any, name: str, summary: str, example: str, *, group: str = "", study: bool = True
-) -> Any:
-    words = ["venustas", group, name, "my-study" * study, example]
-    epilog = "example: " + " ".join(filter(None, words))
-    parser = commands.add_parser(name, help=summary, description=summary, epilog=epilog)
-    parser.set_defaults(command="_".join(filter(None, (group, name))) + "_command")
-    if study:
-        parser.add_argument("study", metavar="STUDY", help="the study's folder")
-    parser.add_argument("--json", action="store_true", help="print one JSON value")
-    return parser.add_argument
+def _library_commands(commands: _Commands) -> None:
+    summary = "whatever is missing of init, generate and train; then optimize and report"
+    add = commands.add("run", summary, "--time 8h", options.StudyOptions, options.SearchOptions)
+    counted = f"forms in the library (default: {options.DEFAULT_COUNT:,})"
+    add("--count", type=int, metavar="N", help=counted)
+    summary = "start a study, and draw a preview sheet"
+    commands.add("init", summary, "--cage column", options.CreateOptions)
+    commands.add("preview", "draw the preview sheet again, from the ranges in study.toml", "")
+    add = commands.add("generate", "grow the library", "--count 1000", options.WorkOptions)
+    add("--count", type=int, default=options.DEFAULT_COUNT, metavar="N", help=counted)
 
 
-def _vote_commands(commands: Any) -> None:
+def _vote_commands(commands: _Commands) -> None:
+    commands.add("serve", "the web pages: vote, browse, edit", "--share", options.ServeOptions)
     epilog = "example: venustas votes import my-study votes.csv"
-    votes = commands.add_parser("votes", help="import, export or ask for votes", epilog=epilog)
-    actions = votes.add_subparsers(metavar="ACTION", required=True)
-    add = _command(
-        actions, "import", "add a CSV file's votes, all or none", "votes.csv", group="votes"
-    )
+    votes = commands.parsers.add_parser("votes", help="votes as CSV files", epilog=epilog)
+    actions = _Commands(votes, "ACTION", "votes")
+    summary = "add a CSV file's votes, all or none"
+    add = actions.add("import", summary, "votes.csv", options.ImportOptions)
     add("path", metavar="FILE", help="with columns left, right, winner, and optionally voter")
-    add("--voter", metavar="NAME", help="the voter of rows that name none")
-    for column in ("left", "right", "winner", "voter", "id"):
-        ignoring = ', or "none" to ignore it' * (column in ("voter", "id"))
-        add(f"--{column}-column", metavar="NAME", help=f"the file's name for it{ignoring}")
-    for outcome in ("left-wins", "right-wins", "tie"):
-        add(f"--{outcome}", metavar="WORD", help="how the winner column says this")
-    add("--repeats", choices=("skip", "keep"), help="rows with no id that match stored votes")
-    add = _command(actions, "export", "write every vote as CSV", "votes.csv", group="votes")
+    actions.add("imports", "list the files that were imported", "")
+    add = actions.add("revert", "take back the votes that an import added", "2")
+    add("number", type=int, metavar="N", help="as `votes imports` lists it")
+    add = actions.add("export", "write every vote as CSV", "votes.csv", options.ForceOption)
     add("path", metavar="FILE")
-    add = _command(
-        actions, "ask", "print the pairs most worth asking, as CSV", "--count 50", group="votes"
-    )
+    summary = "print the pairs most worth asking, as CSV"
+    add = actions.add("ask", summary, "--count 50", options.SeedOption)
     add("--count", type=int, default=20, metavar="N", help="default: 20")
-    _seed(add)
 
 
-def _export_command(commands: Any) -> None:
+def _judge_commands(commands: _Commands) -> None:
+    summary = "train a judge, and make it the current one"
+    add = commands.add("train", summary, "--voter Ada", options.SeedOption)
+    add("--input", choices=get_args(Input), default="picture", help="what it sees")
+    add("--voter", metavar="NAME", help="adapt the group's judge to this voter")
+    add("--compare", action="store_true", help="tabulate the three inputs, and keep no judge")
+    summary = "score, percentile and uncertainty"
+    add = commands.add("score", summary, "recipe.json photo.jpg", options.JudgeOption)
+    add("forms", nargs="+", metavar="FORM", help="an id, a recipe or a picture")
+    summary = "what the votes favour, or what raises one form's score"
+    add = commands.add("explain", summary, "--accept", options.JudgeOption)
+    add("form", nargs="?", metavar="FORM", help="an id: print its measures, and draw its heat map")
+    add("--accept", action="store_true", help="write the narrower ranges into study.toml")
+
+
+def _job_commands(commands: _Commands) -> None:
+    summary = "continue an unfinished job, or start a new one"
+    example = '--until 07:00 --require "convexity<0.8"'
+    commands.add("optimize", summary, example, options.SearchOptions)
+    summary = "optimize in the background, where closing the terminal does not stop it"
+    commands.add("start", summary, "--time 8h", options.SearchOptions)
+    commands.add("watch", "follow the running job until it ends", "")
+    commands.add("stop", "stop the running job, so that it can be continued", "")
+
+
+def _result_commands(commands: _Commands) -> None:
+    summary = "the library or a job's winners, best first"
+    add = commands.add("list", summary, "--winners", options.JudgeOption)
+    add("--winners", action="store_true", help="those of the last job that has any")
+    add("--job", type=int, metavar="N", help="that job's winners")
+    commands.add("status", "counts, the current judge, the last job and the blind tests", "")
+    add = commands.add("report", "write report.html on the last job", "")
+    add("--job", type=int, metavar="N", help="report on that job")
     summary = "write a mesh, a printable solid, a picture, the maps or the recipe"
-    add = _command(
-        commands, "export", summary, "recipe.json form.stl --solid --size 200mm", study=False
-    )
-    add(
-        "form",
-        metavar="FORM",
-        help='an id, a recipe, a picture that carries one, "winners" or "starred"',
-    )
+    example = "recipe.json form.stl --solid --size 200mm"
+    add = commands.add("export", summary, example, options.ExportOptions, study=False)
+    named = 'an id, a recipe, a picture that carries one, "winners" or "starred"'
+    add("form", metavar="FORM", help=named)
     add("out", metavar="OUT", help=".obj .ply .stl .glb .3mf .svg .png .npz .json, or a folder")
     add("--study", metavar="STUDY", help="the study that holds FORM")
-    add("--size", help="a mesh's longest side (200mm), or a picture's (2048, 1920x1080, 4k)")
-    add("--maps", action="store_true", help="the five maps side by side, instead of the picture")
-    add("--format", metavar="EXT", help="the kind of file to write into a folder (default: png)")
-    add("--cage", metavar="NAME|FILE", help="apply the weights to another cage")
-    _boundary(add)
-    add("--solid", action="store_true", help="one watertight body, for printing")
-    add("--detail", metavar="L", help="a solid's resolution (default: 0.3mm at 200mm)")
-    add("--min-wall", metavar="L", help="thicken thinner parts to this (default: 1mm at 200mm)")
-    add("--foot", metavar="L", help="flatten this much of the bottom")
-    add("--hollow", metavar="L", help="leave a wall this thick, with drain holes")
-    add("--bed", metavar="WxDxH", help="split into pieces that fit, as in 250x210x220mm")
-    add("--core", metavar="L", help="drill an upright hole of this diameter")
-    add("--sheet", metavar="L", help="the thickness of stacked slices, for an SVG")
-
-
-def _study_options(add: Any) -> None:
-    add("--cage", metavar="NAME|FILE", help=f"{_CAGES}, or an OBJ, PLY, OFF, STL or GLB file")
-    add("--levels", type=int, metavar="N", help="default: what gives about 400,000 quads")
-    add("--renderer", choices=("numba", "pyrender"), help="default: numba")
-    _boundary(add)
-    add("--sets", type=int, metavar="N", help="sets of weights to blend along an axis")
-    add("--axis", choices=("x", "y", "z"), help="the axis of the sets (default: up)")
-    add("--up", choices=("y", "z"), help="a cage file's up axis (default: its format's)")
-    add("--triangles", choices=("keep", "join"), help="default: join into polygons in STL and GLB")
-    add("--taste-from", metavar="STUDY", help="start from that study's judge")
-
-
-def _search_options(add: Any) -> None:
-    add("--time", metavar="T", help="search this long, as in 8h or 90m (default: 90s)")
-    add("--until", metavar="HH:MM", help="search until this time of day")
-    add("--evaluations", type=int, metavar="N", help="try this many forms")
-    add("--from", dest="start", metavar="FORM", help="start from this id or recipe")
-    add(
-        "--hold",
-        action="append",
-        metavar="WHAT",
-        help="keep as at the start: 1-3, edge_blend, 2.edge_blend",
-    )
-    add(
-        "--require",
-        action="append",
-        metavar="RULE",
-        help='winners must obey it, as in "convexity<0.7"',
-    )
-    add("--size", help="the longest side for rules on width, height, volume and neck, as in 200mm")
-    add("--like", metavar="PICTURE", help="pull toward this picture's texture")
-    add(
-        "--like-share",
-        type=float,
-        metavar="S",
-        help="its share against the judge, up to 1 (default: 0.8)",
-    )
-    add("--climbs", type=int, metavar="N", help="climbs side by side (default: twice the cores)")
-    _judge(add)
-    _seed(add)
-    _crew(add)
-
-
-def _boundary(add: Any) -> None:
-    add(
-        "--boundary",
-        choices=("free", "corners", "fixed"),
-        help="fixed keeps an open cage's rim in place",
-    )
-
-
-def _crew(add: Any) -> None:
-    add("--workers", type=int, metavar="N", help="default: one for each core")
-    add("--scheduler", metavar="ADDRESS", help="work on a Dask cluster")
-
-
-def _judge(add: Any) -> None:
-    add("--judge", type=int, metavar="N", help="use this judge instead of the current one")
-
-
-def _seed(add: Any) -> None:
-    add("--seed", type=int, metavar="N", help="default: the seed in study.toml")

@@ -1,133 +1,202 @@
-"""Each command returns its JSON value, and a function that words it for people."""
+"""Each command returns its value, which `--json` prints, and a function that words it."""
 
-import csv
-import io
 import json
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, Unpack, cast
 
-from ..folder import Folder
+from .. import operations
 from ..forms.errors import VenustasError
-from ..listing import judge_summary
-from ..options import SearchOptions
-from ..study import Study
+from ..jobs import control
+from ..judging.records import FormRecord
+from ..judging.summary import required_judge
+from ..models.inputs import Input
+from ..options import (
+    CreateOptions,
+    ExportOptions,
+    ImportOptions,
+    SearchOptions,
+    ServeOptions,
+    StudyOptions,
+    WorkOptions,
+)
+from ..reporting.phrases import counted
+from ..reporting.status import JobResult, status
+from ..reporting.to_json import to_json
+from ..store.folder import Folder
 from . import text
 
-Result = tuple[Any, Callable[[], str]]
+Result = tuple[object, Callable[[], str]]
 
 
 def run_command(study: str, count: int | None, **options: Any) -> Result:
-    search: Any = {name: options.pop(name) for name in SearchOptions.__annotations__}
-    from ..running import run_anew_or_again
+    creation, search = (
+        {name: options[name] for name in kind.__annotations__}
+        for kind in (StudyOptions, SearchOptions)
+    )
+    return _job(
+        operations.run_anew_or_again(
+            study, cast(CreateOptions, creation), count, cast(SearchOptions, search)
+        )
+    )
 
-    job = run_anew_or_again(study, options, count, search)
-    return job, lambda: text.job(job, study)
 
+def init_command(study: str, **options: Unpack[CreateOptions]) -> Result:
+    from ..library.creation import PREVIEW
 
-def init_command(study: str, **options: Any) -> Result:
-    made = Study.create(study, **options)
-    preview = None if options["pictures"] else str(made.path / "preview.png")
-    value = {"study": str(made.path), "preview": preview, "forms": made.status()["forms"]}
-    return value, lambda: text.created(value, study)
+    folder = operations.create(study, options)
+    preview, forms = None if options["pictures"] else folder.path / PREVIEW, len(folder.forms.ids())
+    value = {"study": folder.path, "preview": preview, "forms": forms}
+    return value, lambda: text.created(preview, forms)
 
 
 def preview_command(study: str) -> Result:
-    path = str(Study(study).preview())
-    return {"preview": path}, lambda: path
+    from ..library.creation import write_preview
+
+    path = write_preview(Folder(study))
+    return {"preview": path}, lambda: str(path)
 
 
-def generate_command(study: str, **options: Any) -> Result:
-    grown = Study(study).generate(**options)
-    return grown, lambda: text.generated(grown, study)
+def generate_command(study: str, count: int, **options: Unpack[WorkOptions]) -> Result:
+    grown = operations.generate(Folder(study), count, options)
+    return grown, lambda: text.generated(grown)
 
 
-def serve_command(study: str, as_json: bool, **options: Any) -> Result:
-    def announce(addresses: dict[str, Any]) -> None:
-        print(json.dumps(addresses), flush=True)
+def serve_command(study: str, as_json: bool, **options: Unpack[ServeOptions]) -> Result:
+    from ..web.server import print_addresses, serve
 
-    Study(study).serve(ready=announce if as_json else None, **options)
+    def print_json(addresses: object) -> None:
+        print(json.dumps(to_json(addresses)), flush=True)
+
+    serve(Folder(study), options, print_json if as_json else print_addresses)
     return None, str
 
 
-def votes_import_command(study: str, **options: Any) -> Result:
-    done = Study(study).import_votes(**options)
-    return done, lambda: text.imported(done, study)
+def votes_import_command(study: str, path: str, **options: Unpack[ImportOptions]) -> Result:
+    done = operations.import_votes(Folder(study), path, options)
+    return done, lambda: text.imported(done)
 
 
-def votes_export_command(study: str, path: str) -> Result:
-    done = Study(study).export_votes(path)
-    return done, lambda: f"Wrote {text.counted(done['votes'], 'vote')} to {done['file']}"
+def votes_imports_command(study: str) -> Result:
+    records = Folder(study).imports.records()
+    return records, lambda: text.imports(records)
 
 
-def votes_ask_command(study: str, **options: Any) -> Result:
-    pairs = Study(study).ask(**options)
-
-    def as_csv() -> str:
-        from ..votetable import as_cell
-
-        out = io.StringIO()
-        writer = csv.DictWriter(out, ["left", "right", "winner"], lineterminator="\n")
-        writer.writeheader()
-        writer.writerows({side: as_cell(form) for side, form in pair.items()} for pair in pairs)
-        return out.getvalue().rstrip()
-
-    return pairs, as_csv
+def votes_revert_command(study: str, number: int) -> Result:
+    record = operations.revert_import(Folder(study), number)
+    return record, lambda: text.reverted(record)
 
 
-def train_command(study: str, compare: bool, input: Any, **options: Any) -> Result:
+def votes_export_command(study: str, path: str, force: bool) -> Result:
+    from ..exports.votefile import export_votes
+
+    done = export_votes(Folder(study), Path(path), force=force)
+    return done, lambda: f"Wrote {counted(done.votes, 'vote')} to {done.file}"
+
+
+def votes_ask_command(study: str, count: int, seed: int | None) -> Result:
+    from ..votes.table import csv_text
+
+    pairs = operations.ask(Folder(study), count, seed)
+    rows = [(one.left, one.right, "") for one in pairs]
+    return pairs, lambda: csv_text(("left", "right", "winner"), rows, "\n").rstrip()
+
+
+def train_command(
+    study: str, compare: bool, input: Input, voter: str | None, seed: int | None
+) -> Result:
     if compare:
-        rows = Study(study).compare(**options)
+        rows = operations.compare(Folder(study), voter, seed)
         return rows, lambda: text.comparison(rows)
-    judge = Study(study).train(input=input, **options)
-    return judge, lambda: text.judge(judge, study)
+    judge = operations.train(Folder(study), input, voter, seed)
+    return judge, lambda: text.judge(judge)
 
 
 def score_command(study: str, forms: list[str], judge: int | None) -> Result:
-    return _forms(study, Study(study).score(*forms, judge=judge))
-
-
-def optimize_command(study: str, **options: Any) -> Result:
-    job = Study(study).optimize(**options)
-    return job, lambda: text.job(job, study)
-
-
-def export_command(form: str, out: str, **options: Any) -> Result:
-    from ..exporting import GROUPS, export
-
-    records = export(form, out, **options)
-    return records if form in GROUPS else records[0], lambda: text.exported(records)
-
-
-def list_command(study: str, winners: bool, job: int | None, judge: int | None) -> Result:
-    if winners or job is not None:
-        return _forms(study, Study(study).winners(job=job, judge=judge))
-    return _forms(study, Study(study).forms(judge=judge))
-
-
-def status_command(study: str) -> Result:
-    status = Study(study).status()
-    return status, lambda: text.status(status, study)
-
-
-def report_command(study: str, job: int | None) -> Result:
-    path = str(Study(study).report(job=job))
-    return {"report": path}, lambda: path
+    folder = Folder(study)
+    return _forms(folder, operations.score(folder, forms, judge))
 
 
 def explain_command(study: str, form: str | None, accept: bool, judge: int | None) -> Result:
     if form is not None and accept:
         raise VenustasError("--accept is for the whole study's ranges; leave the form out")
+    folder = Folder(study)
+    note = required_judge(folder, judge).note
     if form is None:
-        found = Study(study).explain(judge=judge, accept=accept)
-        return found, lambda: text.lines(_note(study, found), text.explanation(found, study))
-    found = Study(study).explain_form(form, judge=judge)
-    return found, lambda: text.lines(_note(study, found), text.form_explanation(found))
+        found = operations.explain(folder, judge, accept=accept)
+        value = to_json(found) | {"accepted": accept}
+        return value, lambda: text.lines(note, text.explanation(found, is_accepted=accept))
+    from ..explain.heatmap import explain_form
+
+    explained = explain_form(folder, form, judge)
+    return explained, lambda: text.lines(note, text.form_explanation(explained))
 
 
-def _note(study: str, record: dict[str, Any]) -> str | None:
-    judge = judge_summary(Folder(study), record["judge"])
-    return text.note(judge, study) if judge else None
+def optimize_command(study: str, **options: Unpack[SearchOptions]) -> Result:
+    return _job(operations.optimize(Folder(study), options))
 
 
-def _forms(study: str, records: list[dict[str, Any]]) -> Result:
-    return records, lambda: text.lines(text.forms(records), records and _note(study, records[0]))
+def start_command(study: str, **options: Unpack[SearchOptions]) -> Result:
+    job = operations.start(Folder(study), options)
+    return job, lambda: text.started(job)
+
+
+def watch_command(study: str) -> Result:
+    folder = Folder(study)
+    try:
+        return _job(control.watch(folder, control.job_number(folder, None)))
+    except KeyboardInterrupt:
+        job = status(folder).job
+        return job, lambda: text.started(job) if job else ""
+
+
+def stop_command(study: str) -> Result:
+    folder = Folder(study)
+    if folder.work_lock.is_held() and not folder.search_lock.is_held():
+        raise VenustasError(
+            "no job is searching yet; stop that command with Ctrl-C in its terminal"
+        )
+    return _job(control.stop(folder, control.job_number(folder, None)))
+
+
+def list_command(study: str, winners: bool, job: int | None, judge: int | None) -> Result:
+    folder = Folder(study)
+    if not winners and job is None:
+        return _forms(folder, operations.forms(folder, judge))
+    found = operations.winners(folder, job, judge)
+    is_earlier = job is None and found and found[0].job != folder.jobs.last_number()
+    return _forms(
+        folder,
+        found,
+        f"These are job {found[0].job}'s; no later job has any." if is_earlier else None,
+    )
+
+
+def status_command(study: str) -> Result:
+    found = status(Folder(study))
+    return found, lambda: text.status(found)
+
+
+def report_command(study: str, job: int | None) -> Result:
+    from ..reporting.report import write_report
+
+    path = write_report(Folder(study), job)
+    return {"report": path}, lambda: str(path)
+
+
+def export_command(
+    form: str, out: str, study: str | None, **options: Unpack[ExportOptions]
+) -> Result:
+    from ..exports.exporting import GROUPS, export
+
+    written = export(None if study is None else Folder(study), form, Path(out), options)
+    return written if form in GROUPS else written[0], lambda: text.exported(written)
+
+
+def _job(result: JobResult) -> Result:
+    return result, lambda: text.job(result)
+
+
+def _forms(folder: Folder, records: Sequence[FormRecord], remark: str | None = None) -> Result:
+    note = required_judge(folder, records[0].judge).note if records and records[0].judge else None
+    return records, lambda: text.lines(text.forms(records), remark, note)

@@ -1,158 +1,191 @@
-"""What the commands print for people."""
+"""What the commands print for people. `main` puts the study's path where STUDY stands."""
 
-from typing import Any
+from collections.abc import Sequence
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING
 
-from ..listing import Record
-from ..phrases import (
+from ..judging.records import FormRecord
+from ..judging.summary import InputAccuracy, JudgeSummary, learning_command
+from ..operations import Generated
+from ..reporting.phrases import (
     accuracy_phrase,
-    blind_phrase,
+    blind_phrases,
+    counted,
     judge_phrase,
-    measure_phrases,
-    naming,
-    share_phrase,
+    rate_phrase,
     solid_phrases,
-    weight_phrases,
 )
+from ..reporting.status import JobResult, JobStatus, Status
+from ..reporting.taste_phrases import measure_phrases, weight_phrases
+from ..store.explanations import Explanation
+from ..store.imports import ImportRecord
+
+if TYPE_CHECKING:
+    from ..explain.heatmap import ExplainedForm
+    from ..exports.exporting import Exported
+    from ..votes.importing import Imported
 
 _SHOWN_WINNERS = 5
+_SHOWN_VOTERS = 3
 _AFTER_VOTES = "Next: `venustas train STUDY`, or `venustas run STUDY` to search as well."
 _AFTER_A_JOB = (
     "Next: `venustas serve STUDY`, to vote on the winners before another run, or to print one."
 )
 
 
-def lines(*parts: Any) -> str:
-    return "\n".join(filter(None, parts))
+def lines(*parts: object) -> str:
+    """Those of the parts that are not empty, None or False."""
+    return "\n".join(str(part) for part in parts if part)
 
 
-def counted(count: int, thing: str) -> str:
-    return f"{count:,} {thing}{'s' * (count != 1)}"
-
-
-def note(record: Record, study: str) -> str | None:
-    return naming(record["note"], study) if record["note"] else None
-
-
-def created(value: Record, study: str) -> str:
-    name = naming("STUDY", study)
-    if value["preview"] is None:
-        return f"Copied {value['forms']:,} pictures. Next: venustas serve {name}"
+def created(preview: Path | None, forms: int) -> str:
+    if preview is None:
+        return f"Copied {forms:,} pictures. Next: `venustas serve STUDY`"
     return lines(
-        f"Look at {value['preview']}",
-        f"To change the ranges or the camera, edit study.toml and run: venustas preview {name}",
-        f"Next: venustas run {name}",
+        f"Look at {preview}",
+        "To change the ranges or the camera, edit study.toml and run `venustas preview STUDY`",
+        "Next: `venustas run STUDY`",
     )
 
 
-def generated(grown: Record, study: str) -> str:
+def generated(grown: Generated) -> str:
     return lines(
-        f"The library has {counted(grown['forms'], 'form')}, {grown['added']:,} of them new.",
-        naming("Next: vote with `venustas serve STUDY`", study),
+        f"The library has {counted(grown.forms, 'form')}, {grown.added:,} of them new.",
+        "Next: vote with `venustas serve STUDY`",
     )
 
 
-def imported(done: Record, study: str) -> str:
+def imported(done: "Imported") -> str:
     return lines(
-        f"Imported {counted(done['imported'], 'vote')}"
-        + (f", and skipped {done['skipped']:,} already here." if done["skipped"] else "."),
-        done["unanswered"] and f"Left out {counted(done['unanswered'], 'pair')} with no winner.",
-        done["imported"] and naming(_AFTER_VOTES, study),
+        f"Imported {counted(done.imported, 'vote')}"
+        + (f", and skipped {done.skipped:,} already here." if done.skipped else "."),
+        done.unanswered and f"Left out {counted(done.unanswered, 'pair')} with no winner.",
+        done.number and f"`venustas votes revert STUDY {done.number}` takes this import back.",
+        done.number and _AFTER_VOTES,
     )
 
 
-def forms(records: list[Record]) -> str:
+def imports(records: Sequence[ImportRecord]) -> str:
+    def row(one: ImportRecord) -> str:
+        when = f"{datetime.fromisoformat(one.time).astimezone():%Y-%m-%d %H:%M}" if one.time else ""
+        names = ", ".join(name or "(unnamed)" for name in one.voters)
+        voters = names if len(one.voters) <= _SHOWN_VOTERS else counted(len(one.voters), "voter")
+        described = f"{one.file or 'a file'}: {counted(one.votes, 'vote')} by {voters}"
+        return f"{one.number:3}  {when:16}  {described}{', taken back' * one.reverted}"
+
+    return lines(*map(row, records)) or "No file has been imported."
+
+
+def reverted(record: ImportRecord) -> str:
+    return lines(
+        f"Took back import {record.number}, and its {counted(record.votes, 'vote')}.",
+        "A judge that learnt from them keeps what it learnt.",
+        _AFTER_VOTES,
+    )
+
+
+def forms(records: Sequence[FormRecord]) -> str:
     if not records:
         return "There are none yet."
-    width = max(len(record["id"]) for record in records)
+    width = max(len(record.id) for record in records)
     rows = [f"{'id':{width}}          score  percentile"]
     for record in records:
         judged = " " * 25
-        if record["score"] is not None:
-            judged = f"{record['score']:6.2f} ± {record['uncertainty']:.2f}"
-            judged += f"{record['percentile']:12.1f}"
+        if record.score is not None:
+            judged = f"{record.score:6.2f} ± {record.uncertainty:.2f}{record.percentile:12.1f}"
         remarks = [
-            record["origin"] if record["origin"] in ("winner", "edited") else "",
-            "starred" * record["starred"],
-            "outside what the judge has seen" * bool(record["outside"]),
+            record.origin if record.origin in ("winner", "edited") else "",
+            "starred" * record.starred,
+            "outside what the judge has seen" * bool(record.outside),
         ]
-        rows.append(
-            f"{record['id']:{width}}  {judged}  {', '.join(filter(None, remarks))}".rstrip()
-        )
+        rows.append(f"{record.id:{width}}  {judged}  {', '.join(filter(None, remarks))}".rstrip())
     return lines(*rows)
 
 
-def judge(summary: Record, study: str) -> str:
-    agreement = [
-        f"  {row['voter'] or '(unnamed)'}: {share_phrase(row)}" for row in summary["agreement"]
-    ]
+def judge(summary: JudgeSummary) -> str:
+    agreement = summary.training.agreement
     return lines(
         judge_phrase(summary),
         accuracy_phrase(summary),
         agreement and "How often the others' votes predict each voter's:",
-        *agreement,
-        note(summary, study),
+        *(f"  {row.voter or '(unnamed)'}: {rate_phrase(row.rate)}" for row in agreement),
+        summary.note,
     )
 
 
-def comparison(rows: list[Record]) -> str:
-    kind = "simulated votes of the starter taste" if rows[0]["taste"] == "starter" else "votes"
-    table = [f"{row['input']:8} {share_phrase(row)}" for row in rows]
+def comparison(rows: Sequence[InputAccuracy]) -> str:
+    kind = "simulated votes of the starter taste" if rows[0].taste == "starter" else "votes"
+    table = [f"{row.input:8} {rate_phrase(row.accuracy)}" for row in rows]
     return lines(f"Held-out accuracy on the same {kind}:", *table)
 
 
-def job(result: Record, study: str) -> str:
-    ending = "finished" if result["finished"] else "stopped (the same command continues it)"
-    winners = result["winners"]
+def job(result: JobResult) -> str:
+    record, winners = result.record, result.winners
+    ending = "finished" if record.finished else "stopped (`venustas optimize STUDY` continues it)"
     return lines(
-        f"Job {result['job']} {ending}: {result['evaluations']:,} forms "
-        f"in {result['seconds']:.0f} s, by judge {result['judge']}. "
+        f"Job {record.number} {ending}: {record.progress.evaluations:,} forms "
+        f"in {record.progress.seconds:.0f} s, by judge {result.judge.number}. "
         f"It has {counted(len(winners), 'winner')}" + (", led by:" if winners else "."),
         winners and forms(winners[:_SHOWN_WINNERS]),
-        note(result, study) or (winners and naming(_AFTER_A_JOB, study)),
+        result.judge.note or (winners and _AFTER_A_JOB),
         "The report:",
-        result["report"],
+        result.report,
     )
 
 
-def status(value: Record, study: str) -> str:
-    origins = ", ".join(f"{count:,} {origin}" for origin, count in value["origins"].items())
-    last, summary = value["job"], value["judge"]
-    state = last and (
-        "finished" if last["finished"] else "running" if value["running"] else "unfinished"
-    )
+def job_line(job: JobStatus) -> str:
+    progress = job.record.progress
     return lines(
-        value["study"],
-        f"Forms: {origins or 'none'}",
-        f"Votes: {value['votes']:,}"
-        + (f" by {counted(len(value['voters']), 'voter')}" if value["votes"] else ""),
-        judge(summary, study)
-        if summary
-        else naming("No judge yet. Next: venustas run STUDY", study),
-        value["new_votes"] and "There are new votes since this judge was trained.",
-        last
-        and f"Job {last['job']} is {state}: {last['done']:.0%} done, "
-        f"{last['evaluations']:,} forms in {last['seconds']:.0f} s.",
-        last and naming(blind_phrase(value["blind_test"]), study),
+        f"Job {job.record.number} is {progress.phase if job.state == 'running' else job.state}: "
+        f"{progress.done:.0%} done, {progress.evaluations:,} forms in {progress.seconds:.0f} s.",
+        progress.error and f"It failed: {progress.error}",
     )
 
 
-def exported(records: list[Record]) -> str:
-    if "size_mm" in records[0]:
-        return "\n\n".join(lines(*solid_phrases(one), *one["files"]) for one in records)
-    return lines(*dict.fromkeys(path for record in records for path in record["files"]))
+def started(job: JobStatus) -> str:
+    hint = "`venustas watch STUDY` follows it, and `venustas stop STUDY` stops it."
+    return lines(job_line(job), job.state == "running" and hint)
 
 
-def explanation(found: Record, study: str) -> str:
-    sentences = [*measure_phrases(found), *weight_phrases(found)]
-    if found["accepted"] and found["ranges"]:
+def status(found: Status) -> str:
+    origins = ", ".join(f"{count:,} {origin}" for origin, count in found.origins.items())
+    votes = sum(found.voters.values())
+    remedy = "`venustas list STUDY` draws them again"
+    if "picture" in found.origins:
+        remedy = "copy them back into pictures/ from a backup"
+    return lines(
+        found.study,
+        f"Forms: {origins or 'none'}",
+        found.lost_pictures and f"Lost pictures: {found.lost_pictures:,}; {remedy}.",
+        f"Votes: {votes:,}" + (f" by {counted(len(found.voters), 'voter')}" if votes else ""),
+        judge(found.judge)
+        if found.judge
+        else f"No judge yet. Next: {learning_command(found.origins)}",
+        found.new_votes and "The votes have changed since this judge was trained.",
+        found.job and job_line(found.job),
+        *blind_phrases(found.blind_tests, found.testable_job),
+    )
+
+
+def exported(written: Sequence["Exported"]) -> str:
+    solids = [lines(*solid_phrases(one.solid), *one.files) for one in written if one.solid]
+    return "\n\n".join(solids) or lines(
+        *dict.fromkeys(path for one in written for path in one.files)
+    )
+
+
+def explanation(found: Explanation, *, is_accepted: bool) -> str:
+    sentences = [*measure_phrases(found.measures), *weight_phrases(found)]
+    if is_accepted and found.ranges:
         sentences[-1] = "study.toml now has these ranges. Stored forms keep their own weights."
-    return naming(lines(*sentences), study)
+    return lines(*sentences)
 
 
-def form_explanation(found: Record) -> str:
+def form_explanation(found: "ExplainedForm") -> str:
     return lines(
         forms([found]),
-        *(f"  {name:22} {value:7.3f}" for name, value in found["measures"].items()),
-        f"Gold detail raises the score and blue lowers it, by up to {found['fullest']:.2f} a spot:",
-        found["heat_map"],
+        *(f"  {name:22} {value:7.3f}" for name, value in found.measures.items()),
+        f"Gold detail raises the score and blue lowers it, by up to {found.fullest:.2f} a spot:",
+        found.heat_map,
     )

@@ -2,7 +2,6 @@
 
 import asyncio
 import mimetypes
-import sqlite3
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -11,10 +10,14 @@ from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import PlainTextResponse, Response
 from fastapi.staticfiles import StaticFiles
+from numpy.linalg import LinAlgError
 from starlette.exceptions import HTTPException
 
+from ..checks import fit_failure
 from ..forms.errors import VenustasError
-from . import browsing, editing, explaining, making, viewing, voting
+from ..reporting.freshness import refresh_report
+from ..store.database import DatabaseError
+from . import blind, browsing, editing, explaining, solids, viewing, voting
 from .guard import Guard, Keys
 from .site import Site
 
@@ -25,6 +28,7 @@ def create_app(site: Site, keys: Keys | None = None) -> FastAPI:
         site.follower.start()
         yield
         await asyncio.to_thread(site.follower.stop)
+        await asyncio.to_thread(refresh_report, site.folder)
 
     def explained(request: Request, error: Exception) -> Response:
         status, reason = _status_and_reason(error)
@@ -32,17 +36,24 @@ def create_app(site: Site, keys: Keys | None = None) -> FastAPI:
         # A page's frame reads the study, which 503 says cannot be done.
         if "text/html" in request.headers.get("accept", "") and status != 503:
             return site.page(request, "error", status, reason=reason)
-        return PlainTextResponse(site.worded(reason), status)
+        return PlainTextResponse(reason if request.state.is_guest else site.worded(reason), status)
 
     app = FastAPI(lifespan=following, openapi_url=None)
     app.state.site = site
-    for pages in (voting, browsing, viewing, editing, explaining, making):
+    for pages in (voting, blind, browsing, viewing, editing, explaining, solids):
         app.include_router(pages.router)
     mimetypes.add_type("text/javascript", ".js")  # Windows' registry may say text/plain
     app.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"))
-    for kind in (VenustasError, HTTPException, RequestValidationError, sqlite3.Error, OSError):
+    for kind in (
+        VenustasError,
+        HTTPException,
+        RequestValidationError,
+        DatabaseError,
+        OSError,
+        LinAlgError,
+    ):
         app.add_exception_handler(kind, explained)
-    app.add_middleware(Guard, keys=keys)
+    app.add_middleware(Guard, keys=keys, study=site.folder.token)
     return app
 
 
@@ -53,6 +64,8 @@ def _status_and_reason(error: Exception) -> tuple[int, str]:
         fault = error.errors()[0]
         place = " ".join(repr(part).strip("'") for part in fault["loc"])
         return 422, f"{place:.80}: {fault['msg'].removeprefix('Value error, ')}"
+    if isinstance(error, LinAlgError):
+        return 500, str(fit_failure(error))
     if isinstance(error, VenustasError):
         return 400, str(error)
     cause = error.strerror if isinstance(error, OSError) else error

@@ -1,6 +1,6 @@
 """The grid of forms, and the running job above it."""
 
-import json
+from collections.abc import Callable
 from functools import lru_cache
 from typing import Annotated, Literal
 
@@ -8,17 +8,21 @@ import numpy as np
 from fastapi import APIRouter, Query, Request
 from fastapi.responses import HTMLResponse
 
-from .. import listing
-from ..folder import Folder
-from ..forms.recipes.recipe import Recipe
 from ..forms.rendering.render import render
+from ..judging.records import FormRecord, form_records, winner_records
+from ..judging.summary import judge_summary
 from ..models.ranking import rank
-from ..tally import tally
-from ..votes import vote_mark
+from ..reporting.status import job_status
+from ..store.folder import Folder
+from ..votes.tally import tally
 from .site import TheSite, embedded
 
 PAGE_SIZE = 60
-_SHELVES = {"library": "1", "starred": "starred", "edited": "origin = 'edited'"}
+_SHELVES: dict[str, Callable[[FormRecord], bool]] = {
+    "library": lambda form: True,
+    "starred": lambda form: form.starred,
+    "edited": lambda form: form.origin == "edited",
+}
 
 router = APIRouter()
 
@@ -33,20 +37,18 @@ def browse_page(
     page: Annotated[int, Query(ge=1)] = 1,
 ) -> HTMLResponse:
     folder, judge = site.folder, site.judge()
-    if not folder.db.value("SELECT 1 FROM forms LIMIT 1"):
+    if not folder.forms.origins():
         return site.page(request, "empty")
+    forms: list[FormRecord]
     if job is None:
-        shelf = set(folder.ids(_SHELVES[show]))
-        forms = [
-            one for one in listing.form_records(folder, site.judge_number) if one["id"] in shelf
-        ]
+        forms = list(filter(_SHELVES[show], form_records(folder, site.judge_number)))
     else:
-        forms = listing.winner_records(folder, job, site.judge_number)
-        judge = listing.judge_summary(folder, forms[0]["judge"]) if forms else judge
+        forms = [*winner_records(folder, job, site.judge_number)]
+        judge = judge_summary(folder, forms[0].judge) if forms else judge
     standings = None
     if order == "votes" or judge is None:
-        standings = _standings(folder, *vote_mark(folder))
-        forms.sort(key=lambda one: -standings[one["id"]][0] if one["id"] in standings else np.inf)
+        standings = _standings(folder, *folder.votes.mark())
+        forms.sort(key=lambda one: -standings[one.id][0] if one.id in standings else np.inf)
     pages = max(-(-len(forms) // PAGE_SIZE), 1)
     page = min(page, pages)
     return site.page(
@@ -57,7 +59,7 @@ def browse_page(
         total=len(forms),
         show=None if job else show,
         job=job,
-        jobs=folder.db.column("SELECT DISTINCT job FROM winners ORDER BY job DESC"),
+        jobs=folder.jobs.with_winners(),
         order=order,
         standings=standings,
         page=page,
@@ -68,27 +70,35 @@ def browse_page(
 
 @lru_cache(maxsize=1)
 def _standings(folder: Folder, *_mark: int) -> dict[str, tuple[float, float, int]]:
-    """The score, its spread and the count of votes of each form that has votes."""
+    """The score, its uncertainty and the count of votes of each form that has votes."""
     forms, pairs, _ = tally(folder)
     voted, pairs = pairs.compacted()
-    ranking, counts = rank(pairs, len(voted)), np.bincount(np.append(pairs.left, pairs.right))
-    rows = zip(ranking.scores.tolist(), ranking.spreads.tolist(), counts.tolist(), strict=True)
+    ranking, counts = rank(pairs, len(voted)), pairs.counts(len(voted))
+    rows = zip(
+        ranking.scores.tolist(), ranking.uncertainties.tolist(), counts.tolist(), strict=True
+    )
     return dict(zip((forms[k] for k in voted), rows, strict=True))
 
 
 @router.get("/parts/job")
 def job_part(request: Request, site: TheSite) -> HTMLResponse:
     """The last job's progress. The page asks again every few seconds."""
-    job = next(reversed(listing.job_records(site.folder)), None)
-    if job is None or job["finished"]:
-        return site.page(request, "job", job=job)
-    best = job["best"] and _best_picture(site.folder, json.dumps(job["best"]["recipe"]))
-    note = listing.required_judge(site.folder, job["judge"])["note"]
-    is_running = site.folder.is_busy()
-    return site.page(request, "job", job=job, best=best, is_running=is_running, note=note)
+    if not (number := site.folder.jobs.last_number()):
+        return site.page(request, "job", job=None)
+    status = job_status(site.folder, number)
+    job, best = status.record, status.record.progress.best
+    return site.page(
+        request,
+        "job",
+        job=job,
+        is_running=status.state == "running",
+        best=best and not job.finished and _best_picture(site.folder, best.recipe),
+        training=site.folder.judges.training(job.plan.judge),
+        found_any=number in site.folder.jobs.with_winners(),
+    )
 
 
 @lru_cache(maxsize=1)
 def _best_picture(folder: Folder, recipe: str) -> str:
-    best = Recipe.from_json(json.loads(recipe), folder.space.cage)
-    return embedded(render(best, folder.settings.view.resized(320)).picture)
+    view = folder.settings.view.resized(320)
+    return embedded(render(folder.forms.parse_recipe(recipe), view).picture)

@@ -13,9 +13,10 @@ from ..forms.recipes.recipe import Recipe, Weight
 from ..forms.recipes.space import DECIMALS
 from ..forms.recipes.weights import AFTER_FIRST_LEVEL, MAX_WEIGHT, NAMES
 from ..forms.rendering.render import render
-from ..library import add_recipe
-from ..listing import Record, form_records
-from .site import Site, TheSite, embedded, link
+from ..judging.records import form_records
+from ..library.generation import add_recipe
+from ..reporting.to_json import to_json
+from .site import Json, Site, TheSite, embedded, link
 from .viewing import known
 
 _VARIATIONS = 8
@@ -47,11 +48,11 @@ def edit_page(
     site.reload_settings()
     folder, space = site.folder, site.folder.space
     if form is None:
-        form = next((one["id"] for one in form_records(folder, site.judge_number)), None)
+        form = next((one.id for one in form_records(folder, site.judge_number)), None)
     if form is None:
         weights = ((space.low + space.high) / 2).round(DECIMALS)
     else:
-        weights = folder.recipe(known(site, form)).weights
+        weights = folder.forms.recipe(known(site, form)).weights
     reach = _FIXED_REACH * ~space.free
     return site.page(
         request,
@@ -68,12 +69,12 @@ def edit_page(
 
 
 @router.post("/api/edit/draw")
-def draw(site: TheSite, edit: _Edit) -> Record:
+def draw(site: TheSite, edit: _Edit) -> Json:
     """The picture, and the judge's record of it, which is null until the judge has loaded."""
     recipe, scorer = edit.recipe(site), site.follower.scorer
     rendering = render(recipe, site.folder.settings.view)
     judged = scorer and scorer.of_recipe(recipe, rendering)
-    return {"id": recipe.id, "picture": embedded(rendering.picture), "judged": judged}
+    return {"id": recipe.id, "picture": embedded(rendering.picture), "judged": to_json(judged)}
 
 
 @router.post("/api/edit/variations")
@@ -89,12 +90,12 @@ def variations(site: TheSite, edit: _Variation) -> list[list[list[list[float]]]]
 
 
 @router.post("/api/edit/recipe")
-def recipe_file(site: TheSite, edit: _Edit) -> Record:
+def recipe_file(site: TheSite, edit: _Edit) -> Json:
     recipe = edit.recipe(site)
     return {"name": f"{recipe.id}.json", "text": recipe.to_text()}
 
 
 @router.post("/api/edit/save")
-def save(site: TheSite, edit: _Edit) -> Record:
+def save(site: TheSite, edit: _Edit) -> Json:
     form = site.saving.submit(add_recipe, site.folder, edit.recipe(site)).result()
     return {"id": form, "page": link("/form", id=form), "editor": link("/edit", id=form)}

@@ -5,9 +5,10 @@ import threading
 from fastapi import APIRouter, Request
 from fastapi.responses import HTMLResponse, Response
 
-from ..explaining import explanation
+from ..explain.explanation import explanation
+from ..explain.heatmap import heat_picture
 from ..forms.io.picturefile import png_bytes
-from ..heatmap import heat_picture
+from ..judging.summary import required_judge
 from .site import TheSite
 from .viewing import Form, known
 
@@ -25,7 +26,8 @@ def explain_page(request: Request, site: TheSite) -> HTMLResponse:
 def explanation_part(request: Request, site: TheSite) -> HTMLResponse:
     site.reload_settings()
     with _ONE_AT_A_TIME:
-        return site.page(request, "explanation", found=explanation(site.folder, site.judge_number))
+        found = explanation(site.folder, required_judge(site.folder, site.judge_number))
+    return site.page(request, "explanation", found=found)
 
 
 @router.get("/heat")

@@ -6,36 +6,34 @@ from collections import deque
 
 import numpy as np
 
-from ..asking import Interview, Question, random_questions
-from ..folder import Folder
 from ..forms.rendering.render import render
-from ..listing import judge_summary, library_size, score_missing
-from ..models.accuracy import Accuracy
+from ..judging.asking import Asker, random_questions
+from ..judging.records import score_new_forms
+from ..judging.scoring import Scorer
+from ..judging.summary import judge_summary
 from ..progress import say
-from ..scoring import Scorer
+from ..reporting.freshness import refresh_report
+from ..store.folder import Folder
+from ..store.votes import Question
 
 _LEAST_STOCK, _MOST_STOCK = 20, 400  # chosen pairs that stand ready, by the demand for them
 _RANDOM_STOCK = 1000
 _TICK = 0.25  # seconds
 _REST_PER_WORK = 12  # so that the four steps take under a third of the time
-_ACCURACY_STEP = 10  # votes between two measurements of one voter
 
 
 class Follower:
     """Requests read what it has ready, and never wait for it. Attributes are None until then."""
 
     def __init__(self, folder: Folder, judge: int | None, rng: np.random.Generator) -> None:
-        self.interview: Interview | None = None
+        self.asker: Asker | None = None
         self.scorer: Scorer | None = None
         self._folder, self._judge, self._rng = folder, judge, rng
         self._chosen: deque[Question] = deque()
-        self._stocked_by: Interview | None = None
+        self._stocked_by: Asker | None = None
         self._demand = 0  # pairs asked for since then
         self._random: list[Question] = []
         self._lock, self._stop = threading.Lock(), threading.Event()
-        self._accuracies: dict[str, tuple[int, Accuracy]] = {}  # with the voter's count of votes
-        self._wanted: dict[str, tuple[int, float]] = {}  # the count of votes, and when it was so
-        self._renewed = 0.0
         self._scored: tuple[int, int] | None = None  # the scorer's judge and library size
         self._thread = threading.Thread(target=self._follow, name="follower", daemon=True)
 
@@ -56,20 +54,13 @@ class Follower:
                 self._random = random_questions(self._folder, _RANDOM_STOCK, self._rng)
             return asked + [self._random.pop() for _ in range(count - len(asked))]
 
-    def accuracy(self, voter: str, count: int) -> Accuracy | None:
-        """The last measurement on a voter who now has `count` votes. A stale one gets renewed."""
-        counted, accuracy = self._accuracies.get(voter, (0, None))
-        if abs(count - counted) >= max(_ACCURACY_STEP, counted / 20):
-            self._wanted.setdefault(voter, (count, time.monotonic()))
-        return accuracy
-
     def _follow(self) -> None:
         """Each step rests in proportion to its own work, so that a slow one delays no other."""
-        steps = self._renew_interview, self._restock, self._renew_scorer, self._measure_a_voter
+        steps = self._renew_asker, self._restock, self._renew_scorer, self._refresh_report
         due, complaints = dict.fromkeys(steps, 0.0), set()
         while not self._stop.wait(_TICK):
             for step in steps:
-                began, was_loaded = time.monotonic(), (self.interview, self.scorer)
+                began, was_loaded = time.monotonic(), (self.asker, self.scorer)
                 if began < due[step] or self._stop.is_set():
                     continue
                 try:
@@ -79,43 +70,38 @@ class Follower:
                         say(f"venustas: the judge cannot follow the votes for now: {error}")
                     complaints.add(str(error))
                 # Loading happens once, and says nothing of how long the step takes after that.
-                has_loaded = (self.interview, self.scorer).count(None) < was_loaded.count(None)
+                has_loaded = (self.asker, self.scorer).count(None) < was_loaded.count(None)
                 now = time.monotonic()
                 due[step] = now + (0 if has_loaded else _REST_PER_WORK * (now - began))
 
-    def _renew_interview(self) -> None:
-        before, began = self.interview, time.monotonic()
-        if before is None and library_size(self._folder) < 2:
+    def _renew_asker(self) -> None:
+        before = self.asker
+        if before is None and self._folder.forms.library_size() < 2:
             return
-        self.interview = Interview(self._folder) if before is None else before.refreshed()
-        self._renewed = began
-        if before is None or len(before.forms) != len(self.interview.forms):
+        self.asker = Asker(self._folder) if before is None else before.refreshed()
+        if before is None or len(before.forms) != len(self.asker.forms):
             with self._lock:
                 self._random = []
 
     def _restock(self) -> None:
-        is_stale = self.interview is not self._stocked_by
-        if self.interview is not None and (is_stale or len(self._chosen) < _LEAST_STOCK / 2):
+        is_stale = self.asker is not self._stocked_by
+        if self.asker is not None and (is_stale or len(self._chosen) < _LEAST_STOCK / 2):
             count, self._demand = min(max(2 * self._demand, _LEAST_STOCK), _MOST_STOCK), 0
-            chosen = deque(self.interview.ask(count, self._rng))
+            chosen = deque(self.asker.ask(count, self._rng))
             with self._lock:
-                self._stocked_by, self._chosen = self.interview, chosen
+                self._stocked_by, self._chosen = self.asker, chosen
 
     def _renew_scorer(self) -> None:
         if (summary := judge_summary(self._folder, self._judge)) is None:
             return
-        score_missing(self._folder, summary["judge"])
+        score_new_forms(self._folder, summary.number)
         space, view = self._folder.settings.space, self._folder.settings.view
-        scored = summary["judge"], library_size(self._folder)
-        if space and scored != self._scored:
+        scored = summary.number, self._folder.forms.library_size()
+        if space and scored != self._scored and not self._folder.judges.is_lost(summary.number):
             # One form now, so that the first slider does not wait for kernels and networks.
             scorer, recipe = Scorer(self._folder, scored[0]), space.recipe_with(space.low * 0)
             scorer.of_recipe(recipe, render(recipe, view))
             self.scorer, self._scored = scorer, scored
 
-    def _measure_a_voter(self) -> None:
-        """Whoever has waited longest, once the interview holds the votes that they had then."""
-        for voter, (count, asked) in list(self._wanted.items())[:1]:
-            if self.interview is not None and asked < self._renewed:
-                del self._wanted[voter]
-                self._accuracies[voter] = count, self.interview.accuracy(voter)
+    def _refresh_report(self) -> None:
+        refresh_report(self._folder)

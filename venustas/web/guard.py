@@ -1,4 +1,4 @@
-"""Who may ask for what: Host names, origins, the secret links and the size of requests."""
+"""Who may ask for what: Host names, origins, secret links, the study meant, and sizes."""
 
 import asyncio
 import socket
@@ -11,6 +11,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import PlainTextResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+STUDY_HEADER = "venustas-study"
 MAX_BODY_BYTES = 64_000  # the largest recipe's weights take a quarter of this
 _BODY_SECONDS = 10
 _COOKIE_SECONDS = 30 * 86400
@@ -52,8 +53,8 @@ class _Refusal(Exception):
 class Guard:
     """Stands before every page, and sets `request.state.is_guest`. No `keys` means no sharing."""
 
-    def __init__(self, app: ASGIApp, keys: Keys | None) -> None:
-        self._app, self._keys = app, keys
+    def __init__(self, app: ASGIApp, keys: Keys | None, study: str) -> None:
+        self._app, self._keys, self._study = app, keys, study
         name = socket.gethostname().lower()
         self._names = {"localhost"} | ({name, name.split(".")[0] + ".local"} if keys else set())
 
@@ -78,6 +79,7 @@ class Guard:
             if self._keys and "key" in request.query_params:
                 answer = _admitted(request, self._keys)
             else:
+                self._check_study(request)
                 request.state.is_guest = self._is_guest(request)
                 waiting.append({"type": "http.request", "body": await _body(request)})
         except _Refusal as refusal:
@@ -94,6 +96,20 @@ class Guard:
         origin = request.headers.get("origin", f"http://{host}").lower()
         if origin.partition("://")[2] != host or (is_foreign and not is_link):
             raise _Refusal(403, "Requests from other sites are refused.")
+
+    def _check_study(self, request: Request) -> None:
+        """A tab can outlast its server, and another study's may then answer at the same address.
+
+        So every write must name its study, and a read that names another is refused too.
+        """
+        is_read = request.method in ("GET", "HEAD")
+        named = request.headers.get(STUDY_HEADER) or request.query_params.get("study")
+        if named != self._study and not (is_read and named is None):
+            raise _Refusal(
+                409,
+                "This page belongs to another study than the one that is served here now. "
+                "Serve its study at this address again, or reload the page to change over.",
+            )
 
     def _is_own(self, name: str) -> bool:
         """Another site can point its own name at this machine, but cannot own a bare address."""

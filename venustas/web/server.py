@@ -1,19 +1,23 @@
 """Listening on a port, and the addresses to hand out."""
 
+import errno
 import os
 import socket
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
 from ipaddress import ip_address
 
 import psutil
 import uvicorn
 
-from ..folder import Folder
 from ..forms.errors import VenustasError
-from ..listing import Record, judge_summary
+from ..judging.summary import judge_summary
+from ..library.restoring import restore_pictures
 from ..models.blas import one_blas_thread
+from ..options import ServeOptions
+from ..store.folder import Folder
 from .app import create_app
 from .guard import Keys
 from .site import Site
@@ -24,17 +28,23 @@ _MAX_CONNECTIONS = 1000
 _SWITCH_SECONDS = 0.0005
 
 
-def serve(
-    folder: Folder,
-    port: int | None,
-    share: bool,
-    judge: int | None,
-    seed: int,
-    ready: Callable[[Record], object],
-) -> None:
+@dataclass(frozen=True)
+class Addresses:
+    url: str  # the owner's
+    port: int
+    share: str | None = None  # the first of `shares`
+    shares: tuple[str, ...] = ()  # for colleagues, one on each network
+
+
+def serve(folder: Folder, options: ServeOptions, ready: Callable[[Addresses], object]) -> None:
     """Serve until interrupted. `ready` gets the addresses as soon as they take connections."""
+    judge, share, port = options.get("judge"), options.get("share"), options.get("port")
     judge_summary(folder, judge)
-    site, keys = Site(folder, judge, seed), Keys.new() if share else None
+    restore_pictures(folder)
+    site, keys = (
+        Site(folder, judge, folder.seed(options.get("seed"))),
+        Keys.new() if share else None,
+    )
     site.reload_settings()
     config = uvicorn.Config(
         create_app(site, keys),
@@ -55,12 +65,12 @@ def serve(
         sys.setswitchinterval(before)
 
 
-def print_addresses(addresses: Record) -> None:
-    lines = [f"Open {addresses['url']} to vote, browse and edit. Ctrl-C stops the server."]
-    if addresses["share"]:
+def print_addresses(addresses: Addresses) -> None:
+    lines = [f"Open {addresses.url} to vote, browse and edit. Ctrl-C stops the server."]
+    if addresses.share:
         lines += [
             "Keep that link to yourself. Colleagues on your network can vote, and no more, at",
-            *addresses["shares"],
+            *addresses.shares,
         ]
     print("\n".join(lines), flush=True)
 
@@ -68,8 +78,11 @@ def print_addresses(addresses: Record) -> None:
 def _listening(host: str, port: int | None) -> socket.socket:
     if port is not None and not 0 <= port <= 65535:
         raise VenustasError(f"a port is a number from 0 to 65535, not {port}")
+    wanted = DEFAULT_PORT if port is None else port
     try:
-        listener = socket.create_server((host, DEFAULT_PORT if port is None else port))
+        if wanted and _is_answered(wanted):
+            raise OSError(errno.EADDRINUSE, "in use")
+        listener = socket.create_server((host, wanted))
     except OSError as error:
         if port is None:
             return _listening(host, 0)
@@ -80,10 +93,17 @@ def _listening(host: str, port: int | None) -> socket.socket:
     return listener
 
 
-def _addresses(port: int, keys: Keys | None) -> Record:
+def _is_answered(port: int) -> bool:
+    """Windows and macOS let a shared and a local server hold one port, so binding is no proof."""
+    with socket.socket() as probe:
+        probe.settimeout(0.2)
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+def _addresses(port: int, keys: Keys | None) -> Addresses:
     url = f"http://127.0.0.1:{port}/"
     if keys is None:
-        return {"url": url, "port": port, "share": None, "shares": []}
+        return Addresses(url, port)
     states = psutil.net_if_stats()
     hosts = [
         one.address
@@ -93,4 +113,4 @@ def _addresses(port: int, keys: Keys | None) -> Record:
         if not (ip_address(one.address).is_loopback or ip_address(one.address).is_link_local)
     ]
     shares = [f"http://{host}:{port}/?key={keys.guest}" for host in hosts or ["127.0.0.1"]]
-    return {"url": f"{url}?key={keys.owner}", "port": port, "share": shares[0], "shares": shares}
+    return Addresses(f"{url}?key={keys.owner}", port, shares[0], tuple(shares))

@@ -2,7 +2,6 @@
 
 from base64 import b64encode
 from concurrent.futures import ThreadPoolExecutor
-from secrets import token_hex
 from typing import Annotated, Any
 from urllib.parse import urlencode
 
@@ -10,39 +9,39 @@ import numpy as np
 from fastapi import Depends, Request
 from fastapi.responses import HTMLResponse
 
-from .. import phrases
-from ..folder import Folder
 from ..forms.io.picturefile import Pixels, png_bytes
-from ..listing import Record, judge_summary, new_winners
-from ..settingsfile import FILE_NAME
-from ..templating import templates
-from ..votes import vote_mark
+from ..judging.summary import JudgeSummary, judge_summary
+from ..reporting import phrases
+from ..reporting.templating import templates
+from ..store.folder import Folder
+from ..store.settingsfile import FILE_NAME
 from .ballots import BallotBox
 from .follower import Follower
+
+Json = dict[str, Any]  # an answer to a page's script
 
 
 class Site:
     def __init__(self, folder: Folder, judge: int | None, seed: int) -> None:
         self.folder, self.judge_number = folder, judge
-        self.rng = np.random.default_rng([seed, *vote_mark(folder)])
+        self.rng = np.random.default_rng([seed, *folder.votes.mark()])
         self.follower, self.ballots = Follower(folder, judge, self.rng), BallotBox(folder)
         # Saved forms are drawn by the study's own renderer, and OpenGL must stay on one thread.
         self.saving = ThreadPoolExecutor(1, "saving")
-        # Another study, served later at this address, may use the same ids for other pictures.
-        self._stamp = token_hex(4)
         self._settings_changed = 0
-        self._templates = templates(folder.path.name, "venustas.web")
+        self._templates = templates(folder.path, "venustas.web")
         self._templates.globals |= {"link": link, "picture": self.picture_link}
 
-    def judge(self) -> Record | None:
+    def judge(self) -> JudgeSummary | None:
         return judge_summary(self.folder, self.judge_number)
 
     def picture_link(self, form: str) -> str:
-        return link("/picture", id=form, stamp=self._stamp)
+        # Another study, served later at this address, may use the same ids for other pictures.
+        return link("/picture", id=form, study=self.folder.token)
 
     def worded(self, sentence: str) -> str:
-        """With the study's own name in any command."""
-        return phrases.naming(sentence, self.folder.path.name)
+        """With the study's full path in any command."""
+        return phrases.naming(sentence, str(self.folder.path))
 
     def reload_settings(self) -> None:
         """Take up any edit to study.toml."""
@@ -55,10 +54,11 @@ class Site:
         settings = self.folder.settings
         ratio = settings.view.height / settings.view.width
         shared = {
+            "token": self.folder.token,
             "path": request.url.path,
             "is_guest": request.state.is_guest,
             "has_recipes": settings.space is not None,
-            "has_winners": bool(new_winners(self.folder)),
+            "has_winners": bool(self.folder.jobs.latest_finds()[0]),
             "view": settings.view,
             "frame": "tall" if ratio > 2 else "wide" if ratio < 0.5 else "even",
         }

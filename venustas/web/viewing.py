@@ -1,5 +1,6 @@
 """One form: its page, its pictures, its star and its downloads."""
 
+import asyncio
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -12,14 +13,16 @@ from fastapi import APIRouter, HTTPException, Query, Request
 from fastapi.responses import FileResponse, HTMLResponse, Response
 from starlette.background import BackgroundTask
 
-from ..exporting import export
+from ..exports.exporting import export
+from ..forms.errors import VenustasError
 from ..forms.io.picturefile import png_bytes
 from ..forms.io.schema import Schema
 from ..forms.measures import MEASURES, measure
 from ..forms.rendering.render import render
 from ..forms.rendering.samples import MAP_NAMES
-from ..listing import Record, form_records
-from .site import Site, TheSite, embedded
+from ..judging.records import form_records
+from ..library.restoring import redraw
+from .site import Json, Site, TheSite, embedded
 
 _SIMILAR = 6
 _KEPT = {"cache-control": "private, max-age=86400"}
@@ -46,24 +49,26 @@ class _Star(Schema):
 
 
 def known(site: Site, form: str) -> str:
-    if not site.folder.has(form):
+    if not site.folder.forms.has(form):
         raise HTTPException(404, f"this study has no form {form!r:.80}")
     return form
 
 
 @router.get("/picture")
 async def picture(site: TheSite, form: Form) -> Response:
-    """Needs neither a thread nor the database, since each vote asks for two."""
-    path = site.folder.picture(form)
+    """Needs neither a thread nor the database, since each vote asks for two, unless it is lost."""
+    path = site.folder.forms.picture(form)
     if path.stem == form:  # so that no id leads out of the folder
-        with suppress(OSError, ValueError):
+        with suppress(OSError, ValueError, VenustasError):
+            if not path.exists():
+                await asyncio.to_thread(redraw, site.folder, form)
             return Response(path.read_bytes(), headers=_KEPT, media_type="image/png")
     raise HTTPException(404, f"this study has no picture of {form!r:.80}")
 
 
 @router.get("/turned")
 def turned(site: TheSite, form: Form, azimuth: Degrees, elevation: Degrees) -> Response:
-    view, recipe = site.folder.settings.view, site.folder.recipe(known(site, form))
+    view, recipe = site.folder.settings.view, site.folder.forms.recipe(known(site, form))
     rendering = render(recipe, view, turn=replace(view, azimuth=azimuth, elevation=elevation))
     return Response(png_bytes(rendering.picture), media_type="image/png")
 
@@ -73,7 +78,7 @@ def form_page(request: Request, site: TheSite, form: Form) -> HTMLResponse:
     folder, maps = site.folder, {}
     (record,) = form_records(folder, site.judge_number, [known(site, form)])
     if folder.settings.space is not None:
-        planes = np.moveaxis(folder.inputs([form], "maps")[0], -1, 0)
+        planes = np.moveaxis(folder.forms.inputs([form], "maps")[0], -1, 0)
         maps = dict(zip(MAP_NAMES, map(embedded, planes), strict=True))
     return site.page(
         request,
@@ -81,7 +86,7 @@ def form_page(request: Request, site: TheSite, form: Form) -> HTMLResponse:
         form=record,
         judge=site.judge(),
         maps=maps,
-        measures=measure(folder.inputs([form])[0]),
+        measures=measure(folder.forms.inputs([form])[0]),
         meanings={name: function.__doc__ for name, function in MEASURES.items()},
         downloads=_DOWNLOADS,
     )
@@ -90,15 +95,15 @@ def form_page(request: Request, site: TheSite, form: Form) -> HTMLResponse:
 @router.get("/parts/similar")
 def similar_part(request: Request, site: TheSite, form: Form) -> HTMLResponse:
     """With status 202 while the judge has yet to see the form, so that the page asks again."""
-    interview = site.follower.interview
-    ids = interview.similar(known(site, form), _SIMILAR) if interview else []
+    asker = site.follower.asker
+    ids = asker.similar(known(site, form), _SIMILAR) if asker else []
     forms = form_records(site.folder, site.judge_number, ids)
     return site.page(request, "similar", 200 if ids else 202, forms=forms)
 
 
 @router.post("/api/star")
-def star(site: TheSite, change: _Star) -> Record:
-    site.folder.star(known(site, change.id), change.starred)
+def star(site: TheSite, change: _Star) -> Json:
+    site.folder.forms.star(known(site, change.id), change.starred)
     return change.model_dump()
 
 
@@ -106,10 +111,10 @@ def star(site: TheSite, change: _Star) -> Record:
 def download(
     site: TheSite, form: Form, kind: Literal["json", "png", "obj", "ply", "stl", "glb", "npz"]
 ) -> FileResponse:
-    recipe, scratch = site.folder.recipe(known(site, form)), mkdtemp(prefix="venustas-")
+    recipe, scratch = site.folder.forms.recipe(known(site, form)), mkdtemp(prefix="venustas-")
     path, size = Path(scratch) / f"{recipe.id}.{kind}", _DOWNLOAD_PIXELS if kind == "png" else None
     try:
-        site.saving.submit(export, recipe, path, study=site.folder.path, size=size).result()
+        site.saving.submit(export, site.folder, recipe, path, {"size": size}).result()
     except BaseException:
         rmtree(scratch)
         raise

@@ -1,6 +1,5 @@
-"""The voting page and the blind test."""
+"""The voting page, and storing what is cast on it."""
 
-import sqlite3
 import unicodedata
 from typing import Annotated, Literal
 
@@ -8,17 +7,14 @@ from fastapi import APIRouter, HTTPException, Query, Request
 from fastapi.responses import HTMLResponse
 from pydantic import AfterValidator, Field
 
-from .. import listing
-from ..asking import Question
 from ..forms.errors import VenustasError
 from ..forms.io.schema import Schema
-from ..listing import MIN_VOTES, Record
-from ..phrases import blind_phrase, share_phrase
-from ..votes import Vote, now, retract, vote_mark, voter_name
-from .site import Site, TheSite
+from ..judging.summary import MIN_VOTES, judge_summary, learning_command
+from ..reporting.phrases import accuracy_phrase, judge_phrase
+from ..store.votes import Question, Round, Vote, Winner, now, voter_name
+from .site import Json, Site, TheSite
 
 GOOD_VOTES = 300
-BLIND_ROUND = 20  # pairs between two looks at the result, which would otherwise give each away
 MAX_NAME = 60
 
 router = APIRouter()
@@ -32,122 +28,99 @@ def _name(text: str) -> str:
 
 
 Voter = Annotated[str, Field(max_length=MAX_NAME), AfterValidator(_name)]
-Count = Annotated[int, Query(ge=1, le=50)]
+Token = Annotated[str, Field(pattern=r"^[a-z][a-z0-9-]{0,63}$")]  # which spreadsheets leave alone
 
 
 class _Undo(Schema):
-    id: Annotated[str, Field(pattern=r"^[a-z][a-z0-9-]{0,63}$")]  # which spreadsheets leave alone
+    id: Token
     voter: Voter = ""
+
+
+class _Round(Schema):
+    job: Annotated[int, Field(ge=1, lt=2**31)]
+    id: Token
 
 
 class _Ballot(_Undo):
     left: Annotated[str, Field(min_length=1)]
     right: Annotated[str, Field(min_length=1)]
-    winner: Literal["left", "right", "tie"]
+    winner: Winner
     source: Literal["random", "informative", "duel", "blind"]
     response_ms: Annotated[int, Field(ge=0, lt=10**12)] | None = None
+    round: _Round | None = None  # in the blind test
 
 
 @router.get("/")
 def vote_page(request: Request, site: TheSite) -> HTMLResponse:
-    if listing.library_size(site.folder) < 2:
+    if site.folder.forms.library_size() < 2:
         return site.page(request, "empty")
     return site.page(request, "vote", round=0, max_name=MAX_NAME)
 
 
-@router.get("/blind")
-def blind_page(request: Request, site: TheSite) -> HTMLResponse:
-    _require_winners(site)
-    return site.page(request, "vote", round=BLIND_ROUND, max_name=MAX_NAME)
-
-
 @router.get("/api/questions")
-def questions(site: TheSite, count: Count = 4) -> list[Record]:
-    return _with_pictures(site, site.follower.questions(count))
-
-
-@router.get("/api/blind/questions")
-def blind_questions(site: TheSite, count: Count = BLIND_ROUND) -> list[Record]:
-    """Empty until the judge has loaded."""
-    _require_winners(site)
-    interview = site.follower.interview
-    return _with_pictures(site, interview.blind_test(count, site.rng) if interview else [])
-
-
-@router.get("/api/blind/result")
-def blind_result(site: TheSite) -> Record:
-    job = site.folder.db.value("SELECT max(job) FROM winners")
-    result, judge = listing.blind_test(site.folder, job), site.judge()
-    note = judge and judge["note"] and site.worded(judge["note"])
-    return {"phrase": site.worded(blind_phrase(result)), "note": note}
+def questions(site: TheSite, count: Annotated[int, Query(ge=1, le=50)] = 4) -> list[Json]:
+    return with_pictures(site, site.follower.questions(count))
 
 
 @router.post("/api/votes")
-async def cast(request: Request, site: TheSite, ballot: _Ballot) -> Record:
+async def cast(request: Request, site: TheSite, ballot: _Ballot) -> Json:
     _require_name(request, ballot.voter)
     if request.state.is_guest and ballot.source == "blind":
         raise HTTPException(403, "this link is for voting only")
     if ballot.left == ballot.right:
         raise VenustasError("a vote is between two different forms")
-    try:
-        await site.ballots.cast(Vote(time=now(), **ballot.model_dump()))
-    except sqlite3.IntegrityError:
-        raise VenustasError("these forms are not in this study; reload the page") from None
+    vote = Vote(time=now(), **ballot.model_dump(exclude={"round"}))
+    await site.ballots.cast(
+        vote, Round(ballot.round.job, ballot.round.id) if ballot.round else None
+    )
     return {"id": ballot.id}
 
 
 @router.post("/api/undo")
-def undo(request: Request, site: TheSite, vote: _Undo) -> Record:
+def undo(request: Request, site: TheSite, vote: _Undo) -> Json:
     _require_name(request, vote.voter)
-    retract(site.folder, vote.id, vote.voter)
+    site.folder.votes.retract(vote.id, vote.voter)
     return {"id": vote.id}
 
 
 @router.get("/api/progress")
-def progress(request: Request, site: TheSite, voter: Voter = "") -> Record:
+def progress(request: Request, site: TheSite, voter: Voter = "") -> Json:
+    """The accuracy is that of the judge which scores the pages, in the words of `status`."""
     _require_name(request, voter)
-    count = listing.vote_count(site.folder, voter)
-    accuracy, prediction = site.follower.accuracy(voter, count), ""
-    if accuracy is not None and accuracy.count:
-        prediction = (
-            f"The judge predicts {share_phrase(accuracy.to_json(), things='of your votes')}"
+    judge, prediction = site.judge(), ""
+    if judge is not None and judge.training.taste == "votes" and not request.state.is_guest:
+        prediction = " ".join(
+            filter(None, (judge_phrase(judge), accuracy_phrase(judge), judge.note))
         )
-        prediction += "." if accuracy.beats_chance else ", which could still be chance."
-    if request.state.is_guest:
-        advice = "Each vote is saved at once, so stop whenever you like."
-    else:
-        advice = site.worded(_advice(site))
-    return {"count": count, "prediction": prediction, "advice": advice}
+    advice = "Each vote is saved at once, so stop whenever you like."
+    return {
+        "count": site.folder.votes.count(voter),
+        "prediction": site.worded(prediction),
+        "advice": advice if request.state.is_guest else site.worded(_advice(site)),
+    }
+
+
+def with_pictures(site: Site, asked: list[Question]) -> list[Json]:
+    return [one._asdict() | {"pictures": [*map(site.picture_link, one[:2])]} for one in asked]
 
 
 def _advice(site: Site) -> str:
     folder = site.folder
-    decided, judge = listing.decided_votes(folder, GOOD_VOTES), listing.judge_summary(folder)
-    command = f"`venustas {'run' if folder.settings.space else 'train'} STUDY`"
+    decided, judge = folder.votes.decided(GOOD_VOTES), judge_summary(folder)
+    command = learning_command(folder.forms.origins())
     if decided < MIN_VOTES:
         return (
             f"After {MIN_VOTES - decided} more, a judge can learn your taste. "
             f"{GOOD_VOTES} is a good number."
         )
-    if judge and judge["vote_mark"] == vote_mark(folder):
+    if judge and judge.training.vote_mark == folder.votes.mark():
         return f"The judge knows all these votes. Cast more to refine it, then {command}."
     if decided < GOOD_VOTES:
         return f"Go on to about {GOOD_VOTES}, then {command}."
     return f"That is a good number of votes. Next: {command}."
 
 
-def _with_pictures(site: Site, asked: list[Question]) -> list[Record]:
-    return [one._asdict() | {"pictures": [*map(site.picture_link, one[:2])]} for one in asked]
-
-
 def _require_name(request: Request, voter: str) -> None:
     """Votes without a name are the owner's."""
     if request.state.is_guest and not voter:
         raise VenustasError("give your name before you vote")
-
-
-def _require_winners(site: Site) -> None:
-    if not listing.new_winners(site.folder):
-        raise VenustasError(
-            "the blind test needs winners; search for some with `venustas run STUDY`"
-        )

@@ -1,13 +1,15 @@
 // What every page's script needs: requests, and telling the user when one fails.
 
 const PATIENCE_MS = 20000;
+// Sent with each request, so that a tab left open never writes into a study that is served later.
+const STUDY = document.querySelector("meta[name=study]").content;
 
 export const byId = (id) => document.getElementById(id);
 export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 export async function request(address, body, patience = PATIENCE_MS) {
-  const post = { method: "POST", headers: { "content-type": "application/json" } };
-  const options = body === undefined ? {} : { ...post, body: JSON.stringify(body) };
+  const headers = { "venustas-study": STUDY, "content-type": "application/json" };
+  const options = body === undefined ? { headers } : { headers, method: "POST", body: JSON.stringify(body) };
   const response = await fetch(address, { ...options, signal: AbortSignal.timeout(patience) })
     .catch(() => { throw new Error("The server does not answer."); });
   if (!response.ok) throw new Error(await response.text(), { cause: response.status });

@@ -16,8 +16,12 @@ let voter = localStorage.getItem("voter") ?? "";
 function setOpen(open) {
   isOpen = open;
   for (const button of choices) button.setAttribute("aria-disabled", !open);
-  byId("undo").disabled = !(open && cast.length);
+  byId("undo").disabled = !canUndo();
 }
+
+// Only the last vote, and only by whoever cast it: a phone may have changed hands since.
+const isSameVoter = (name) => name.toLowerCase() === voter.toLowerCase();
+const canUndo = () => isOpen && cast.length > 0 && isSameVoter(cast.at(-1).vote.voter);
 
 // Repeats until it works. The voter decides when, and the page stays where it is.
 async function insisting(failure, action) {
@@ -30,15 +34,24 @@ async function insisting(failure, action) {
   }
 }
 
+const withImages = async (pair) => ({ ...pair, images: await Promise.all(pair.pictures.map(loaded)) });
+
 function refill() {
-  refilling ??= (async () => {
-    const pairs = await json(round ? "/api/blind/questions" : "/api/questions");
-    const load = async (pair) => { waiting.push({ ...pair, images: await Promise.all(pair.pictures.map(loaded)) }); };
-    const results = await Promise.allSettled(pairs.map(load));
-    if (results.length && results.every((one) => one.reason)) throw results[0].reason;
-    if (!pairs.length) await pause(1000);
-  })().finally(() => { refilling = null; });
+  refilling ??= (round ? loadRound() : loadPairs()).finally(() => { refilling = null; });
   return refilling;
+}
+
+async function loadPairs() {
+  const pairs = await json("/api/questions");
+  const results = await Promise.allSettled(pairs.map(async (pair) => { waiting.push(await withImages(pair)); }));
+  if (results.every((one) => one.reason)) throw results[0].reason;
+}
+
+// All of a round's pairs come at once, so that they test one job even if another ends meanwhile.
+async function loadRound() {
+  const given = await json("/api/blind/round");
+  if (!given) return pause(1000);
+  waiting.push(...await Promise.all(given.pairs.map((pair) => withImages({ ...pair, round: given.round }))));
 }
 
 async function showNext() {
@@ -51,7 +64,7 @@ async function showNext() {
   if (round) setProse(byId("advice"), "One of each pair was found by search, and one is a favourite from the library.");
   showCount();
   // A failure here is met again, and shown, when the pairs run out.
-  if (waiting.length < (round ? 1 : AHEAD)) refill().catch(() => {});
+  if (!round && waiting.length < AHEAD) refill().catch(() => {});
   await pause(SETTLE_MS);
   setOpen(true);
 }
@@ -62,16 +75,16 @@ async function save(failure, address, body, change) {
   changes++;
   await insisting(failure, () => json(address, body));
   isSaving = false;
-  if (count !== null) count += change;
+  if (count !== null && isSameVoter(body.voter)) count += change;
 }
 
 async function choose(winner) {
-  if (!isOpen) return;
   byId("voter").blur(); // which takes up a name just typed: on some phones a tap leaves the focus there
+  if (!isOpen) return;
   // A retry sends the same id, so a vote whose answer was lost counts once.
   const id = "v" + [...crypto.getRandomValues(new Uint8Array(10))].map((n) => n.toString(16).padStart(2, "0")).join("");
   const { left, right, source } = shown, response_ms = Math.round(performance.now() - shownAt);
-  const vote = { id, left, right, winner, voter, source, response_ms };
+  const vote = { id, left, right, winner, voter, source, response_ms, round: shown.round };
   byId(winner).classList.add("chosen");
   await save("Your vote is not saved yet.", "/api/votes", vote, 1);
   cast.push({ vote, pair: shown });
@@ -79,7 +92,8 @@ async function choose(winner) {
 }
 
 async function undo() {
-  if (!isOpen || !cast.length) return;
+  byId("voter").blur();
+  if (!canUndo()) return;
   const { vote, pair } = cast.pop();
   await save("Your vote is not taken back yet.", "/api/undo", { id: vote.id, voter: vote.voter }, -1);
   waiting.unshift(pair, shown);
@@ -87,8 +101,10 @@ async function undo() {
 }
 
 async function showResult() {
-  const { phrase, note } = await insisting("The result did not arrive.", () => json("/api/blind/result"));
+  const address = `/api/blind/result?round=${shown.round.id}`;
+  const { phrase, all_rounds, note } = await insisting("The result did not arrive.", () => json(address));
   setProse(byId("phrase"), phrase);
+  byId("all-rounds").replaceChildren(...all_rounds.map((textContent) => Object.assign(document.createElement("p"), { textContent })));
   setProse(byId("note"), note);
   byId("note").hidden = !note;
   byId("booth").hidden = true;
@@ -112,9 +128,16 @@ async function showProgress() {
 }
 
 function setVoter(name) {
+  const before = voter;
   voter = byId("voter").value = name.trim() || (byId("welcome") ? voter : "");
   localStorage.setItem("voter", voter);
   changes++;
+  if (isSameVoter(before)) return;
+  count = null;
+  if (!round) byId("count").textContent = "";
+  const isNewRound = round && (cast.length || isSaving); // a round is one person's
+  setOpen(isOpen && !isNewRound);
+  if (isNewRound) location.reload();
 }
 
 async function begin() {

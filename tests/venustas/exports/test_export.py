@@ -1,0 +1,206 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+import trimesh
+from awkward import CAGES, gap, random_recipe
+from PIL import Image
+from studies import command, contents
+
+from venustas import Recipe, VenustasError, export, subdivide
+from venustas.forms.geometry.cage import Cage
+from venustas.forms.io.cagefile import read_cage
+from venustas.forms.rendering.samples import MAP_NAMES
+from venustas.store.folder import Folder
+
+RECIPE = random_recipe(CAGES["bent cube"], 3)
+DATA = Path(__file__).parents[3] / "data"
+
+
+def read_back(path):
+    mesh = trimesh.load_scene(path, process=False).to_mesh()
+    turned = mesh.vertices[:, [0, 2, 1]] * [1, -1, 1]
+    return turned if path.suffix == ".glb" else mesh.vertices, mesh
+
+
+@pytest.mark.parametrize("suffix", [".obj", ".ply", ".stl", ".glb"])
+@pytest.mark.parametrize("offset", [0, 4e6])
+def test_a_mesh_file_holds_the_form_in_its_place(tmp_path, suffix, offset):
+    recipe = RECIPE.on(Cage.checked(RECIPE.cage.vertices + offset, RECIPE.cage.faces))
+    export(recipe, tmp_path / f"form{suffix}")
+    vertices, mesh = read_back(tmp_path / f"form{suffix}")
+    assert gap(vertices, subdivide(recipe).vertices) < 1e-5 and len(mesh.faces) == 2 * 384
+
+
+@pytest.mark.parametrize("suffix", [".obj", ".ply"])
+def test_quads_are_kept(tmp_path, suffix):
+    lagrange = pytest.importorskip("lagrange")
+    export(RECIPE, tmp_path / f"form{suffix}")
+    assert lagrange.io.load_mesh(tmp_path / f"form{suffix}").facets.shape == (384, 4)
+
+
+def test_a_built_in_cage_stands_up_in_an_obj_as_in_a_glb(tmp_path):
+    for name in ("a.obj", "a.glb"):
+        export(random_recipe(CAGES["column"], 2), tmp_path / name)
+    obj, glb = (read_back(tmp_path / name)[1] for name in ("a.obj", "a.glb"))
+    assert obj.extents.argmax() == 1 and gap(obj.vertices, glb.vertices) < 1e-5
+    assert read_cage(tmp_path / "a.obj").up == "y"
+
+
+def test_an_inside_out_form_is_turned_but_a_sunken_panel_is_not(tmp_path):
+    inverted = Recipe(CAGES["cube"], np.array([[[-2.5, -2.5, -2.5, 0, 0, 0, 0], [0] * 7]]))
+    assert subdivide(inverted).to_trimesh().volume < 0
+    export(inverted, tmp_path / "form.ply")
+    assert read_back(tmp_path / "form.ply")[1].volume > 0
+
+    sunken = Recipe(CAGES["panel"], np.array([[[-1.0, -1, -1, 0, 0, 0, 0], [0] * 7]]))
+    export(sunken, tmp_path / "panel.ply")
+    panel = read_back(tmp_path / "panel.ply")[1]
+    assert panel.area_faces @ panel.face_normals[:, 1] < 0
+
+
+def test_size_scales_a_mesh_and_a_picture(tmp_path):
+    export(RECIPE, tmp_path / "form.stl", size="20cm")
+    assert read_back(tmp_path / "form.stl")[1].extents.max() == pytest.approx(200)
+    for size, pixels in [(None, (512, 512)), (33, (33, 33)), (1, (1, 1)), ("301x120", (301, 120))]:
+        export(RECIPE, tmp_path / "form.png", size=size)
+        assert Image.open(tmp_path / "form.png").size == pixels
+        assert Recipe.load(tmp_path / "form.png").id == RECIPE.id
+
+
+def test_the_maps_come_as_arrays_or_side_by_side(tmp_path):
+    export(RECIPE, tmp_path / "maps.npz")
+    export(RECIPE, tmp_path / "maps.png", maps=True)
+    with np.load(tmp_path / "maps.npz") as maps:
+        assert tuple(maps) == MAP_NAMES and maps["depth"].shape == (64, 64)
+        assert np.array_equal(np.hstack(list(maps.values())), Image.open(tmp_path / "maps.png"))
+
+
+def test_weights_apply_to_another_cage(tmp_path, capsys):
+    export(RECIPE, tmp_path / "r.json")
+    command(
+        capsys,
+        "export",
+        tmp_path / "r.json",
+        tmp_path / "vase.json",
+        "--cage",
+        DATA / "cages/vase.obj",
+        "--boundary",
+        "fixed",
+    )
+    moved = Recipe.load(tmp_path / "vase.json")
+    assert np.array_equal(moved.weights[:, 1:], RECIPE.weights[:, 1:])
+    assert moved.boundary == "fixed" and len(moved.cage.faces) > 6
+
+
+@pytest.mark.parametrize(
+    ("out", "options", "message"),
+    [
+        ("f.xyz", {}, "must end in"),
+        ("f.png", {"size": 99999}, "8192"),
+        ("f.png", {"size": "20mm"}, "2048"),
+        ("f.npz", {"size": 2048}, "1 to 1024"),
+        ("r.json", {}, "also the input"),
+        ("f.png", {"solid": True}, "must end in .stl or .3mf"),
+        ("f.stl", {"size": "0mm"}, "from 0.001 mm to 1 km"),
+        ("f.stl", {"min_wall": float("nan")}, "min-wall: 'nan' is not a length"),
+        ("f.stl", {"bed": (100, 100)}, "three lengths"),
+        ("f.svg", {}, "--sheet"),
+        ("f.stl", {"sheet": "3mm"}, "a name in .svg"),
+        ("f.svg", {"sheet": "3mm", "bed": "9x9x9"}, "leave --bed out"),
+        ("f.stl", {"solid": True, "maps": True}, "no maps"),
+    ],
+)
+def test_a_bad_export_writes_nothing(tmp_path, out, options, message):
+    export(RECIPE, tmp_path / "r.json")
+    with pytest.raises(VenustasError, match=message):
+        export(tmp_path / "r.json", tmp_path / out, **options)
+    assert [file.name for file in tmp_path.iterdir()] == ["r.json"]
+
+
+def test_winners_need_their_study(tmp_path):
+    with pytest.raises(VenustasError, match="name the study with --study"):
+        export("winners", tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("name", "many", "few"),
+    [("a.svg", {"sheet": 5}, {"sheet": 10}), ("a.stl", {"bed": "25x25x12"}, {"bed": "25x25x25"})],
+)
+def test_fewer_parts_are_not_mixed_with_an_earlier_export(tmp_path, name, many, few):
+    def make(options):
+        export(RECIPE, tmp_path / name, size=20, detail=1, **options)
+
+    make(few)
+    make(many)
+    before = contents(tmp_path)
+    with pytest.raises(VenustasError, match="would not replace"):
+        make(few)
+    assert contents(tmp_path) == before
+
+
+def test_a_stored_picture_is_never_overwritten(study):
+    form = study.forms()[0]
+    with pytest.raises(VenustasError, match="belongs to a study"):
+        study.export(form["id"], form["picture"], size=64)
+
+
+def test_starred_forms_go_into_a_folder_or_onto_a_sheet(study, tmp_path, capsys):
+    forms = [form["id"] for form in study.forms()[:3]]
+    for form in forms:
+        study.star(form)
+    written = command(
+        capsys, "export", "starred", tmp_path / "all", "--study", study.path, "--format", "json"
+    )
+    assert {Recipe.load(one["files"][0]).id for one in written} == set(forms)
+    study.export("starred", tmp_path / "sheet.png", size=100)
+    assert Image.open(tmp_path / "sheet.png").size == (200, 200)
+
+
+def test_a_solid_comes_with_its_report_and_its_picture(tmp_path, capsys):
+    export(RECIPE, tmp_path / "r.json")
+    options = ["--solid", "--size", "6cm", "--detail", "1", "--bed", "7x7x4cm"]
+    made = command(capsys, "export", tmp_path / "r.json", tmp_path / "out.stl", *options)
+    pieces = [trimesh.load_mesh(file) for file in made["files"][:-1]]
+    assert max(made["size_mm"]) == pytest.approx(60, abs=0.01) and len(pieces) == 2
+    assert all(piece.is_watertight and piece.extents[2] <= 40 for piece in pieces)
+    assert np.asarray(Image.open(made["files"][-1])).std() > 20
+
+
+@pytest.mark.parametrize("name", ["a.obj", "a.json", "a.png", "a.npz", "a.glb"])
+def test_only_an_unchanged_export_is_replaced_unless_forced(tmp_path, name):
+    out, other = tmp_path / name, random_recipe(CAGES["cube"], 2)
+    export(RECIPE, out)
+    export(other, out)
+    mine = out.read_bytes() + b"\n"
+    out.write_bytes(mine)
+    with pytest.raises(VenustasError, match="add --force"):
+        export(RECIPE, out)
+    assert contents(tmp_path) == {out: mine}
+    export(RECIPE, out, force=True)
+    assert out.read_bytes() != mine
+
+
+@pytest.mark.parametrize("name", ["a-solid.png", "a-0002.svg"])
+def test_a_solids_other_files_are_spared_too(tmp_path, name):
+    (tmp_path / name).write_text("mine")
+    with pytest.raises(VenustasError, match=f"{name} exists"):
+        export(RECIPE, tmp_path / "a.svg", size=20, detail=1, sheet=5)
+    assert contents(tmp_path) == {tmp_path / name: b"mine"}
+
+
+def test_a_second_export_of_the_stars_clears_the_first_and_nothing_else(study, tmp_path, capsys):
+    forms, out = Folder(study.path).forms.ids()[:4], tmp_path / "prints"
+    for form in forms:
+        study.star(form)
+    study.export("starred", out, format="obj")
+    study.export("starred", out, format="json")
+    (out / f"02-{forms[1]}.json").write_text("edited")
+    (out / "notes.json").write_text("mine")
+    for form in forms[:3]:
+        study.star(form, False)
+    study.export("starred", out, format="json")
+    expected = {f"01-{forms[3]}.json", f"02-{forms[1]}.json", "notes.json"}
+    assert {path.name for path in out.glob("*.json")} == expected
+    assert len(list(out.glob("*.obj"))) == 4
+    assert f"not part of this export: 02-{forms[1]}.json" in capsys.readouterr().err

@@ -1,0 +1,57 @@
+"""Which measures predict a study's votes."""
+
+import threading
+
+import numpy as np
+
+from ..forms.measures import MEASURES
+from ..judging.starter import starter_votes
+from ..judging.summary import MIN_VOTES
+from ..library.measuring import measures_of
+from ..models.regression import FEWEST_FORMS, Effect, explained_share, regress, standardised
+from ..store.explanations import MeasureEffect, MeasureFindings
+from ..store.folder import Folder
+from ..store.judges import Training
+from ..store.votes import voter_key
+from ..votes.tally import tally
+
+_MOST_VOTES = 20_000  # the latest; more would only make a slow regression name trifles
+_CONSTANT = 0.005  # a measure that varies less is set by the camera, not by the form
+
+
+def measure_effects(
+    folder: Folder, judge: Training, rng: np.random.Generator, stop: threading.Event | None
+) -> MeasureFindings:
+    forms, pairs, voters = tally(folder)
+    if judge.voter is not None:
+        pairs = pairs[voters == voter_key(judge.voter)]
+    is_real = judge.taste == "votes" or int((pairs.won != 0.5).sum()) >= MIN_VOTES
+    if is_real:
+        pairs = pairs[-_MOST_VOTES:]
+    elif judge.taste == "starter":
+        forms, pairs = folder.forms.library(), starter_votes(folder, rng)
+    else:
+        pairs = pairs[:0]
+    voted, pairs = pairs.compacted()
+    if len(voted) < FEWEST_FORMS:
+        return MeasureFindings()
+
+    values = measures_of(folder, [forms[k] for k in voted], stop)
+    varies = values.std(axis=0) > _CONSTANT
+    names = [name for name, kept in zip(MEASURES, varies, strict=True) if kept]
+    terms = standardised(values[:, varies])
+    found = regress(terms, pairs)
+    fitted, held_out = explained_share(terms, pairs, rng) or (None, None)
+
+    def described(effect: Effect) -> MeasureEffect:
+        return MeasureEffect(names[effect.measure], effect.is_curved, effect.size, effect.interval)
+
+    return MeasureFindings(
+        votes=len(pairs),
+        simulated=not is_real,
+        named=tuple(map(described, found.named)),
+        others=tuple(map(described, found.others)),
+        constant=tuple(name for name in MEASURES if name not in names),
+        r2=fitted,
+        held_out_r2=held_out,
+    )

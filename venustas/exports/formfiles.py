@@ -1,0 +1,120 @@
+"""Writing forms out as meshes, pictures, maps and recipes, by the file's extension."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from ..forms.errors import VenustasError
+from ..forms.geometry.cage import Z_UP_FROM_Y
+from ..forms.io.meshfile import MESH_SUFFIXES, write_mesh
+from ..forms.recipes.recipe import Recipe
+from ..forms.rendering.view import REDUCTION, Renderer, View
+from ..forms.solid import parse_length
+from ..forms.subdivision.mesh import subdivide
+from .targets import Writer, checked_suffix
+
+SUFFIXES = (*MESH_SUFFIXES, ".png", ".npz", ".json")
+_SHEET_PIXELS = 100_000_000
+
+
+def write_form(
+    writer: Writer,
+    recipe: Recipe,
+    out: Path,
+    view: View,
+    renderer: Renderer,
+    size: str | None,
+    *,
+    maps: bool,
+) -> None:
+    """`size` is in pixels for a picture or maps, and a length for a mesh."""
+    suffix = checked_suffix(out, (".png", ".npz") if maps else SUFFIXES)
+    if suffix == ".json":
+        if size is not None:
+            raise VenustasError("a recipe has no size; leave the size out")
+        writer.write(out, recipe.to_text().encode())
+    elif suffix in MESH_SUFFIXES:
+        _write_mesh(writer, recipe, out, size)
+    elif maps or suffix == ".npz":
+        _write_maps(writer, recipe, out, view, renderer, size)
+    else:
+        from ..forms.io.picturefile import png_bytes
+        from ..forms.rendering.render import render
+
+        picture = render(recipe, sized(view, size), renderer).picture
+        writer.write(out, png_bytes(picture, recipe.to_text()))
+
+
+def write_sheet(
+    writer: Writer,
+    recipes: Sequence[Recipe],
+    out: Path,
+    view: View,
+    renderer: Renderer,
+    size: str | None,
+) -> None:
+    """A contact sheet, with `size` pixels to each form."""
+    from ..forms.io.picturefile import contact_sheet, png_bytes
+    from ..forms.rendering.render import render
+
+    view = sized(view, size)
+    if len(recipes) * view.width * view.height > _SHEET_PIXELS:
+        raise VenustasError(f"a sheet of {len(recipes)} forms is too large; use a smaller size")
+    writer.write(
+        out, png_bytes(contact_sheet([render(one, view, renderer).picture for one in recipes]))
+    )
+
+
+def sized(view: View, size: str | None) -> View:
+    """The view at "2048" pixels along its longer side, at "1920x1080", or at "4k"."""
+    if size is None:
+        return view
+    text = size.strip().lower()
+    if text == "4k":
+        text = "2160x3840" if view.height > view.width else "3840x2160"
+    match = re.fullmatch(r"([1-9]\d{0,8})(?:\s*[x×]\s*([1-9]\d{0,8}))?\s*(?:px)?", text)
+    if match is None:
+        raise VenustasError(
+            f"cannot read the picture size {size!r}; write it like 2048, 1920x1080 or 4k"
+        )
+    if match[2] is None:
+        return view.resized(int(match[1]))
+    return replace(view, width=int(match[1]), height=int(match[2]))
+
+
+def _write_mesh(writer: Writer, recipe: Recipe, out: Path, size: str | None) -> None:
+    mesh, suffix = subdivide(recipe), out.suffix.lower()
+    vertices, up = mesh.vertices, recipe.cage.up
+    if size is not None:
+        # glTF is in metres; the other formats have no unit, and are read as millimetres.
+        length = parse_length(size) / (1000 if suffix == ".glb" else 1)
+        centred = vertices - recipe.cage.centre.astype(vertices.dtype)
+        vertices = (centred * (length / np.ptp(centred, axis=0).max())).astype(np.float32)
+    # Most programs take OBJ as Y up. Only the user's own cage has a place that must be kept.
+    if suffix == ".obj" and recipe.cage.name is not None:
+        vertices, up = vertices @ Z_UP_FROM_Y.astype(vertices.dtype), "y"
+    with writer.open(out) as file:
+        write_mesh(file, suffix, vertices, mesh.faces, up)
+
+
+def _write_maps(
+    writer: Writer, recipe: Recipe, out: Path, view: View, renderer: Renderer, size: str | None
+) -> None:
+    from ..forms.io.picturefile import png_bytes
+    from ..forms.rendering.render import MAX_PICTURE_SIDE, render
+    from ..forms.rendering.samples import MAP_NAMES
+
+    if size is not None:
+        small, most = sized(view, size), MAX_PICTURE_SIDE // REDUCTION
+        if max(small.width, small.height) > most:
+            raise VenustasError(f"a map's longer side must be 1 to {most} pixels")
+        view = replace(view, width=small.width * REDUCTION, height=small.height * REDUCTION)
+    maps = list(np.moveaxis(render(recipe, view, renderer).maps, -1, 0))
+    with writer.open(out) as file:
+        if out.suffix.lower() == ".npz":
+            np.savez_compressed(file, allow_pickle=False, **dict(zip(MAP_NAMES, maps, strict=True)))
+        else:
+            file.write(png_bytes(np.hstack(maps), recipe.to_text()))

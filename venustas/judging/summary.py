@@ -1,0 +1,81 @@
+"""Which judge is meant, and what every output that rests on it has to say."""
+
+from collections.abc import Container
+from dataclasses import dataclass
+
+from ..forms.errors import VenustasError
+from ..models.accuracy import Rate
+from ..models.inputs import Input
+from ..store.folder import Folder
+from ..store.forms import Origin
+from ..store.judges import Taste, Training
+
+MIN_VOTES = 30  # decided ones, before they replace the starter taste
+_CAUTIONS = {
+    "starter": "This judge learnt the built-in starter taste from simulated votes, "
+    "not from people.",
+    "carried": "This judge carries another study's taste.",
+    "votes": "What this judge found in the votes could still be chance.",
+}
+
+
+@dataclass(frozen=True)
+class JudgeSummary:
+    number: int
+    training: Training
+    note: str | None  # a caution, in which STUDY stands for the study's path
+
+
+@dataclass(frozen=True)
+class InputAccuracy:
+    """A row of `train --compare`."""
+
+    input: Input
+    taste: Taste
+    accuracy: Rate
+    learnt: bool
+
+
+def judge_summary(folder: Folder, number: int | None = None) -> JudgeSummary | None:
+    """That judge, or the current one, or None before there is one."""
+    if number is None and (number := folder.judges.current()) is None:
+        return None
+    training = folder.judges.training(number)
+    return JudgeSummary(number, training, _note(folder, number, training))
+
+
+def required_judge(folder: Folder, number: int | None = None) -> JudgeSummary:
+    summary = judge_summary(folder, number)
+    if summary is None:
+        raise VenustasError("this study has no judge yet; train one with `venustas train STUDY`")
+    return summary
+
+
+def missing_votes(folder: Folder) -> int:
+    """How many more decided votes a judge needs."""
+    return MIN_VOTES - folder.votes.decided(MIN_VOTES)
+
+
+def learning_command(origins: Container[Origin]) -> str:
+    """A study of the user's own pictures can be trained, but not run."""
+    return f"`venustas {'train' if 'picture' in origins else 'run'} STUDY`"
+
+
+def _note(folder: Folder, number: int, training: Training) -> str | None:
+    caution = None if training.taste == "votes" and training.learnt else _CAUTIONS[training.taste]
+    if number != (current := folder.judges.current()):
+        older = f"This rests on judge {number}, and not on the current one, judge {current}."
+        return f"{older} {caution}" if caution else older
+    if folder.judges.is_lost(number):
+        return "This judge's file is lost. Train another with `venustas train STUDY`."
+    if training.taste == "votes":
+        return caution and f"{caution} Cast more."
+    missing, command = missing_votes(folder), learning_command(folder.forms.origins())
+    how = (
+        f"cast at least {missing} more vote{'s' * (missing > 1)} (300 is a good number) with "
+        f"`venustas serve STUDY`, then {command}"
+        if missing > 0
+        else f"type {command}, which trains on the votes that are now here"
+    )
+    aim = "adapt it to these forms" if training.taste == "carried" else "teach it your own taste"
+    return f"{caution} To {aim}, {how}."

@@ -1,0 +1,176 @@
+"""Training a study's judge: on people's votes, on a carried taste, or on the starter taste."""
+
+from dataclasses import dataclass
+from typing import Any, get_args
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..forms.errors import VenustasError
+from ..models.accuracy import Rate, held_out_accuracy, share_right
+from ..models.arrays import Floats, Mask
+from ..models.blas import one_blas_thread
+from ..models.head import Head, fit_head
+from ..models.inputs import Input
+from ..models.judge import Judge, network_for
+from ..models.kernel import Scaling
+from ..models.pairs import Pairs
+from ..models.selection import PairSelector
+from ..models.significance import has_learnt
+from ..options import FEWEST_FORMS
+from ..progress import Progress
+from ..store.folder import Folder
+from ..store.judges import Agreement, Taste, Training
+from ..store.votes import VoteMark, voter_key
+from ..votes.tally import tally
+from .features import form_features
+from .summary import MIN_VOTES, InputAccuracy, JudgeSummary, missing_votes, required_judge
+
+_FEWEST_OWN_VOTES = 10  # to adapt the group's judge to one voter
+_MOST_VOTERS = 20  # whose agreement is measured
+
+
+@dataclass(frozen=True)
+class _TrainingSet:
+    forms: list[str]  # by their numbers in `pairs`
+    in_library: Mask
+    taste: Taste
+    pairs: Pairs
+    voters: NDArray[Any]  # each vote's, by their key
+    is_own: Mask  # the chosen voter's votes, or all
+    mark: VoteMark
+
+
+@one_blas_thread()
+def train(folder: Folder, kind: Input, voter: str | None, seed: int) -> JudgeSummary:
+    """Train a judge, and keep it as the current one."""
+    carried = folder.judges.carried()
+    data, names = _training_set(folder, voter, seed, carried is not None), folder.votes.names()
+    if carried is not None and kind != "picture":
+        if data.taste == "carried":
+            raise VenustasError("a carried taste works on pictures; vote, or use the picture input")
+        carried = None
+    with Progress("Training") as progress:
+        learner = _Learner(folder, data, kind, carried)
+        progress.update(0.3)
+        head = learner.fit(np.ones(len(data.pairs), bool))
+        progress.update(0.45)
+        accuracy, learnt = learner.validate(seed)
+        training = Training(
+            input=kind,
+            taste=data.taste,
+            voter=None if voter is None else names[voter_key(voter)],
+            votes=int(data.is_own.sum()) if data.taste == "votes" else 0,
+            simulated_votes=len(data.pairs) if data.taste == "starter" else 0,
+            accuracy=accuracy,
+            learnt=learnt,
+            agreement=tuple(Agreement(names[key], rate) for key, rate in learner.agreement()),
+            vote_mark=data.mark,
+        )
+        judge, judged = Judge(kind, learner.network, head), head.assess(learner.features)
+        number = folder.judges.add(judge, training, data.forms, judged)
+        progress.update(1)
+    return required_judge(folder, number)
+
+
+def is_outdated(folder: Folder, judge: JudgeSummary) -> bool:
+    """Whether training again would use other votes than it did, or replace its lost file."""
+    has_use_for_votes = judge.training.taste == "votes" or not missing_votes(folder)
+    has_new_votes = judge.training.vote_mark != folder.votes.mark()
+    return (has_use_for_votes and has_new_votes) or folder.judges.is_lost(judge.number)
+
+
+@one_blas_thread()
+def compare(folder: Folder, voter: str | None, seed: int) -> list[InputAccuracy]:
+    """Each input's accuracy on the same held-out votes. No judge is kept."""
+    data, rows = _training_set(folder, voter, seed, folder.judges.carried() is not None), []
+    if data.taste == "carried":
+        raise VenustasError(f"comparing inputs needs {MIN_VOTES} votes in this study")
+    kinds = get_args(Input) if folder.settings.space is not None else ("picture",)
+    with Progress("Comparing") as progress:
+        for kind in kinds:
+            found = _Learner(folder, data, kind, None).validate(seed)
+            rows.append(InputAccuracy(kind, data.taste, *found))
+            progress.update(len(rows) / len(kinds))
+    return rows
+
+
+def _training_set(folder: Folder, voter: str | None, seed: int, has_carried: bool) -> _TrainingSet:
+    mark, library = folder.votes.mark(), folder.forms.library()
+    forms, pairs, voters = tally(folder)
+    if len(library) < FEWEST_FORMS:
+        raise VenustasError(
+            f"a judge needs a library of {FEWEST_FORMS} or more forms, and this has "
+            f"{len(library)}; make one with `venustas generate STUDY --count 1000`"
+        )
+    taste: Taste = "votes"
+    missing = MIN_VOTES - int((pairs.won != 0.5).sum())
+    if voter is not None:
+        if not (own := pairs.won[voters == voter_key(voter)]).size:
+            names = ", ".join(map(repr, list(folder.votes.counts())[:_MOST_VOTERS])) or "nobody"
+            raise VenustasError(f"{voter!r} has not voted in this study; those who have: {names}")
+        if (missing := max(missing, _FEWEST_OWN_VOTES - int((own != 0.5).sum()))) > 0:
+            raise VenustasError(f"a judge for {voter!r} needs {missing} more votes")
+    elif missing > 0 and has_carried:
+        pairs, voters, taste = pairs[:0], voters[:0], "carried"
+    elif missing > 0 and folder.settings.space is None:
+        raise VenustasError(
+            f"a judge needs {missing} more votes; cast them with `venustas serve STUDY`"
+        )
+    elif missing > 0:
+        from .starter import starter_votes
+
+        forms = library + sorted(set(forms) - set(library))
+        pairs, taste = starter_votes(folder, np.random.default_rng(seed)), "starter"
+        voters = np.full(len(pairs), "", object)
+    is_own = np.ones(len(pairs), bool) if voter is None else voters == voter_key(voter)
+    return _TrainingSet(forms, np.isin(forms, library), taste, pairs, voters, is_own, mark)
+
+
+class _Learner:
+    """Fits heads to parts of one training set, on one input's features."""
+
+    def __init__(
+        self, folder: Folder, data: _TrainingSet, kind: Input, carried: Judge | None
+    ) -> None:
+        self._data = data
+        self.network = carried.network if carried else network_for(kind)
+        self.features = form_features(folder, kind, self.network, data.forms)
+        self._scaling = Scaling.of(self.features[data.in_library])
+        self._carried = carried.head.moved_to(self._scaling) if carried else None
+
+    def fit(self, usable: Mask) -> Head:
+        """Each head adapts the one before: a carried taste, then the group's, then one voter's."""
+        head = self._carried
+        for votes in (usable & ~self._data.is_own, usable & self._data.is_own):
+            if votes.any():
+                head = fit_head(self.features, self._scaling, self._data.pairs[votes], head)
+        assert head is not None
+        return head
+
+    def validate(self, seed: int) -> tuple[Rate, bool]:
+        """The held-out accuracy, and whether the judge may claim to have learnt something."""
+        pairs, is_own, rng = self._data.pairs, self._data.is_own, np.random.default_rng(seed)
+
+        def scores(train: Mask, test: Mask) -> Floats:
+            tested, found = pairs[test].compacted()[0], np.zeros(len(self.features))
+            found[tested] = self.fit(train).assess(self.features[tested]).score
+            return found
+
+        accuracy = held_out_accuracy(scores, pairs, rng, is_own)
+        return accuracy, has_learnt(
+            accuracy, self._scaling.embed(self.features), pairs[is_own], rng
+        )
+
+    def agreement(self) -> list[tuple[str, Rate]]:
+        """For the most active voters' keys, how often everyone else's votes predict theirs."""
+        pairs, voters = self._data.pairs, self._data.voters
+        keys, counts = np.unique(voters, return_counts=True)
+        if len(keys) < 2:
+            return []
+        # Each fit then starts from everyone's votes, which is near where it ends.
+        everyone = PairSelector(self._scaling.embed(self.features)).after(pairs)
+        return [
+            (key, share_right(everyone.after(pairs[voters != key]).scores, pairs[voters == key]))
+            for key in keys[np.argsort(-counts, kind="stable")[:_MOST_VOTERS]]
+        ]

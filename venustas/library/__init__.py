@@ -1,0 +1,1 @@
+"""Starting a study, and filling it with forms or the user's own pictures."""

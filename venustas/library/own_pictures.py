@@ -1,0 +1,64 @@
+"""A library of the user's own pictures."""
+
+import unicodedata
+from pathlib import Path
+
+from ..forms.errors import VenustasError
+from ..forms.io.picturefile import PICTURE_SUFFIXES, Pixels, grey, png_bytes, read_picture
+from ..forms.rendering.render import down_sampled
+from ..forms.rendering.view import View
+from ..options import FEWEST_FORMS
+from ..progress import Progress
+from ..search.drawing import DrawnForm
+from ..search.workers import Pool, Workers
+from ..store.folder import Folder
+from .generation import MAX_FORMS
+
+_BATCH = 8  # pictures to a task
+
+
+def picture_files(source: Path) -> dict[str, Path]:
+    """The pictures in a folder by id, which is the file's stem."""
+    if not source.is_dir():
+        raise VenustasError(f"{source} is not a folder of pictures")
+    found: dict[str, Path] = {}
+    taken: dict[str, Path] = {}
+    for path in sorted(source.rglob("*")):
+        is_hidden = any(part.startswith(".") for part in path.relative_to(source).parts)
+        if path.suffix.lower() not in PICTURE_SUFFIXES or is_hidden or not path.is_file():
+            continue
+        name = unicodedata.normalize("NFC", path.stem).strip()
+        if name.casefold() in ("", "left", "right", "tie"):
+            raise VenustasError(f"{path}: a vote file would misread the id {name!r}; rename it")
+        # Some file systems, and vote files, ignore letter case.
+        if (other := taken.setdefault(name.casefold(), path)) != path:
+            raise VenustasError(f"{other} and {path} would both have the id {name!r}; rename one")
+        found[name] = path
+    if not FEWEST_FORMS <= len(found) <= MAX_FORMS:
+        raise VenustasError(
+            f"{source} holds {len(found):,} pictures; a study needs {FEWEST_FORMS} to {MAX_FORMS:,}"
+        )
+    return found
+
+
+def add_pictures(folder: Folder, files: dict[str, Path]) -> None:
+    """Copy the user's own pictures into a study."""
+    items = list(files.items())
+    batches = (items[k : k + _BATCH] for k in range(0, len(items), _BATCH))
+    with (
+        Progress("Copying pictures") as progress,
+        Workers(_copies, folder.settings.view, Pool()) as workers,
+    ):
+        for number, copies in enumerate(workers.map(batches), 1):
+            folder.forms.add(copies, "picture")
+            progress.update(number * _BATCH / len(items))
+
+
+def picture_input(path: Path, view: View) -> Pixels:
+    """Any picture as a judge would see it."""
+    return down_sampled(grey(read_picture(path, view.width, view.height)))
+
+
+def _copies(view: View, files: list[tuple[str, Path]]) -> list[DrawnForm]:
+    pictures = ((name, read_picture(path, view.width, view.height)) for name, path in files)
+    return [DrawnForm(name, png_bytes(rgb), down_sampled(grey(rgb))) for name, rgb in pictures]

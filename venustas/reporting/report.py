@@ -1,0 +1,117 @@
+"""The report: one HTML file on a job, which needs nothing beside it."""
+
+import threading
+from base64 import b64encode
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import datetime
+from io import BytesIO
+from pathlib import Path
+from typing import Any
+
+from PIL import Image
+
+from ..explain.explanation import explanation
+from ..judging.records import FormRecord, form_records, winner_records
+from ..judging.summary import JudgeSummary, required_judge
+from ..library.restoring import restore_pictures
+from ..store.explanations import Explanation, kept_explanation
+from ..store.files import write_file
+from ..store.folder import Folder
+from ..store.forms import LIBRARY_ORIGINS
+from ..store.jobs import Checkpoint
+from ..votes.blind import blind_tests
+from .status import REPORT, report_mark
+from .templating import templates
+
+_LIBRARY_SHOWN = 24
+_PLOT = {"width": 720, "height": 240, "left": 44, "bottom": 28}
+
+
+def write_report(
+    folder: Folder,
+    number: int | None = None,
+    *,
+    stop: threading.Event | None = None,
+    may_explain: bool = True,
+) -> Path:
+    """Report on that job, or the last. Before any job, the report shows the library's best.
+
+    Every score in it is by the job's own judge. Once `stop` is set, or without `may_explain`, it
+    shows that judge's last explanation instead of waiting for a new one.
+    """
+    mark, job = (
+        report_mark(folder),
+        folder.jobs.last() if number is None else folder.jobs.get(number),
+    )
+    judge = required_judge(folder, job.plan.judge if job else None)
+    restore_pictures(folder)
+    forms = {form.id: form for form in form_records(folder, judge.number)}
+    library = [f for f in forms.values() if f.origin in LIBRARY_ORIGINS and f.score is not None]
+    shown: Sequence[FormRecord] = (
+        winner_records(folder, job.number) if job else library[:_LIBRARY_SHOWN]
+    )
+    history = job.progress.history if job else ()
+    page = (
+        templates(folder.path)
+        .get_template("report.html")
+        .render(
+            written=datetime.now().astimezone(),
+            job=job,
+            judge=judge,
+            shown=shown,
+            forms=forms,
+            library=library,
+            view=folder.settings.view,
+            jobs_with_winners=folder.jobs.with_winners(),
+            blind_tests=blind_tests(folder),
+            testable_job=folder.jobs.latest_finds()[0],
+            plot=history and _plot(history, library[0].score or 0),
+            found=_explanation(folder, judge, stop, may_explain),
+            embedded=_embedded,
+        )
+    )
+    write_file(folder.path / REPORT, page)
+    with folder.transaction():
+        folder.facts.reported_job.set(job.number if job else 0)
+        folder.facts.report_mark.set(mark)
+    return folder.path / REPORT
+
+
+def _explanation(
+    folder: Folder, judge: JudgeSummary, stop: threading.Event | None, may_explain: bool
+) -> Explanation | None:
+    if may_explain and not folder.judges.is_lost(judge.number):
+        with suppress(InterruptedError):
+            return explanation(folder, judge, stop)
+    kept = kept_explanation(folder.path, judge.number)
+    return kept.found if kept else None
+
+
+def _embedded(path: str, reduction: int = 1) -> str:
+    out = BytesIO()
+    with suppress(OSError), Image.open(path) as image:  # a lost picture shows as its alt text
+        image.reduce(reduction).save(out, "JPEG", quality=90)
+    return "data:image/jpeg;base64," + b64encode(out.getvalue()).decode()
+
+
+def _plot(history: Sequence[Checkpoint], library_best: float) -> dict[str, Any]:
+    """The progress plot's lines and ticks, in the coordinates of its SVG."""
+    scores = [library_best, *(score for point in history for score in point[1:])]
+    low, high, last = min(scores) - 0.2, max(scores) + 0.2, max(history[-1].evaluations, 1)
+
+    def x(evaluations: float) -> float:
+        return round(_PLOT["left"] + (_PLOT["width"] - _PLOT["left"]) * evaluations / last, 1)
+
+    def y(score: float) -> float:
+        return round((_PLOT["height"] - _PLOT["bottom"]) * (high - score) / (high - low), 1)
+
+    return _PLOT | {
+        "best": " ".join(f"{x(point.evaluations)},{y(point.best)}" for point in history),
+        "median": " ".join(f"{x(point.evaluations)},{y(point.median)}" for point in history),
+        "library": y(library_best),
+        "ticks": [
+            (y(score), f"{score:.1f}") for score in (low + 0.2, (low + high) / 2, high - 0.2)
+        ],
+        "last": f"{last:,} forms tried",
+    }

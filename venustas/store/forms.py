@@ -1,0 +1,145 @@
+"""A study's forms: their ids, stars, pictures, recipes, and what a judge sees of them."""
+
+import json
+import os
+import zlib
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..forms.errors import VenustasError
+from ..models.inputs import Input
+from .database import Database
+from .facts import Facts
+from .files import write_file
+
+if TYPE_CHECKING:
+    from ..forms.recipes.recipe import Recipe
+    from ..search.drawing import Batch, DrawnForm
+    from .settings import Settings
+
+Origin = Literal["generated", "picture", "winner", "edited"]
+# The library proper. Percentiles are relative to it alone, so winners and edits do not move them.
+LIBRARY_ORIGINS: tuple[Origin, ...] = ("generated", "picture")
+IN_LIBRARY = f"origin IN {LIBRARY_ORIGINS}"
+
+_CHUNK = 256  # forms read at a time, so that a long read never holds up a vote
+
+
+class Forms:
+    """Lists of ids are in the order of the forms' arrival."""
+
+    def __init__(self, db: Database, pictures: Path, settings: Callable[[], "Settings"]) -> None:
+        self._db, self._pictures, self._settings = db, pictures, settings
+
+    def ids(self, origin: Origin | None = None) -> list[str]:
+        return self._db.column(
+            "SELECT id FROM forms WHERE ?1 IS NULL OR origin = ?1 ORDER BY number", origin
+        )
+
+    def library(self) -> list[str]:
+        return self._db.column(f"SELECT id FROM forms WHERE {IN_LIBRARY} ORDER BY number")
+
+    def starred(self) -> list[str]:
+        return self._db.column("SELECT id FROM forms WHERE starred ORDER BY number")
+
+    def library_size(self) -> int:
+        return int(self._db.value(f"SELECT count(*) FROM forms WHERE {IN_LIBRARY}"))
+
+    def origins(self) -> dict[Origin, int]:
+        """How many forms there are of each origin."""
+        return dict(self._db.rows("SELECT origin, count(*) FROM forms GROUP BY origin"))
+
+    def has(self, form: str) -> bool:
+        return self._db.value("SELECT 1 FROM forms WHERE id = ?", form) is not None
+
+    def require(self, form: str) -> str:
+        if not self.has(form):
+            raise VenustasError(
+                f"this study has no form {form!r}; `venustas list STUDY` shows its ids"
+            )
+        return form
+
+    def picture(self, form: str) -> Path:
+        return self._pictures / f"{form}.png"
+
+    def lost_pictures(self) -> list[str]:
+        """The forms whose picture file is missing."""
+        forms, present = self.ids(), set[str]()
+        with suppress(FileNotFoundError):
+            present = set(os.listdir(self._pictures))  # noqa: PTH208 - several times quicker
+        # Some file systems list accented names in another encoding, hence the second look.
+        return [f for f in forms if f"{f}.png" not in present and not self.picture(f).exists()]
+
+    def recipe(self, form: str) -> "Recipe":
+        return self.recipes([self.require(form)])[0]
+
+    def recipes(self, forms: Sequence[str]) -> list["Recipe"]:
+        self._settings().required_space()
+        return [self.parse_recipe(text) for text in self._contents("recipe", forms)]
+
+    def parse_recipe(self, text: str) -> "Recipe":
+        """From `recipe_text`."""
+        from ..forms.recipes.recipe import Recipe
+
+        return Recipe.from_json(json.loads(text), self._settings().required_space().cage)
+
+    @staticmethod
+    def recipe_text(recipe: "Recipe") -> str:
+        """A recipe without its cage, of which the study has one copy."""
+        return json.dumps(recipe.to_json(with_cage=False))
+
+    def inputs(self, forms: Sequence[str], kind: Input = "picture") -> NDArray[Any]:
+        """What a judge with that input sees of each form."""
+        settings = self._settings()
+        if kind != "picture" and settings.space is None:
+            raise VenustasError(
+                f"a study of your own pictures has no {kind}; use the picture input"
+            )
+        if kind == "weights":
+            return self.batch(forms).inputs(kind)
+        shape: tuple[int, ...] = (len(forms), *settings.view.input_shape)
+        if kind == "picture":
+            return np.frombuffer(b"".join(self._contents("input", forms)), np.uint8).reshape(shape)
+        maps = b"".join(map(zlib.decompress, self._contents("maps", forms)))
+        return np.frombuffer(maps, np.uint8).reshape(*shape, 5)
+
+    def batch(self, forms: Sequence[str]) -> "Batch":
+        from ..search.drawing import Batch
+
+        return Batch(self.recipes(forms), self.inputs(forms), lambda: self.inputs(forms, "maps"))
+
+    def add(self, drawn: Sequence["DrawnForm"], origin: Origin) -> None:
+        """Store forms. One that is already here keeps its picture, which may have votes."""
+        new = {one.id: one for one in drawn if not self.has(one.id)}.values()
+        if not new:  # the view stays free to change until there is a picture
+            return
+        lasting = self._settings().lasting()
+        for one in new:
+            write_file(self.picture(one.id), one.png)
+        rows = [
+            (
+                one.id,
+                one.recipe and self.recipe_text(one.recipe),
+                one.picture.tobytes(),
+                None if one.maps is None else zlib.compress(one.maps.tobytes(), 1),
+            )
+            for one in new
+        ]
+        with self._db.writing() as db:
+            Facts(self._db).lasting.set(lasting)
+            named = [(one.id, origin) for one in new]
+            db.executemany("INSERT OR IGNORE INTO forms (id, origin) VALUES (?, ?)", named)
+            db.executemany("INSERT OR IGNORE INTO contents VALUES (?, ?, ?, ?)", rows)
+
+    def star(self, form: str, starred: bool = True) -> None:
+        self._db.write("UPDATE forms SET starred = ? WHERE id = ?", starred, self.require(form))
+
+    def _contents(self, column: str, forms: Sequence[str]) -> list[Any]:
+        query = f"SELECT {column} FROM json_each(?) JOIN contents ON form = value ORDER BY key"
+        chunks = (json.dumps(forms[k : k + _CHUNK]) for k in range(0, len(forms), _CHUNK))
+        return [content for chunk in chunks for content in self._db.column(query, chunk)]

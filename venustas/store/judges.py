@@ -1,0 +1,156 @@
+"""A study's judges by number: how each was trained, and its scores for every form."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, NamedTuple
+from zipfile import is_zipfile
+
+from ..forms.errors import VenustasError
+from ..models.accuracy import Rate
+from ..models.inputs import Input
+from .database import Database
+from .documents import Document
+from .files import write_file
+from .forms import IN_LIBRARY, Origin
+from .votes import VoteMark
+
+if TYPE_CHECKING:
+    from ..models.head import Assessment
+    from ..models.judge import Judge
+
+# Whose votes a judge learnt from: this study's, another study's, or simulated ones.
+Taste = Literal["votes", "carried", "starter"]
+
+
+@dataclass(frozen=True)
+class Agreement:
+    """How often everyone else's votes predict one voter's."""
+
+    voter: str
+    rate: Rate
+
+
+@dataclass(frozen=True)
+class Training:
+    """What a judge learnt from, and how well."""
+
+    input: Input
+    taste: Taste
+    voter: str | None  # whose judge it is, if not the whole group's
+    votes: int
+    simulated_votes: int
+    accuracy: Rate
+    learnt: bool  # the votes are unlikely to be chance
+    agreement: tuple[Agreement, ...]
+    vote_mark: VoteMark
+
+
+class ScoreRow(NamedTuple):
+    id: str
+    origin: Origin
+    starred: bool
+    score: float | None
+    uncertainty: float | None
+    outside: bool | None
+
+
+TRAINING = Document("a judge's summary", Training, 2)
+
+
+class Judges:
+    """The newest judge is the current one."""
+
+    def __init__(self, db: Database, folder: Path) -> None:
+        self._db, self._folder = db, folder
+
+    def current(self) -> int | None:
+        number: int | None = self._db.value("SELECT max(number) FROM judges")
+        return number
+
+    def training(self, number: int) -> Training:
+        newest = self.current()
+        if newest is None or not 1 <= number <= newest:
+            have = (
+                f"its judges are 1 to {newest}"
+                if newest
+                else "train one with `venustas train STUDY`"
+            )
+            raise VenustasError(f"this study has no judge {number}; {have}")
+        return TRAINING.load(self._db.value("SELECT summary FROM judges WHERE number = ?", number))
+
+    def is_lost(self, number: int) -> bool:
+        """Whether its file is missing or cut short. Its stored scores remain."""
+        return not is_zipfile(self._path(number))
+
+    def load(self, number: int) -> "Judge":
+        from .judgefile import read_judge
+
+        return read_judge(self._path(number), "train a new judge with `venustas train STUDY`")
+
+    def carried(self) -> "Judge | None":
+        """The judge that `init --taste-from` brought along."""
+        from .judgefile import read_judge
+
+        path = self._path("carried")
+        return (
+            read_judge(path, "restore it, or delete it to train without it")
+            if path.exists()
+            else None
+        )
+
+    def carry(self, judge: "Judge") -> None:
+        from .judgefile import write_judge
+
+        write_judge(self._path("carried"), judge)
+
+    def add(
+        self, judge: "Judge", training: Training, forms: Sequence[str], judged: "Assessment"
+    ) -> int:
+        """Keep a judge, with what it makes of these forms. Returns its number."""
+        from .judgefile import write_judge
+
+        text = TRAINING.dump(training)
+        with self._db.writing():
+            number = self._db.write("INSERT INTO judges (summary) VALUES (?)", text)
+            write_judge(self._path(number), judge)
+            write_file(self._path(number).with_suffix(".json"), text + "\n")
+            self.add_scores(number, forms, judged)
+        return number
+
+    def add_scores(self, number: int, forms: Sequence[str], judged: "Assessment") -> None:
+        columns = judged.score.tolist(), judged.uncertainty.tolist(), judged.is_outside.tolist()
+        with self._db.writing() as db:
+            query = f"INSERT OR IGNORE INTO scores VALUES ({number:d}, ?, ?, ?, ?)"
+            db.executemany(query, zip(forms, *columns, strict=True))
+
+    def unscored(self, number: int) -> list[str]:
+        """The forms that have arrived since that judge last scored."""
+        missing = "SELECT (SELECT count(*) FROM forms) - count(*) FROM scores WHERE judge = ?"
+        query = """SELECT id FROM forms WHERE id NOT IN (SELECT form FROM scores WHERE judge = ?)
+            ORDER BY number"""
+        return self._db.column(query, number) if self._db.value(missing, number) else []
+
+    def library_scores(self, number: int) -> list[float]:
+        query = f"SELECT score FROM scores JOIN forms ON form = id WHERE judge = ? AND {IN_LIBRARY}"
+        return self._db.column(query, number)
+
+    def scores(self, number: int | None, forms: Sequence[str] | None = None) -> list[ScoreRow]:
+        """The given forms in that order, or all forms, best first. Missing scores are None."""
+        chosen = (
+            "forms" if forms is None else "json_each(?2) AS chosen JOIN forms ON forms.id = value"
+        )
+        query = f"""SELECT forms.id, origin, starred, score, uncertainty, outside FROM {chosen}
+            LEFT JOIN scores ON form = forms.id AND judge = ?1
+            ORDER BY {"score DESC, number" if forms is None else "chosen.key"}"""
+        rows = self._db.rows(query, number, *([] if forms is None else [json.dumps(forms)]))
+        return [
+            ScoreRow(
+                form, origin, bool(star), score, uncertainty, None if far is None else bool(far)
+            )
+            for form, origin, star, score, uncertainty, far in rows
+        ]
+
+    def _path(self, name: int | str) -> Path:
+        return self._folder / f"{name}.npz"

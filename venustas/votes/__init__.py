@@ -1,0 +1,1 @@
+"""What votes say before any judge sees them: as CSV files, as arrays and as blind tests."""

@@ -1,0 +1,112 @@
+"""Importing a CSV file's votes: all of them, or none. The rules are in docs/voting.md."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from secrets import token_hex
+from typing import cast
+
+from ..forms.errors import VenustasError, blaming
+from ..forms.io.textfile import read_text
+from ..options import ImportOptions
+from ..store.folder import Folder
+from ..store.votes import CHOSEN_SOURCES, Vote, Winner, folded, voter_name
+from .overlap import sort_rows
+from .table import COLUMNS, rows_of
+
+MAX_FILE_BYTES = 200_000_000
+
+
+@dataclass(frozen=True)
+class Imported:
+    number: int | None  # by which it can be taken back; None if it added nothing
+    imported: int
+    skipped: int  # rows that were here already
+    unanswered: int
+
+
+def import_votes(folder: Folder, path: Path, options: ImportOptions) -> Imported:
+    if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".numbers"):
+        raise VenustasError(f"{path}: save this spreadsheet as CSV (UTF-8), and import that")
+    headings = {one: str(name) for one in COLUMNS if (name := options.get(f"{one}_column"))}
+    words = options.get("left_wins"), options.get("right_wins"), options.get("tie")
+    reader = _RowReader(folder, words, options.get("voter") or "")
+    text, rows, unanswered = read_text(path, MAX_FILE_BYTES, "split it"), {}, 0
+    with blaming(path):
+        for row, cells in rows_of(text, headings):
+            with blaming(f"row {row}"):
+                if vote := reader.vote(cells):
+                    rows[row] = vote
+                else:
+                    unanswered += 1
+        # One transaction, so that two imports of a file at once cannot both find it new.
+        with folder.transaction():
+            found, number = sort_rows(rows, folder.imports.sources(), options.get("repeats")), None
+            if found.new:
+                new = [vote._replace(id=vote.id or "v" + token_hex(10)) for vote in found.new]
+                has_ids = all(vote.id for vote in rows.values())
+                name = path.name.encode(errors="replace").decode()
+                number = folder.imports.add(name, new, found.stored, has_ids=has_ids)
+    return Imported(number, len(found.new), len(rows) - len(found.new), unanswered)
+
+
+class _RowReader:
+    """Turns a row's cells into a vote on the study's forms."""
+
+    def __init__(self, folder: Folder, words: tuple[str | None, ...], voter: str) -> None:
+        self._voter = voter
+        self._forms = {folded(form): form for form in folder.forms.ids()}
+        self._asked = {frozenset(pair): source for *pair, source in folder.votes.asked()}
+        sides = "left", "right", "tie"
+        own = [(folded(word), side) for word, side in zip(words, sides, strict=True) if word]
+        if len(dict(own)) < len(own):
+            raise VenustasError("--left-wins, --right-wins and --tie need different words")
+        self._words = {side: side for side in sides} | dict(own)
+
+    def vote(self, cells: dict[str, str]) -> Vote | None:
+        """None for a pair that nobody has answered."""
+        left, right = self._form(cells, "left"), self._form(cells, "right")
+        if left == right:
+            raise VenustasError(f"{left!r} is on both sides; remove the row")
+        if not (answer := cells.get("winner")):
+            return None
+        words = {folded(left): "left", folded(right): "right"} | self._words
+        if (winner := words.get(folded(answer))) is None:
+            raise VenustasError(
+                f"the winner {answer!r:.60} is not left, right, tie or one of the row's two forms; "
+                "correct it, or give the file's own words with --left-wins, --right-wins and --tie"
+            )
+        source = cells.get("source") or self._asked.get(frozenset((left, right)), "import")
+        if source.lower() in ("random", "import", *CHOSEN_SOURCES):
+            source = source.lower()
+        return Vote(
+            cells.get("id", ""),
+            left,
+            right,
+            cast(Winner, winner),
+            voter_name(cells.get("voter") or self._voter),
+            cells.get("time", ""),
+            source,
+            _milliseconds(cells.get("response_ms", "")),
+        )
+
+    def _form(self, cells: dict[str, str], side: str) -> str:
+        if not (name := cells.get(side)):
+            raise VenustasError(f"the {side} form is missing; fill it in, or remove the row")
+        if (form := self._forms.get(folded(name))) is None:
+            raise VenustasError(
+                f"this study has no form {name!r:.60}; `venustas list STUDY` shows its ids"
+            )
+        return form
+
+
+def _milliseconds(text: str) -> int | None:
+    """A whole number, so three digits after a separator are thousands, and fewer are decimals."""
+    if text.lower() in ("", "na", "n/a", "nan"):
+        return None
+    if re.fullmatch(r"\d([.,]\d+)?e\+?0?\d", text.lower()):
+        return round(float(text.replace(",", ".")))
+    match = re.fullmatch(r"(\d{1,3}(?:[,.'’\s]\d{3}){1,3}|\d{1,12})(?:[,.]\d*)?", text)
+    if match is None:
+        raise VenustasError(f"response_ms is {text!r:.60}; give whole milliseconds, or nothing")
+    return int(re.sub(r"\D", "", match[1]))

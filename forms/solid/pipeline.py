@@ -19,7 +19,7 @@ from .necks import necks_of
 from .options import SolidOptions
 from .pieces import piece_counts, pieces_of
 from .report import PhysicalMeasures, SolidReport, Triple, WeakNeck
-from .slices import Sheets, cut_edges, outlines_of, sheets_for, sound_stack, terraced
+from .slices import Sheets, outlines_of, sheets_for, sound_stack, terraced
 from .solid import Solid
 from .strength import finished_necks
 from .struts import Joining, join_bodies
@@ -88,8 +88,8 @@ def make_solid(recipe: Recipe, options: SolidOptions, threads: int | None) -> So
     # What is measured is what gets built. Sheets under two voxels thick stack up to the solid.
     least_neck = layout.wall
     if sheets and sheets.thickness >= 2 * layout.detail:
-        body, least_neck = _stacked(body, layout, sheets, options.core), layout.detail
-        wall = thinnest_wall(body.finished, layout, cut_edges(body.finished, sheets))
+        body, wall = _stacked(body, layout, sheets, options.core)
+        least_neck = layout.detail  # two sheets may overlap by as little as that
     outlines = outlines_of(body.finished, sheets) if sheets else []
     slices = [[curve * mesh.stretch for curve in sheet] for sheet in outlines if sheet]
 
@@ -171,14 +171,14 @@ def _body(surface: ClosedSurface, layout: Layout, options: SolidOptions) -> _Bod
     return _Body(voxels, filled, tuple(joinings), sleeve, holes)
 
 
-def _stacked(body: _Body, layout: Layout, sheets: Sheets, core: float | None) -> _Body:
-    """The body as its slices make it."""
-    stack, joining = sound_stack(body.finished, layout, sheets, core)
+def _stacked(body: _Body, layout: Layout, sheets: Sheets, core: float | None) -> tuple[_Body, Wall]:
+    """The body as its slices make it, and their narrowest strip."""
+    stack, joining, wall = sound_stack(body.finished, layout, sheets, core)
     filled = stack
     if body.filled is not body.finished:
         filled = terraced(body.filled, sheets)
         np.minimum(filled.field, stack.field, out=filled.field)
-    return replace(body, finished=stack, filled=filled, joinings=(*body.joinings, joining))
+    return replace(body, finished=stack, filled=filled, joinings=(*body.joinings, joining)), wall
 
 
 def _mesh(voxels: Voxels, layout: Layout, options: SolidOptions, threads: int) -> _Mesh:

@@ -6,16 +6,16 @@ import numpy as np
 from skimage.measure import approximate_polygon, find_contours
 
 from ..errors import VenustasError
-from ..geometry.polygons import Points
 from ..geometry.topology import Indices
 from .holes import drill_core
 from .layout import Layout
 from .solid import MAX_FILES, Outline
 from .struts import Joining, join_bodies
-from .thickness import Facets, thicken_under
+from .thickness import Facets, Wall, thicken_under, thinnest_wall
 from .voxels import OUTSIDE, Field, Voxels
 
 _TOLERANCE = 0.1  # voxels by which an outline may stray when it is simplified
+_MOST_WIDENINGS = 3  # a widened tip can hang on a strip that is narrow in its turn
 
 
 @dataclass(frozen=True)
@@ -50,8 +50,8 @@ def terraced(voxels: Voxels, sheets: Sheets) -> Voxels:
 
 def sound_stack(
     voxels: Voxels, layout: Layout, sheets: Sheets, core: float | None
-) -> tuple[Voxels, Joining]:
-    """The stack, with loose parts tied on and narrow strips widened.
+) -> tuple[Voxels, Joining, Wall]:
+    """The stack, with loose parts tied on and narrow strips widened, and its narrowest strip.
 
     A neck can fall between two sections, and a section that grazes a part is narrower than it.
     """
@@ -63,40 +63,47 @@ def sound_stack(
     firsts = np.searchsorted(_sheet_of_layer(sheets, stack.step), np.arange(sheets.count))
     sections = np.minimum.reduceat(stack.field[:, :, 1:-1], firsts, axis=2)
     stack = _stacked(sections, stack, sheets)
-    thicken_under(stack, layout, cut_edges(stack, sheets))
-    if core:
-        drill_core(stack, core)
-    return terraced(stack, sheets), joining
+    for passes_left in reversed(range(_MOST_WIDENINGS + 1)):
+        edges = _cut_edges(stack, sheets)
+        narrowest = thinnest_wall(stack, layout, edges)
+        if narrowest.place is None or not passes_left:
+            break
+        thicken_under(stack, layout, edges)
+        if core:
+            drill_core(stack, core)
+        stack = terraced(stack, sheets)
+    return stack, joining, narrowest
 
 
 def outlines_of(voxels: Voxels, sheets: Sheets) -> list[list[Outline]]:
-    """Each sheet's outlines from the bottom up, counter-clockwise around material."""
+    """Each sheet's outlines from the bottom up."""
     slices = []
     for height in sheets.middles:
         layer = Voxels(
             _section(voxels, height)[..., None], voxels.folded, voxels.origin, voxels.step
         )
         layer = layer.unfolded([0, 1])
-        curves = find_contours(layer.field[..., 0] + 0.5, 0.0)
+        curves = _contours(layer.field[..., 0])
         curves = [approximate_polygon(curve, _TOLERANCE) for curve in curves]
         slices.append([layer.origin[:2] + curve * layer.step for curve in curves if len(curve) > 3])
     return slices
 
 
-def cut_edges(stack: Voxels, sheets: Sheets) -> Facets:
-    """The upright faces that the cutter makes, one for each segment of an outline."""
-    middles: list[Points] = []
-    areas: list[Points] = []
-    for height, outlines in zip(sheets.middles, outlines_of(stack, sheets), strict=True):
-        for outline in outlines:
-            points = np.column_stack([outline, np.full(len(outline), height)])
-            along = np.diff(points, axis=0)
-            # Long segments are split, so that no ray stands for more than a voxel of outline.
-            parts = np.ceil(np.linalg.norm(along, axis=1) / stack.step).astype(int)
-            steps = np.repeat(along / np.maximum(parts, 1)[:, None], parts, axis=0)
-            middles.append(points[0] + steps.cumsum(axis=0) - steps / 2)
-            areas.append(np.cross(steps, [0, 0, sheets.thickness]))
+def _cut_edges(stack: Voxels, sheets: Sheets) -> Facets:
+    """The upright faces that the cutter makes in the stored part, about one for each voxel."""
+    middles, areas = [np.empty((0, 3))], [np.empty((0, 3))]
+    for height in sheets.middles:
+        for curve in _contours(_section(stack, height)):
+            plan = stack.origin[:2] + curve * stack.step
+            points = np.column_stack([plan, np.full(len(plan), height)])
+            middles.append((points[:-1] + points[1:]) / 2)
+            areas.append(np.cross(np.diff(points, axis=0), [0, 0, sheets.thickness]))
     return Facets(np.vstack(middles), np.vstack(areas))
+
+
+def _contours(section: Field) -> list[Outline]:
+    """In voxels, counter-clockwise around material, which lies below zero."""
+    return list(find_contours(section + 0.5, 0.0))
 
 
 def _section(voxels: Voxels, height: float) -> Field:

@@ -27,7 +27,7 @@ def welded_borders(shot: Shot) -> tuple[NDArray[np.float32], NDArray[np.float32]
     patches, _, side = rims.shape
     count = 0
     for number in rims.reshape(-1):
-        count = max(count, number + 1)
+        count = max(count, int(number) + 1)
     shared, is_set = np.empty((count, 3), f32), np.zeros(count, np.bool_)
     borders, moved = np.empty((patches, 4, side + 1, 3), f32), np.zeros(patches, f32)
     far = side + 1

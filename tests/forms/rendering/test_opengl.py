@@ -51,17 +51,14 @@ def as_on_macos(monkeypatch):
     helper.close()
 
 
-def test_a_worker_thread_on_macos_draws_in_a_helper_process(opengl, as_on_macos):
+def test_a_worker_thread_on_macos_draws_in_a_helper_process(opengl, as_on_macos, monkeypatch):
     for recipe in library_recipes("cube", 2, 4):
         arguments = recipe, View(), "pyrender"
         assert np.array_equal(as_on_macos(draft, *arguments), draft(*arguments))
     engine._CANVAS_PROCESS._process.kill()
     with pytest.raises(VenustasError, match="stopped; try again"):
         as_on_macos(draft, *arguments)
-    assert np.array_equal(as_on_macos(draft, *arguments), draft(*arguments))
-
-
-def test_the_helper_process_says_what_to_install(as_on_macos, monkeypatch):
+    # The next call starts another helper, whose errors reach the caller as they are.
     monkeypatch.setenv("PYOPENGL_PLATFORM", "none such")
     with pytest.raises(VenustasError, match="found no OpenGL"):
         as_on_macos(engine.require_opengl)

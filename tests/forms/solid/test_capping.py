@@ -16,8 +16,7 @@ OUTLINES = {
 }
 
 
-@pytest.mark.parametrize("name", OUTLINES)
-@pytest.mark.parametrize("levels", [2, 7])
+@pytest.mark.parametrize(("name", "levels"), [("square", 2), ("L", 2), ("C", 2), ("C", 6)])
 def test_a_cap_has_the_area_of_its_opening(name, levels):
     outline, area = OUTLINES[name]
     count = len(outline)

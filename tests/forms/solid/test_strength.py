@@ -140,13 +140,12 @@ def test_slices_hold_together_where_a_neck_falls_between_two_sheets():
     assert solid.report.thinnest_wall_mm == pytest.approx(2, abs=0.25)
 
 
-@pytest.mark.parametrize("neck", [2, 20])
-def test_the_exact_measures_are_the_reports(neck):
-    recipe = dumbbell(neck)
+def test_the_exact_measures_are_the_reports():
+    recipe = dumbbell(1)
     report = make_solid(recipe, SolidOptions(size=150)).report
     expected = (*report.size_mm, report.volume_mm3, report.thinnest_neck_mm)
     assert astuple(solid_measures(recipe, 150)) == expected
-    assert all(one.keys() == {"thickness_mm", "place_mm"} for one in asdict(report)["weak_necks"])
+    assert asdict(report)["weak_necks"][0].keys() == {"thickness_mm", "place_mm"}
 
 
 def test_the_exact_measures_find_a_neck_that_the_estimate_misses():

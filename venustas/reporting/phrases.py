@@ -97,6 +97,7 @@ def solid_phrases(report: "SolidReport") -> list[str]:
     volume = f"{cm3:.3g} cm³" if cm3 < 999 else f"{cm3 / 1e3:,.2f} litres"
     summary = (
         f"{size} mm, {volume}, {report.triangles:,} triangles; "
-        f"the thinnest neck is {report.thinnest_neck_mm:.1f} mm."
+        f"the thinnest neck is {report.thinnest_neck_mm:.1f} mm, "
+        f"and the thinnest wall {report.thinnest_wall_mm:.1f} mm."
     )
     return [summary, *report.warnings]

@@ -46,7 +46,7 @@ def add_relief(heights: Heights, guide: Guide, ornament: Ornament, zone: Field) 
                 carving = _Carving(MOTIFS[number], depth * share, quads, count, width)
                 claimed += f32(share) * _carve(heights, guide, gate, carving)
         yielded = gate * f32(_YIELD) + claimed * f32(1 - _YIELD)
-        zone = zone - yielded * f32(min(2 * abs(depth), 1))
+        zone = np.subtract(zone, yielded * min(2 * abs(depth), 1), dtype=f32)
 
 
 class _Carving(NamedTuple):

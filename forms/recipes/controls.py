@@ -72,6 +72,20 @@ CONTROLS = (
 )  # fmt: skip
 CONTROL_NAMES = tuple(control.name for control in CONTROLS)
 SWITCHES = tuple(control.name for control in CONTROLS if control.switch == control.name)
+ORNAMENTS = {
+    "bold": "Bold relief",
+    "fine": "Fine relief",
+    "echo": "Echo",
+    "crease": "Creases",
+    "lock": "Locked points",
+    "openwork": "Openwork",
+    "twist": "Twist",
+}
+
+
+def ornament_of(control: str) -> str:
+    """Which of ORNAMENTS a control belongs to."""
+    return control.partition("_")[0]
 
 
 def shares_of(value: float) -> list[tuple[int, float]]:

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from ..geometry.boundary import Boundary
 from ..geometry.cage import Axis, Cage
+from .dials import Dials
 from .ornate import ornate_dials, ornate_ranges
 from .space import Space
 from .weights import MAX_LEVELS
@@ -55,9 +56,13 @@ def default_space(
     boundary: Boundary | None = None,
     sets: int | None = None,
     axis: Axis | None = None,
-    ornament: bool = False,
+    *,
+    ornament: bool,
 ) -> Space:
-    """Ranges for any cage and level count. What is not given follows the cage."""
+    """Ranges for any cage and level count. What is not given follows the cage.
+
+    Without `ornament` they are the experiment's: one rule, with tapering ranges on every level.
+    """
     style = _style_of(cage)
     stops = style.stops
     if sets is None and axis is not None and len(stops) == 1:
@@ -67,7 +72,7 @@ def default_space(
     usual = default_levels(cage)
     levels = levels or usual
     ranges = ornate_ranges(cage, levels, usual) if ornament else _ranges(style, levels)
-    dials = ornate_dials(cage, levels, usual, len(stops)) if ornament else None
+    dials = ornate_dials(cage, levels, usual, len(stops)) if ornament else Dials.named(len(stops))
     low, high = (np.repeat(bound[None], len(stops), axis=0) for bound in ranges)
     along = (axis or cage.up) if len(stops) > 1 else None
     return Space(cage, low, high, boundary or style.boundary, along, stops, dials)

@@ -9,8 +9,10 @@
 Every dial is continuous, so that nearby bytes give nearby forms.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from types import MappingProxyType
 from typing import Any
 
 import numpy as np
@@ -18,10 +20,12 @@ from numpy.typing import NDArray
 
 from ..errors import VenustasError
 from ..frozen import ReadOnlyArrays, frozen_numbers
-from .controls import CONTROLS
-from .ornament import checked_ornament
+from .controls import CONTROL_NAMES, CONTROLS, SWITCHES
+from .ornament import DEFAULTS, checked_ornament, is_idle
 
 _BLEND = 0.2  # the share of a choice's bytes that blend it with its neighbours
+_NONE: Mapping[str, Any] = MappingProxyType({})
+_WITHIN_REACH = 24  # bytes from the end of a flat stretch
 _SUNK = 0.25  # of the bytes that turn a switch on, where its range lies on both sides of 0
 _RISE = (0.0, 0.1, 1.0), (0.0, 0.6, 1.0)  # how far a switch is turned on, and how strong it is
 
@@ -46,14 +50,58 @@ class Dials(ReadOnlyArrays):
             raise VenustasError(f"the range of {CONTROLS[column].name} must run from low to high")
         if absent.shape != low.shape or not ((absent >= 0) & (absent < 1)).all():
             raise VenustasError("each control's absent share must be from 0 to below 1")
+        # An ornament that is never on needs no bytes.
+        never = is_idle(low) & is_idle(high)
+        low, high = (
+            frozen_numbers(np.where(never, DEFAULTS, end), "ranges") for end in (low, high)
+        )
         self._set(low=low, high=high, absent=absent)
+
+    @classmethod
+    def named(
+        cls, sets: int, ranges: Mapping[str, Any] = _NONE, absent: Mapping[str, float] = _NONE
+    ) -> "Dials":
+        """The same for every set. A range is [low, high] or one value; a missing one is fixed."""
+        pairs = {
+            k: ends if isinstance(ends, list | tuple) else (ends, ends)
+            for k, ends in ranges.items()
+        }
+        for name, pair in pairs.items():
+            if len(pair) != 2:
+                raise VenustasError(f"{name}: a range is [low, high], or one value to fix it")
+        for name in absent.keys() - set(SWITCHES):
+            raise VenustasError(f"only {', '.join(SWITCHES)} can be absent, not {name!r:.40}")
+        low, high = (
+            checked_ornament({k: v[end] for k, v in pairs.items()}, sets) for end in (0, 1)
+        )
+        return cls(low, high, np.array([[absent.get(name, 0.0) for name in CONTROL_NAMES]] * sets))
+
+    @property
+    def has_ornament(self) -> bool:
+        """Whether any form can have any."""
+        return bool((self.low != DEFAULTS).any() or (self.high != DEFAULTS).any())
+
+    def values(self, point: NDArray[np.uint8]) -> NDArray[np.float64]:
+        """What each dial gives at its byte."""
+        return np.asarray(self.table[np.arange(len(self.table)), point.astype(np.intp)])
+
+    def nearest(self, values: NDArray[np.float64]) -> NDArray[np.uint8]:
+        """The bytes for (..., dials) values. On a flat stretch, one from which search can leave."""
+        point = np.empty(values.shape, np.uint8)
+        for k, row in enumerate(self.table):
+            given = row[np.abs(row - values[..., k, None]).argmin(axis=-1)]
+            first, last = np.searchsorted(row, given), np.searchsorted(row, given, "right") - 1
+            inset = np.minimum((last - first) // 2, _WITHIN_REACH)
+            point[..., k] = np.where(last < 255, last - inset, first + inset)
+        return point
 
     @cached_property
     def table(self) -> NDArray[np.float64]:
-        """(ranges that have a width, 256): the value that each byte gives."""
+        """(ranges that have a width, 256): the value that each byte gives. It never falls."""
         turned, rows = np.linspace(0, 1, 256), []
-        for place in map(tuple, np.argwhere(self.high > self.low)):
-            control, low, high = CONTROLS[place[1]], self.low[place], self.high[place]
+        for column, number in np.argwhere((self.high > self.low).T):
+            place = number, column
+            control, low, high = CONTROLS[column], self.low[place], self.high[place]
             if control.is_stepped:
                 rows.append(_stepped(turned, low, high))
             elif control.switch == control.name and low <= 0 <= high and self.absent[place]:

@@ -32,9 +32,14 @@ def checked_ornament(given: Any, sets: int) -> NDArray[np.float64]:
     return values
 
 
+def is_idle(values: NDArray[np.float64]) -> NDArray[np.bool_]:
+    """Which of (..., controls) values do nothing, because their ornament's switch is 0."""
+    return np.asarray((values[..., _SWITCHES] == 0) & (np.arange(len(CONTROLS)) != _SWITCHES))
+
+
 def without_idle(values: NDArray[np.float64]) -> NDArray[np.float64]:
     """The controls of ornaments that are off go back to their defaults: one form, one recipe."""
-    return frozen_numbers(np.where(values[:, _SWITCHES] != 0, values, DEFAULTS), "the ornament")
+    return frozen_numbers(np.where(is_idle(values), DEFAULTS, values), "the ornament")
 
 
 def _row(named: Mapping[Any, Any]) -> NDArray[np.float64]:

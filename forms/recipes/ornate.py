@@ -11,9 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..geometry.cage import Cage
-from .controls import CONTROL_NAMES
 from .dials import Dials
-from .ornament import checked_ornament
 from .weights import NAMES
 
 # What a level does, as a range for each weight in the order of NAMES.
@@ -141,12 +139,7 @@ def ornate_dials(cage: Cage, levels: int, usual_levels: int, sets: int) -> Dials
         "openwork": (0, 0.85),
         "openwork_level": (fine, fine + 1),
     } | plan.controls
-    ends = {
-        name: ends if isinstance(ends, tuple) else (ends, ends) for name, ends in ranges.items()
-    }
-    low, high = ({name: both[end] for name, both in ends.items()} for end in (0, 1))
-    absent = [[_ABSENT.get(name, 0.0) for name in CONTROL_NAMES]] * sets
-    return Dials(checked_ornament(low, sets), checked_ornament(high, sets), np.array(absent))
+    return Dials.named(sets, ranges, _ABSENT)
 
 
 def _plan_of(cage: Cage, usual_levels: int) -> _Plan:

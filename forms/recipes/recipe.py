@@ -149,6 +149,11 @@ class Recipe(ReadOnlyArrays):
         return replace(self, weights=np.pad(self.weights[:, :levels], added))
 
     @property
+    def values(self) -> NDArray[np.float64]:
+        """All its numbers in one row: the weights, and then each control for each set in turn."""
+        return flattened(self.weights, self.ornament)
+
+    @property
     def ornaments(self) -> list[Ornament]:
         """Each set's ornament, by name."""
         return [dict(zip(CONTROL_NAMES, row, strict=True)) for row in self.ornament.tolist()]
@@ -193,6 +198,11 @@ class Recipe(ReadOnlyArrays):
             return data | parts[0]
         placed = [{"at": at, **part} for at, part in zip(self.stops, parts, strict=True)]
         return data | {"axis": self.axis, "sets": placed}
+
+
+def flattened(weights: NDArray[np.float64], ornament: NDArray[np.float64]) -> NDArray[np.float64]:
+    """The layout of `Recipe.values`. A control that is added later goes at the very end."""
+    return np.concatenate([weights.ravel(), ornament.T.ravel()])
 
 
 def cage_from_json(data: Any) -> Cage:

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from ..errors import VenustasError
+from ..io.picturefile import Pixels
 from ..jit import kernel
 from ..memory import require_memory
 from ..recipes.recipe import Recipe
@@ -25,8 +26,6 @@ from .scratch import scratch
 from .shading import shade
 from .shot import Shot, coarser, shot_of
 from .view import REDUCTION, Renderer, View
-
-Pixels = NDArray[np.uint8]
 
 MAX_PICTURE_SIDE = 8192
 SAMPLES = 2  # along one pixel of a picture
@@ -57,10 +56,20 @@ def render(
     require_memory(rows * columns * _BYTES_PER_SAMPLE, "so large a picture", "use a smaller size")
     shot = shot_of(surface_of(recipe), view, rows, columns, turn)
     with _resolved(shot, renderer) as (normals, triangles, planes):
-        # A tent filter: smoother than a box on slanted edges, and it cannot ring.
-        size, tent = (view.width, view.height), Image.Resampling.BILINEAR
-        picture = np.asarray(Image.fromarray(shade(planes)).resize(size, tent))
-        return Rendering(picture, maps_of(shot, normals, triangles, planes, SAMPLES * REDUCTION))
+        maps = maps_of(shot, normals, triangles, planes, SAMPLES * REDUCTION)
+        return Rendering(_picture(planes), maps)
+
+
+def photograph(shot: Shot) -> Pixels:
+    """The picture of any shot, with no maps."""
+    with _resolved(shot, "numba") as (_, _, planes):
+        return _picture(planes)
+
+
+def _picture(planes: Planes) -> Pixels:
+    # A tent filter: smoother than a box on slanted edges, and it cannot ring.
+    size = planes.shape[2] // SAMPLES, planes.shape[1] // SAMPLES
+    return np.asarray(Image.fromarray(shade(planes)).resize(size, Image.Resampling.BILINEAR))
 
 
 def draft(recipe: Recipe, view: View, renderer: Renderer = "numba") -> Pixels:

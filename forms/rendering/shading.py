@@ -12,9 +12,8 @@ from numpy.typing import NDArray
 
 from ..io.picturefile import BACKGROUND
 from ..jit import inlined, kernel
+from .samples import Planes
 from .scratch import scratch
-
-Planes = NDArray[np.float32]
 
 _DISTANCES = (1 / 128, 1 / 64, 1 / 32, 1 / 16, 1 / 8)  # in frames
 _DIRECTIONS = 8  # in which occlusion is looked for, at each distance

@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..jit import kernel
+from ..subdivision.mesh import rims_of
 from ..subdivision.patches import Patches
 from ..subdivision.surface import Surface
 from .view import View
@@ -29,6 +30,7 @@ class Shot(NamedTuple):
     source: NDArray[np.int64]  # (patches,) the grid that each patch copies
     transforms: NDArray[np.float32]  # (patches, 3, 4) from its grid to samples
     tiles: NDArray[np.float32]  # (computed patches, 6, tiles) each box's centre and half-size
+    rims: NDArray[np.int32]  # (patches, 4, side) numbers, equal where patches share a point
     holes: NDArray[np.bool_]  # (computed patches, side, side) quads not to be drawn, or empty
     rows: int
     columns: int  # to be drawn: only the left half, where the right half mirrors it
@@ -55,8 +57,17 @@ def shot_of(
     transforms[:, :, :3] = matrices * scale
     transforms[:, :, 3] = [(columns - 1) / 2, (rows - 1) / 2, 0] - (low + high) / 2 * scale
     drawn = (columns + 1) // 2 if is_mirrored else columns
+    rims = rims_of(patches, surface.side)
     holes = _NO_HOLES if surface.holes is None else surface.holes
-    return Shot(surface.grids, patches.source, transforms, tiles, holes, rows, drawn, columns)
+    return Shot(surface.grids, patches.source, transforms, tiles, rims, holes, rows, drawn, columns)
+
+
+def zoomed(shot: Shot, row: float, column: float, zoom: float, side: int) -> Shot:
+    """A square of `side` samples about a place in the shot's frame, enlarged `zoom` times."""
+    transforms = shot.transforms * np.float32(zoom)
+    # Shading takes the backdrop to lie a little behind the middle, so the form comes forward.
+    transforms[:, :, 3] += [(side - 1) / 2 - column * zoom, (side - 1) / 2 - row * zoom, side]
+    return shot._replace(transforms=transforms, rows=side, columns=side, frame_columns=side)
 
 
 @lru_cache(maxsize=8)
@@ -72,7 +83,7 @@ def coarser(shot: Shot) -> Shot:
     tiles, holes = _tile_boxes(grids, min(TILE, grids.shape[2] - 3)), shot.holes
     if len(holes):
         holes = holes[:, ::2, ::2] & holes[:, 1::2, 1::2]
-    return shot._replace(grids=grids, tiles=tiles, holes=holes)
+    return shot._replace(grids=grids, tiles=tiles, rims=shot.rims[:, :, ::2].copy(), holes=holes)
 
 
 @kernel

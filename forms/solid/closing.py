@@ -1,4 +1,4 @@
-"""A form as closed, upright triangles: the surface that a solid is cast from."""
+"""A form as closed, upright triangles: the surface that is voxelised to make a solid."""
 
 from typing import NamedTuple
 
@@ -7,23 +7,24 @@ from numpy.typing import NDArray
 
 from ..geometry.boundary import boundary_loops
 from ..geometry.cage import Z_UP_FROM_Y, Cage
-from ..geometry.polygons import area_vectors, tables_of, triangles_of
+from ..geometry.polygons import FaceArray, Points, area_vectors, tables_of, triangles_of
 from ..geometry.topology import quad_topology
 from ..recipes.recipe import Recipe
 from ..subdivision.mesh import subdivide
-from ..subdivision.patches import patches_of
-from .vectors import Faces, Points
+from ..subdivision.surface import patches_for
+from .capping import cap_of
 
 _PANEL_OPENING = 1 / 3  # of the cage's area: a wider opening is a relief's back, not a hole
 _BACK = 0.015  # of a relief's longest side, behind its deepest point
 
 
-class Shell(NamedTuple):
+class ClosedSurface(NamedTuple):
     """Triangles that may pass through each other, in the cage's units, from its centre, Z up."""
 
     points: Points
-    faces: Faces
+    faces: FaceArray
     mirrors: NDArray[np.bool_]  # (3,) the axes along which it is its own mirror image
+    is_pierced: bool = False  # by openwork, so that it encloses nothing
 
 
 def upright(cage: Cage) -> NDArray[np.float64]:
@@ -31,12 +32,15 @@ def upright(cage: Cage) -> NDArray[np.float64]:
     return np.eye(3) if cage.up == "z" else Z_UP_FROM_Y
 
 
-def shell_of(recipe: Recipe) -> Shell:
-    """Holes get a cap, and a relief gets sides and a flat back."""
+def closed_surface(recipe: Recipe) -> ClosedSurface:
+    """Holes get a cap, and a relief gets sides and a flat back.
+
+    A form with openwork is left open everywhere, so that light passes: it becomes a pierced sheet.
+    """
     cage, mesh = recipe.cage, subdivide(recipe)
-    patches, turn = patches_of(cage, recipe.boundary, recipe.axis), upright(cage)
+    patches, turn = patches_for(recipe), upright(cage)
     points, faces = (mesh.vertices - cage.centre) @ turn.T, triangles_of(mesh.faces)
-    if (patches.mesh.twin < 0).any():
+    if (patches.mesh.twin < 0).any() and not mesh.is_pierced:
         quads, form = quad_topology(mesh.faces.astype(np.int64)), points
         area = np.linalg.norm(area_vectors(cage.vertices, patches.mesh), axis=1).sum()
         for loop in boundary_loops(quads):
@@ -50,7 +54,7 @@ def shell_of(recipe: Recipe) -> Shell:
                 sides = np.stack([rim, new, np.roll(new, -1), np.roll(rim, -1)], axis=1)
                 points, faces = np.vstack([points, behind]), np.vstack([faces, triangles_of(sides)])
                 rim = new
-            cap = np.stack([rim, np.full_like(rim, len(points)), np.roll(rim, -1)], axis=1)
+            cap = np.append(rim, len(points))[cap_of(points[rim])]
             points, faces = np.vstack([points, points[rim].mean(axis=0)]), np.vstack([faces, cap])
     mirrors = [patches.has_mirror(axis) for axis in turn]
-    return Shell(points, faces.astype(np.int32), np.array(mirrors))
+    return ClosedSurface(points, faces.astype(np.int32), np.array(mirrors), mesh.is_pierced)

@@ -8,6 +8,7 @@ import numpy as np
 from numpy import uint64 as u64
 from numpy.typing import NDArray
 
+from ..errors import VenustasError
 from ..frozen import ReadOnlyArrays
 from ..geometry.polygons import triangles_of
 from ..jit import kernel
@@ -41,6 +42,11 @@ class Mesh(ReadOnlyArrays):
         it, unless they have openwork."""
         return _faces(self._patches, self._side) if self._open_faces is None else self._open_faces
 
+    @property
+    def is_pierced(self) -> bool:
+        """Whether openwork has cut any opening."""
+        return self._open_faces is not None
+
     def to_trimesh(self) -> "trimesh.Trimesh":
         """The same vertices, with each quad cut into two triangles."""
         import trimesh
@@ -50,21 +56,20 @@ class Mesh(ReadOnlyArrays):
 
 def subdivide(recipe: Recipe) -> Mesh:
     """The form that a recipe describes."""
+    if not isinstance(recipe, Recipe):
+        raise VenustasError(f"subdivide needs a Recipe, as from Recipe.load, not {recipe!r:.60}")
     surface = surface_of(recipe)
-    mesh = whole_mesh(surface)
+    mesh = _whole_mesh(surface)
     if surface.holes is None:
         return mesh
-    vertices, faces = _without(mesh.vertices, mesh.faces, dropped_faces(surface))
+    vertices, faces = _without(mesh.vertices, mesh.faces, _dropped(surface.patches, surface.holes))
     vertices.flags.writeable = faces.flags.writeable = False
     return replace(mesh, vertices=vertices, _open_faces=faces)
 
 
-def dropped_faces(surface: Surface) -> NDArray[np.bool_]:
+def _dropped(patches: Patches, holes: NDArray[np.bool_]) -> NDArray[np.bool_]:
     """Which faces of the whole mesh are left out by openwork."""
-    patches = surface.patches
-    if surface.holes is None:
-        return np.zeros(len(patches.source) * surface.side**2, np.bool_)
-    holes = surface.holes[patches.source]
+    holes = holes[patches.source]
     holes[patches.mirrored] = holes[patches.mirrored].swapaxes(1, 2)
     return np.asarray(holes.ravel())
 
@@ -93,10 +98,10 @@ def _without(
     return new_vertices, new_faces
 
 
-def whole_mesh(surface: Surface) -> Mesh:
+def _whole_mesh(surface: Surface) -> Mesh:
     """Every copy of every patch, joined at the seams. Openings still hold their dropped faces."""
     patches, side, cage = surface.patches, surface.side, surface.patches.cage
-    rims = _rims(patches, side)
+    rims = rims_of(patches, side)
     is_near = np.abs(cage.centre).max() < _FLOAT32_REACH * cage.radius
     dtype = np.float32 if is_near else np.float64
     vertices = np.empty((_seam_count(patches, side) + len(rims) * (side - 1) ** 2, 3), dtype)
@@ -115,8 +120,8 @@ def _seam_count(patches: Patches, side: int) -> int:
     return int(quads.corner_vertex.max()) + 1 + len(quads.edge_corner) * (side - 1)
 
 
-@lru_cache(maxsize=2)
-def _rims(patches: Patches, side: int) -> NDArray[np.int32]:
+@lru_cache(maxsize=8)
+def rims_of(patches: Patches, side: int) -> NDArray[np.int32]:
     """(patches, 4, side) vertex numbers along each grid's sides, from each side's first corner."""
     quads = patches.first_level
     half_edge, step = np.arange(len(quads.corner_vertex))[:, None], np.arange(side)
@@ -131,7 +136,7 @@ def _rims(patches: Patches, side: int) -> NDArray[np.int32]:
 
 @lru_cache(maxsize=2)
 def _faces(patches: Patches, side: int) -> NDArray[np.int32]:
-    rims = _rims(patches, side)
+    rims = rims_of(patches, side)
     number = np.empty((len(rims), side + 1, side + 1), np.int32)
     inside = np.arange(len(rims) * (side - 1) ** 2, dtype=np.int32) + _seam_count(patches, side)
     number[:, 1:-1, 1:-1] = inside.reshape(len(rims), side - 1, side - 1)

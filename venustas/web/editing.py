@@ -1,4 +1,4 @@
-"""The editor: sliders for the weights, variations, and saving."""
+"""The editor: sliders for the ornament and the weights, variations, and saving."""
 
 from typing import Annotated
 
@@ -9,30 +9,41 @@ from pydantic import Field
 
 from ..forms.errors import VenustasError
 from ..forms.io.schema import Schema
+from ..forms.recipes.controls import CONTROLS, ORNAMENTS, Control, ornament_of
 from ..forms.recipes.recipe import Recipe, Weight
-from ..forms.recipes.space import DECIMALS
+from ..forms.recipes.space import DECIMALS, Space
 from ..forms.recipes.weights import AFTER_FIRST_LEVEL, MAX_WEIGHT, NAMES
 from ..forms.rendering.render import render
-from ..library import add_recipe
-from ..listing import Record, form_records
-from .site import Site, TheSite, embedded, link
+from ..judging.records import form_records
+from ..library.generation import add_recipe
+from ..reporting.to_json import to_json
+from ..search.moves import moved
+from .site import Json, Site, TheSite, embedded, link
 from .viewing import known
 
 _VARIATIONS = 8
 _VARIED_SHARE = 0.35  # of the free weights, in one variation
 _FIXED_REACH = 0.5  # of a slider, either way, where the study fixes the weight
+_LABELS = {
+    "echo": "strength",
+    "crease": "sharpness",
+    "lock": "sharpness",
+    "openwork": "size",
+    "twist": "turns",
+}
 
 router = APIRouter()
 
 
 class _Edit(Schema):
     weights: list[list[list[Weight]]]  # (sets, levels, 7)
+    ornament: list[list[float]] | None = None  # (sets, controls)
 
     def recipe(self, site: Site) -> Recipe:
         space = site.folder.space
         if np.array(self.weights, object).shape != space.low.shape:
             raise VenustasError("these weights do not fit the study's levels; reload the page")
-        return space.recipe_with(np.array(self.weights, float))
+        return space.recipe_with(np.array(self.weights, float), self.ornament)
 
 
 class _Variation(_Edit):
@@ -47,12 +58,13 @@ def edit_page(
     site.reload_settings()
     folder, space = site.folder, site.folder.space
     if form is None:
-        form = next((one["id"] for one in form_records(folder, site.judge_number)), None)
+        form = next((one.id for one in form_records(folder, site.judge_number)), None)
     if form is None:
-        weights = ((space.low + space.high) / 2).round(DECIMALS)
+        values = space.values(np.full(space.size, 127.5))
     else:
-        weights = folder.recipe(known(site, form)).weights
-    reach = _FIXED_REACH * ~space.free
+        values = space.values_of(folder.forms.recipe(known(site, form)))
+    weights, ornament = space.split(values)
+    reach = _FIXED_REACH * (space.low == space.high)
     return site.page(
         request,
         "edit",
@@ -60,6 +72,8 @@ def edit_page(
         judge=site.judge(),
         space=space,
         weights=weights.tolist(),
+        ornament=ornament.tolist(),
+        ornaments=_ornaments(space),
         low=np.minimum(space.low - reach, weights).clip(min=-MAX_WEIGHT).tolist(),
         high=np.maximum(space.high + reach, weights).clip(max=MAX_WEIGHT).tolist(),
         names=NAMES,
@@ -67,34 +81,55 @@ def edit_page(
     )
 
 
+def _ornaments(space: Space) -> dict[str, list[tuple[int, str, Control]]]:
+    """Under each ornament's title: its controls, each with its column and its label."""
+    found: dict[str, list[tuple[int, str, Control]]] = {title: [] for title in ORNAMENTS.values()}
+    for column, control in enumerate(CONTROLS):
+        label = _LABELS.get(control.name, control.name.partition("_")[2])
+        if label == "level":
+            control = control._replace(
+                most=max(min(control.most, space.low.shape[1] - 1), control.least)
+            )
+        found[ORNAMENTS[ornament_of(control.name)]].append((column, label, control))
+    return found
+
+
 @router.post("/api/edit/draw")
-def draw(site: TheSite, edit: _Edit) -> Record:
+def draw(site: TheSite, edit: _Edit) -> Json:
     """The picture, and the judge's record of it, which is null until the judge has loaded."""
     recipe, scorer = edit.recipe(site), site.follower.scorer
     rendering = render(recipe, site.folder.settings.view)
     judged = scorer and scorer.of_recipe(recipe, rendering)
-    return {"id": recipe.id, "picture": embedded(rendering.picture), "judged": judged}
+    return {"id": recipe.id, "picture": embedded(rendering.picture), "judged": to_json(judged)}
 
 
 @router.post("/api/edit/variations")
-def variations(site: TheSite, edit: _Variation) -> list[list[list[list[float]]]]:
-    """Neighbours' weights, which go no further outside the study's ranges than the form does."""
-    space, weights = site.folder.space, edit.recipe(site).weights
-    shape = (_VARIATIONS, *weights.shape)
-    is_varied = site.rng.random(shape) < max(_VARIED_SHARE, 3 / space.size)
-    steps = is_varied * site.rng.normal(0, edit.reach, shape) * (space.high - space.low)
-    low, high = np.minimum(space.low, weights), np.maximum(space.high, weights)
-    varied = (weights + steps).round(DECIMALS).clip(low, high)
-    return [one.tolist() for one in np.where(steps == 0, weights, varied)]
+def variations(site: TheSite, edit: _Variation) -> list[Json]:
+    """Neighbours, which go no further outside the study's ranges than the form does."""
+    space, neighbours = site.folder.space, []
+    values = space.values_of(edit.recipe(site))
+    (low, high), point = space.bounds, space.nearest(values)
+    for _ in range(_VARIATIONS):
+        is_varied = site.rng.random(space.size) < max(_VARIED_SHARE, 3 / space.size)
+        steps = np.zeros_like(values)
+        steps[space.free] = is_varied * site.rng.normal(0, edit.reach, space.size)
+        varied = (values + steps * (high - low)).round(DECIMALS)
+        varied = varied.clip(np.minimum(low, values), np.maximum(high, values))
+        # Ornament moves along its dials, so that motifs stay whole, and what is off may stay so.
+        turned = space.values(moved(point, 255 * steps[space.free]))
+        varied[space.low.size :] = turned[space.low.size :]
+        weights, ornament = space.split(np.where(steps == 0, values, varied))
+        neighbours.append({"weights": weights.tolist(), "ornament": ornament.tolist()})
+    return neighbours
 
 
 @router.post("/api/edit/recipe")
-def recipe_file(site: TheSite, edit: _Edit) -> Record:
+def recipe_file(site: TheSite, edit: _Edit) -> Json:
     recipe = edit.recipe(site)
     return {"name": f"{recipe.id}.json", "text": recipe.to_text()}
 
 
 @router.post("/api/edit/save")
-def save(site: TheSite, edit: _Edit) -> Record:
+def save(site: TheSite, edit: _Edit) -> Json:
     form = site.saving.submit(add_recipe, site.folder, edit.recipe(site)).result()
     return {"id": form, "page": link("/form", id=form), "editor": link("/edit", id=form)}

@@ -46,7 +46,7 @@ def read_tags(number: int, words: list[str]) -> list[Tag]:
 
 
 def tagged(cage: Cage, content: Content, tolerance: float) -> Cage:
-    """The mended cage with the file's tags. Mending renumbers vertices, so they go by place."""
+    """The repaired cage with the file's tags. Repair renumbers vertices, so they go by place."""
     from scipy.spatial import KDTree
 
     tree = KDTree(cage.vertices)

@@ -30,7 +30,10 @@ def test_a_recipe_keeps_its_own_copy_of_the_weights():
     "copied", [lambda same: same, copy.deepcopy, lambda one: pickle.loads(pickle.dumps(one))]
 )
 def test_no_array_can_be_edited_even_in_a_copy(copied):
-    recipe, space = copied(random_recipe(CAGES["bent cube"], 2)), copied(default_space(CUBE))
+    recipe, space = (
+        copied(random_recipe(CAGES["bent cube"], 2)),
+        copied(default_space(CUBE, ornament=True)),
+    )
     cage, mesh = recipe.cage, copied(subdivide(recipe))
     arrays = [recipe.weights, cage.vertices, cage.centre, cage.corners, mesh.vertices, mesh.faces]
     for array in [*arrays, space.low, space.high, space.free]:
@@ -94,7 +97,7 @@ def test_a_bad_cage_is_refused(arguments, message):
 
 
 def test_a_bad_space_or_a_wrong_number_of_bytes_is_refused():
-    space = default_space(CUBE)
+    space = default_space(CUBE, ornament=True)
     with pytest.raises(VenustasError, match="no lower"):
         replace(space, low=space.high, high=space.low)
     with pytest.raises(VenustasError, match="within ±100"):

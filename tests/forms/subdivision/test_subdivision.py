@@ -69,7 +69,7 @@ def test_zero_weights_match_opensubdiv(name, boundary):
 
 
 def test_48_bytes_make_a_closed_cube_of_393216_quads():
-    space = default_space(builtin_cage("cube"))
+    space = default_space(builtin_cage("cube"), ornament=False)
     mesh = subdivide(space.recipe(np.arange(48, dtype=np.uint8) * 5))
     assert (space.size, mesh.vertices.shape, mesh.faces.shape) == (48, (393_218, 3), (393_216, 4))
     solid = mesh.to_trimesh()
@@ -136,10 +136,10 @@ def test_every_cage_has_defaults_for_any_level_count(name):
     cage = CAGES[name]
     assert 200_000 <= cage.quads_after(default_levels(cage)) <= 800_000
     for levels in (1, 2, 12):
-        space = default_space(cage, levels)
+        space = default_space(cage, levels, ornament=False)
         point = space.draw(np.random.default_rng(0), 1)[0]
         assert space.recipe(point).levels == levels
-        assert (space.nearest(space.recipe(point).weights) == point).all()
+        assert (space.nearest(space.recipe(point).values) == point).all()
 
 
 def test_more_levels_than_memory_allows_are_refused():

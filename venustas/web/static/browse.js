@@ -28,6 +28,8 @@ async function follow(part) {
 function makeTurnable(picture) {
   const home = () => ({ azimuth: Number(picture.dataset.azimuth), elevation: Number(picture.dataset.elevation) });
   let camera = home(), last;
+  const stored = picture.src;
+  loaded(picture.dataset.large).then(({ src }) => { if (picture.src === stored) picture.src = src; }, () => {});
   const draw = keepingUp(async () => {
     picture.src = (await loaded(`${picture.dataset.turned}&${new URLSearchParams(camera)}`)).src;
   });

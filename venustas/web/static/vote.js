@@ -1,11 +1,11 @@
 // The voting page and the blind test. The page moves on only once the server has stored the vote.
 
-import { byId, complain, json, loaded, pause, setProse } from "./page.js";
+import { byId, complain, json, keepingUp, loaded, pause, setProse } from "./page.js";
 
 const AHEAD = 3; // pairs that stand loaded
 const SETTLE_MS = 250; // in which a press belongs to the pair before: nobody judges that fast
 const PROGRESS_MS = 3000;
-const KEYS = { ArrowLeft: "left", ArrowRight: "right", ArrowDown: "tie", z: "undo", Z: "undo", Backspace: "undo" };
+const KEYS = { ArrowLeft: "left", ArrowRight: "right", ArrowDown: "tie", ArrowUp: "closer", z: "undo", Z: "undo", Backspace: "undo" };
 
 const round = Number(byId("booth").dataset.round); // 0 unless this is the blind test
 const choices = ["left", "right", "tie"].map(byId);
@@ -16,8 +16,12 @@ let voter = localStorage.getItem("voter") ?? "";
 function setOpen(open) {
   isOpen = open;
   for (const button of choices) button.setAttribute("aria-disabled", !open);
-  byId("undo").disabled = !(open && cast.length);
+  byId("undo").disabled = !canUndo();
 }
+
+// Only the last vote, and only by whoever cast it: a phone may have changed hands since.
+const isSameVoter = (name) => name.toLowerCase() === voter.toLowerCase();
+const canUndo = () => isOpen && cast.length > 0 && isSameVoter(cast.at(-1).vote.voter);
 
 // Repeats until it works. The voter decides when, and the page stays where it is.
 async function insisting(failure, action) {
@@ -30,28 +34,62 @@ async function insisting(failure, action) {
   }
 }
 
+const withImages = async (pair) => ({ ...pair, images: await Promise.all(pair.pictures.map(loaded)) });
+
+// Close-ups and large pictures are drawn on demand, so voting never waits for them. They come two at
+// a time, both sides together, which leaves the browser's other connections free for votes.
+const enlarge = keepingUp(async () => {
+  const wanted = [shown, ...waiting.slice(0, AHEAD)].flatMap((pair) => ["close", "large"].map((kind) => ({ pair, kind })));
+  const { pair, kind } = wanted.find(({ pair, kind }) => pair?.[kind] && !pair.enlarged?.[kind]) ?? {};
+  if (!pair) return;
+  // One that fails is left out: the stored picture is enough to vote on.
+  const images = await Promise.all(pair[kind].map(loaded)).catch(() => []);
+  pair.enlarged = { ...pair.enlarged, [kind]: images };
+  if (pair === shown) showImages();
+  enlarge();
+});
+
+function showImages() {
+  for (const [k, side] of ["left", "right"].entries()) {
+    const { large, close } = shown.enlarged ?? {};
+    close?.[k]?.classList.add("close-up");
+    byId(side).replaceChildren(large?.[k] ?? shown.images[k], ...close?.slice(k, k + 1) ?? []);
+  }
+}
+
+function lookCloser() {
+  byId("closer")?.setAttribute("aria-pressed", byId("booth").classList.toggle("closer"));
+}
+
 function refill() {
-  refilling ??= (async () => {
-    const pairs = await json(round ? "/api/blind/questions" : "/api/questions");
-    const load = async (pair) => { waiting.push({ ...pair, images: await Promise.all(pair.pictures.map(loaded)) }); };
-    const results = await Promise.allSettled(pairs.map(load));
-    if (results.length && results.every((one) => one.reason)) throw results[0].reason;
-    if (!pairs.length) await pause(1000);
-  })().finally(() => { refilling = null; });
+  refilling ??= (round ? loadRound() : loadPairs()).finally(() => { refilling = null; enlarge(); });
   return refilling;
+}
+
+async function loadPairs() {
+  const pairs = await json("/api/questions");
+  const results = await Promise.allSettled(pairs.map(async (pair) => { waiting.push(await withImages(pair)); }));
+  if (results.every((one) => one.reason)) throw results[0].reason;
+}
+
+// All of a round's pairs come at once, so that they test one job even if another ends meanwhile.
+async function loadRound() {
+  const given = await json("/api/blind/round");
+  if (!given) return pause(1000);
+  waiting.push(...await Promise.all(given.pairs.map((pair) => withImages({ ...pair, round: given.round }))));
 }
 
 async function showNext() {
   while (!waiting.length) await insisting("The next pair did not arrive.", refill);
   shown = waiting.shift();
-  byId("left").replaceChildren(shown.images[0]);
-  byId("right").replaceChildren(shown.images[1]);
+  showImages();
+  enlarge();
   for (const button of choices) button.classList.remove("chosen");
   shownAt = performance.now();
   if (round) setProse(byId("advice"), "One of each pair was found by search, and one is a favourite from the library.");
   showCount();
   // A failure here is met again, and shown, when the pairs run out.
-  if (waiting.length < (round ? 1 : AHEAD)) refill().catch(() => {});
+  if (!round && waiting.length < AHEAD) refill().catch(() => {});
   await pause(SETTLE_MS);
   setOpen(true);
 }
@@ -62,16 +100,16 @@ async function save(failure, address, body, change) {
   changes++;
   await insisting(failure, () => json(address, body));
   isSaving = false;
-  if (count !== null) count += change;
+  if (count !== null && isSameVoter(body.voter)) count += change;
 }
 
 async function choose(winner) {
-  if (!isOpen) return;
   byId("voter").blur(); // which takes up a name just typed: on some phones a tap leaves the focus there
+  if (!isOpen) return;
   // A retry sends the same id, so a vote whose answer was lost counts once.
   const id = "v" + [...crypto.getRandomValues(new Uint8Array(10))].map((n) => n.toString(16).padStart(2, "0")).join("");
   const { left, right, source } = shown, response_ms = Math.round(performance.now() - shownAt);
-  const vote = { id, left, right, winner, voter, source, response_ms };
+  const vote = { id, left, right, winner, voter, source, response_ms, round: shown.round };
   byId(winner).classList.add("chosen");
   await save("Your vote is not saved yet.", "/api/votes", vote, 1);
   cast.push({ vote, pair: shown });
@@ -79,7 +117,8 @@ async function choose(winner) {
 }
 
 async function undo() {
-  if (!isOpen || !cast.length) return;
+  byId("voter").blur();
+  if (!canUndo()) return;
   const { vote, pair } = cast.pop();
   await save("Your vote is not taken back yet.", "/api/undo", { id: vote.id, voter: vote.voter }, -1);
   waiting.unshift(pair, shown);
@@ -87,8 +126,10 @@ async function undo() {
 }
 
 async function showResult() {
-  const { phrase, note } = await insisting("The result did not arrive.", () => json("/api/blind/result"));
+  const address = `/api/blind/result?round=${shown.round.id}`;
+  const { phrase, all_rounds, note } = await insisting("The result did not arrive.", () => json(address));
   setProse(byId("phrase"), phrase);
+  byId("all-rounds").replaceChildren(...all_rounds.map((textContent) => Object.assign(document.createElement("p"), { textContent })));
   setProse(byId("note"), note);
   byId("note").hidden = !note;
   byId("booth").hidden = true;
@@ -112,9 +153,16 @@ async function showProgress() {
 }
 
 function setVoter(name) {
+  const before = voter;
   voter = byId("voter").value = name.trim() || (byId("welcome") ? voter : "");
   localStorage.setItem("voter", voter);
   changes++;
+  if (isSameVoter(before)) return;
+  count = null;
+  if (!round) byId("count").textContent = "";
+  const isNewRound = round && (cast.length || isSaving); // a round is one person's
+  setOpen(isOpen && !isNewRound);
+  if (isNewRound) location.reload();
 }
 
 async function begin() {
@@ -130,12 +178,13 @@ for (const button of choices) {
   button.onclick = (event) => { if (event.detail < 2) choose(button.id); };
 }
 byId("undo").onclick = undo;
+if (byId("closer")) byId("closer").onclick = lookCloser;
 byId("voter").onchange = (event) => { setVoter(event.target.value); event.target.blur(); showProgress(); };
 addEventListener("keydown", (event) => {
   const action = KEYS[event.key];
   if (!action || event.target.matches("input") || event.altKey || event.metaKey || event.ctrlKey) return;
   event.preventDefault();
-  if (!event.repeat) action === "undo" ? undo() : choose(action);
+  if (!event.repeat) ({ undo, closer: lookCloser }[action] ?? choose)(action);
 });
 addEventListener("beforeunload", (event) => { if (isSaving) event.preventDefault(); });
 

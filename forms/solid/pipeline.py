@@ -1,0 +1,203 @@
+"""The steps from a recipe to a solid, in order. Lengths are in mm."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ..geometry.polygons import FaceArray, Points
+from ..io.meshfile import volume_and_opening
+from ..machine import usable_cores
+from ..recipes.recipe import Recipe
+from . import advice
+from .closing import ClosedSurface, closed_surface, upright
+from .holes import Sleeve, add_sleeve, drill_core
+from .hollowing import hollow_out
+from .layout import OFFSET, Layout, layout_for
+from .meshing import mesh_of
+from .necks import necks_of
+from .options import SolidOptions
+from .pieces import piece_counts, pieces_of
+from .report import PhysicalMeasures, SolidReport, Triple, WeakNeck
+from .slices import Sheets, outlines_of, sheets_for, sound_stack, terraced
+from .solid import Solid
+from .strength import finished_necks
+from .struts import Joining, join_bodies
+from .thickness import Facets, Wall, thicken, thicken_under_mesh, thinnest_wall
+from .voxelising import voxelise
+from .voxels import Voxels
+
+_MOST_THREADS = 8  # each holds a block's mesh, so memory grows with them
+
+
+@dataclass(frozen=True)
+class _Body:
+    """An object in voxels, and what was done to it."""
+
+    finished: Voxels
+    filled: Voxels  # the same without its cavities and holes; one object if it has none
+    joinings: tuple[Joining, ...]
+    sleeve: Sleeve | None
+    drain_holes: Points
+
+
+@dataclass(frozen=True)
+class _Mesh:
+    """A body's surface on its grid, and the last move and stretch that give it its exact size."""
+
+    points: Points
+    faces: FaceArray
+    floor: NDArray[np.float64]  # (3,) the point that goes to the origin
+    stretch: float
+
+    def placed(self, points: ArrayLike) -> Points:
+        return np.asarray(np.subtract(points, self.floor) * self.stretch)
+
+    def vertices(self, points: ArrayLike) -> NDArray[np.float32]:
+        return self.placed(points).astype(np.float32)
+
+    def measures(self, thinnest_neck: float) -> PhysicalMeasures:
+        vertices = self.vertices(self.points)
+        width, depth, height = _triple(np.ptp(vertices, axis=0), 3)
+        volume, _, _ = volume_and_opening(vertices, self.faces)
+        return PhysicalMeasures(width, depth, height, volume, round(float(thinnest_neck), 3))
+
+
+def solid_measures(recipe: Recipe, size: float, threads: int | None) -> PhysicalMeasures:
+    """The same steps as `make_solid`, but the search for necks stops at the thinnest."""
+    surface, options = closed_surface(recipe), SolidOptions(size=size)
+    layout = layout_for(surface, options)
+    body, mesh, _ = _build(surface, layout, options, _thread_count(threads))
+    thinnest, _ = necks_of(body.finished, layout.size, layout.wall, first_only=True)
+    return mesh.measures(thinnest)
+
+
+def make_solid(recipe: Recipe, options: SolidOptions, threads: int | None) -> Solid:
+    surface, threads = closed_surface(recipe), _thread_count(threads)
+    layout = layout_for(surface, options)
+    # These two can refuse the request, so they come before the slow work.
+    counts = piece_counts(layout, options.bed) if options.bed else np.ones(3, np.int64)
+    sheets = sheets_for(layout, options.sheet) if options.sheet else None
+
+    body, mesh, wall = _build(surface, layout, options, threads)
+    pieces, crumbs = (
+        pieces_of(body.finished, layout, counts, threads) if counts.prod() > 1 else ([], 0.0)
+    )
+    pieces = [replace(piece, vertices=mesh.vertices(piece.vertices)) for piece in pieces]
+
+    # What is measured is what gets built. Sheets under two voxels thick stack up to the solid.
+    least_neck = layout.wall
+    if sheets and sheets.thickness >= 2 * layout.detail:
+        body, wall = _stacked(body, layout, sheets, options.core)
+        least_neck = layout.detail  # two sheets may overlap by as little as that
+    outlines = outlines_of(body.finished, sheets) if sheets else []
+    slices = [[curve * mesh.stretch for curve in sheet] for sheet in outlines if sheet]
+
+    is_hollow = len(body.drain_holes) > 0
+    done = options if is_hollow else replace(options, hollow=None)
+    neck, weak = finished_necks(body.filled, body.finished, layout, done, body.sleeve, least_neck)
+    weak = [replace(one, place=tuple(mesh.placed(one.place))) for one in weak]
+    measures = mesh.measures(neck)
+
+    warnings = list(advice.about_core(body.sleeve, options.core)) if options.core else []
+    if surface.is_pierced:
+        warnings.append(advice.about_openwork(layout.wall))
+    if options.hollow and not is_hollow:
+        warnings.append(advice.about_no_cavity(options.hollow))
+    if options.core or is_hollow:
+        warnings += advice.about_lost_height(layout.sides[2] - measures.height_mm, layout.wall)
+    warnings += advice.about_necks(weak)
+    if wall.place is not None:
+        place = mesh.placed(wall.place).tolist()
+        warnings.append(advice.about_thin_wall(wall.thickness, place, layout.wall))
+    warnings += advice.about_joining(body.joinings, layout.wall)
+    warnings += advice.about_pieces(pieces, crumbs)
+
+    report = SolidReport(
+        size_mm=(measures.width_mm, measures.depth_mm, measures.height_mm),
+        volume_mm3=measures.volume_mm3,
+        thinnest_neck_mm=measures.thinnest_neck_mm,
+        thinnest_wall_mm=round(wall.thickness, 3),
+        weak_necks=tuple(WeakNeck(round(one.thickness, 3), _triple(one.place, 1)) for one in weak),
+        detail_mm=layout.detail,
+        min_wall_mm=round(layout.wall, 3),
+        triangles=len(mesh.faces),
+        drain_holes_mm=tuple(_triple(hole, 1) for hole in mesh.placed(body.drain_holes)),
+        pieces=max(len(pieces), 1),
+        slices=len(slices),
+        warnings=tuple(warnings),
+    )
+    turn = layout.scale * upright(recipe.cage)
+    shift = layout.shift - mesh.floor - turn @ recipe.cage.centre
+    placement = np.column_stack([turn, shift]) * mesh.stretch
+    return Solid(recipe, mesh.vertices(mesh.points), mesh.faces, placement, pieces, slices, report)
+
+
+def _build(
+    surface: ClosedSurface, layout: Layout, options: SolidOptions, threads: int
+) -> tuple[_Body, _Mesh, Wall]:
+    """The body, its mesh and its thinnest wall.
+
+    Thickening on the grid misses walls that face a narrow crevice, and holes make new ones. Where
+    the mesh shows any, they are thickened and the mesh is made once more.
+    """
+    body = _body(surface, layout, options)
+    for is_last in (False, True):
+        mesh = _mesh(body.finished, layout, options, threads)
+        wall = thinnest_wall(body.finished, layout, Facets.of_triangles(mesh.points, mesh.faces))
+        if wall.place is None or is_last:
+            break
+        thicken_under_mesh(body.finished, layout, mesh.points, mesh.faces)
+        if options.core:
+            drill_core(body.finished, options.core)
+        joining = join_bodies(body.finished, layout.wall, options.core)
+        body = replace(body, joinings=(*body.joinings, joining))
+    return body, mesh, wall
+
+
+def _body(surface: ClosedSurface, layout: Layout, options: SolidOptions) -> _Body:
+    voxels = voxelise(surface, layout)
+    if layout.wall > 2 * OFFSET * layout.detail:
+        thicken(voxels, layout)
+    joinings = [join_bodies(voxels, layout.wall)]  # a cage may consist of several parts
+    filled, sleeve, holes = voxels, None, np.empty((0, 3))
+    if options.core:
+        sleeve = add_sleeve(voxels, layout, options.core)
+    if options.core or options.hollow:
+        voxels = replace(voxels, field=voxels.field.copy())
+        if options.core:  # first, so that a cavity leaves a wall around the core too
+            drill_core(voxels, options.core)
+        if options.hollow:
+            voxels, holes = hollow_out(voxels, layout, options.hollow, options.core or 0)
+        joinings.append(join_bodies(voxels, layout.wall, options.core))
+    return _Body(voxels, filled, tuple(joinings), sleeve, holes)
+
+
+def _stacked(body: _Body, layout: Layout, sheets: Sheets, core: float | None) -> tuple[_Body, Wall]:
+    """The body as its slices make it, and their narrowest strip."""
+    stack, joining, wall = sound_stack(body.finished, layout, sheets, core)
+    filled = stack
+    if body.filled is not body.finished:
+        filled = terraced(body.filled, sheets)
+        np.minimum(filled.field, stack.field, out=filled.field)
+    return replace(body, finished=stack, filled=filled, joinings=(*body.joinings, joining)), wall
+
+
+def _mesh(voxels: Voxels, layout: Layout, options: SolidOptions, threads: int) -> _Mesh:
+    points, faces = mesh_of(voxels, threads)
+    # Marching cubes blunts the tips by a fraction of a voxel, which a last stretch makes good.
+    # Where a hole takes them off, the rest keeps its size.
+    longest = float(np.ptp(points, axis=0).max())
+    is_drilled = bool(options.core or options.hollow)
+    has_lost_tips = is_drilled and longest < layout.size - 2 * layout.detail
+    stretch = 1.0 if has_lost_tips else layout.size / longest
+    return _Mesh(points, faces, np.array([0, 0, points[:, 2].min()]), stretch)
+
+
+def _thread_count(threads: int | None) -> int:
+    return threads or min(usable_cores(), _MOST_THREADS)
+
+
+def _triple(values: ArrayLike, digits: int) -> Triple:
+    x, y, z = (round(value, digits) + 0.0 for value in np.asarray(values).tolist())  # never -0.0
+    return x, y, z

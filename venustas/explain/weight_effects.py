@@ -1,0 +1,126 @@
+"""Which levels, ornaments and weights matter to a judge, and which ranges could be narrower."""
+
+import math
+import threading
+import zlib
+from collections.abc import Iterator, Sequence
+from itertools import chain, compress
+
+import numpy as np
+
+from ..forms.io.picturefile import Pixels
+from ..forms.recipes.controls import ornament_of
+from ..forms.recipes.ornament import control_named, is_idle
+from ..forms.recipes.space import Bytes, Slot, Space
+from ..judging.records import form_records
+from ..models.arrays import Floats
+from ..models.inputs import Input
+from ..search.drawing import Scene, draw_drafts
+from ..search.sensitivity import losing_ends, redraw_effects
+from ..search.workers import Pool, Workers
+from ..store.cache import cached
+from ..store.explanations import LevelEffect, OrnamentEffect, RangeChange, WeightEffect
+from ..store.folder import Folder
+
+_BATCH = 8  # forms to a task
+
+
+def _byte_slots(space: Space) -> list[Slot]:
+    """What each byte sets. All sets share one range, and are explained together."""
+    return list(compress(space.slots, space.free))
+
+
+def weight_effects(
+    folder: Folder, number: int, rng: np.random.Generator, stop: threading.Event | None
+) -> tuple[tuple[LevelEffect, ...], tuple[OrnamentEffect, ...], tuple[WeightEffect, ...]]:
+    """For each level and each ornament in order, and for each range, strongest first."""
+    space, judge = folder.space, folder.judges.load(number)
+
+    def scores_of(points: Bytes) -> Floats:
+        if judge.input == "weights":
+            return judge.assess(np.array([space.recipe(one).values for one in points])).score
+        return judge.assess(_drafts(folder, judge.input, points, stop)).score
+
+    slots = _byte_slots(space)
+    parts = [slot.level or ornament_of(slot.name) for slot in slots]
+    groups = {
+        key: [key in pair for pair in zip(parts, slots, strict=True)] for key in [*parts, *slots]
+    }
+    effects = redraw_effects(space, np.array(list(groups.values())), rng, scores_of).tolist()
+    found = list(zip(groups, effects, strict=True))
+    weights = [WeightEffect(*key, effect) for key, effect in found if isinstance(key, Slot)]
+    return (
+        tuple(LevelEffect(key, effect) for key, effect in found if isinstance(key, int)),
+        tuple(OrnamentEffect(key, effect) for key, effect in found if isinstance(key, str)),
+        tuple(sorted(weights, key=lambda one: -one.effect)),
+    )
+
+
+def _drafts(folder: Folder, kind: Input, points: Bytes, stop: threading.Event | None) -> Pixels:
+    """The points depend on the seed and the ranges alone, so these serve every later judge."""
+    space, view = folder.space, folder.settings.view
+
+    def drawn(missing: list[str]) -> Iterator[Pixels]:
+        rest = points[list(map(int, missing))]
+        batches = (rest[k : k + _BATCH] for k in range(0, len(rest), _BATCH))
+        # With Numba in any study: both renderers draw alike, and this one needs no OpenGL.
+        with Workers(_draft_all, (Scene(space, view, "numba"), kind), Pool()) as workers:
+            yield from chain.from_iterable(workers.map(batches, stop))
+
+    stamp = [zlib.crc32(one.tobytes()) for one in (points, space.bounds, space.dials.absent)]
+    return cached(folder, f"{kind}-drafts", list(map(str, range(len(points)))), drawn, stamp)
+
+
+def _draft_all(spec: tuple[Scene, Input], points: Bytes) -> Pixels:
+    scene, kind = spec
+    return draw_drafts(scene, points, kind).inputs(kind)
+
+
+def narrower_ranges(folder: Folder, judge: int) -> tuple[RangeChange, ...]:
+    space = folder.space
+    library = [one for one in form_records(folder, judge) if one.origin == "generated"]
+    forms = [one.id for one in library]
+    values = cached(
+        folder, "values", forms, lambda missing: folder.forms.inputs(missing, "weights")
+    )
+    places: dict[Slot, list[int]] = {}  # of each range's values, one for each set
+    for place, slot in zip(np.flatnonzero(space.free).tolist(), _byte_slots(space), strict=True):
+        places.setdefault(slot, []).append(place)
+    bounds = {slot: tuple(space.bounds[:, at[0]].tolist()) for slot, at in places.items()}
+    # Where an ornament is off, its other controls say nothing about their ranges.
+    for row in values:
+        _, ornament = space.split(row)
+        ornament[is_idle(ornament)] = np.nan
+    shares = [_shares(slot, values[:, at].ravel(), *bounds[slot]) for slot, at in places.items()]
+    scores = np.repeat([one.score or 0 for one in library], len(space.stops))
+    cuts = zip(places, *losing_ends(np.column_stack(shares), scores), strict=True)
+    changes = [
+        RangeChange(*slot, bounds[slot], _narrower(slot, bounds[slot], from_low, from_high))
+        for slot, from_low, from_high in cuts
+        if from_low or from_high
+    ]
+    return tuple(one for one in changes if one.narrower[0] <= one.narrower[1])
+
+
+def _is_stepped(slot: Slot) -> bool:
+    return slot.level is None and control_named(slot.name).is_stepped
+
+
+def _shares(slot: Slot, values: Floats, low: float, high: float) -> Floats:
+    """Where values lie in their range, from 0 to 1. A choice lies in the middle of its own part."""
+    if _is_stepped(slot):
+        return (np.rint(values) - low + 0.5) / (high - low + 1)
+    return (values - low) / (high - low)
+
+
+def _narrower(
+    slot: Slot, bounds: Sequence[float], from_low: float, from_high: float
+) -> tuple[float, float]:
+    low, high = bounds
+    if _is_stepped(slot):
+        choices = high - low + 1
+        return low + math.ceil(from_low * choices - 0.5), high - math.ceil(
+            from_high * choices - 0.5
+        )
+    ends = np.round([low + from_low * (high - low), high - from_high * (high - low)], 3)
+    return float(ends[0]), float(ends[1])

@@ -65,10 +65,13 @@ def fidelity(study):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=float, default=30, help="of each search")
-    seconds, seed = parser.parse_args().seconds, int(np.random.default_rng().integers(10**9))
+    parser.add_argument("--ornament", default="none", help="or default; the plain stack has none")
+    options = parser.parse_args()
+    seconds, ornament = options.seconds, options.ornament
+    seed = int(np.random.default_rng().integers(10**9))
     with tempfile.TemporaryDirectory() as scratch:
         path = Path(scratch) / "study"
-        venustas("init", path, "--seed", seed, *sized([], ["--levels", 4]))
+        venustas("init", path, "--seed", seed, "--ornament", ornament, *sized([], ["--levels", 4]))
         generating = LIBRARY / venustas("generate", path, "--count", LIBRARY)[1]
         venustas("train", path)
 

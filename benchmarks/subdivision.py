@@ -3,13 +3,17 @@
     uv run python benchmarks/subdivision.py [CAGE.obj LEVELS]
 
 It needs g++ and Debian's libosd-dev. Ours applies random weights; OpenSubdiv has none.
+As OpenSubdiv's tables are built beforehand, ours first warms up on as many other forms.
 A given cage is timed as it is, and again shaken a little so that it has no symmetry at all.
 """
 
 import subprocess
 import sys
 import tempfile
+import time
 import timeit
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -22,9 +26,12 @@ from venustas.forms.io.cagefile import read_cage
 from venustas.forms.recipes.defaults import default_space
 
 
-def median_ms(work):
-    work()
-    return 1000 * np.median(timeit.repeat(work, number=1, repeat=sized(101, 1)))
+def timed_ms(work, arguments):
+    """The median and the mean processor time."""
+    times = [
+        timeit.timeit(partial(work, one), timer=time.thread_time, number=1) for one in arguments
+    ]
+    return 1000 * np.median(times), 1000 * np.mean(times)
 
 
 def compare(title, program, method, cage, levels):
@@ -39,15 +46,19 @@ def compare(title, program, method, cage, levels):
     )
     count, theirs = map(float, done.stdout.split())
 
-    space = default_space(cage, levels)
-    recipes = map(space.recipe, space.draw(np.random.default_rng(), 200))
-    vertices = subdivide(next(recipes)).vertices
-    assert len(vertices) == count
-    ours, floor = median_ms(lambda: subdivide(next(recipes))), median_ms(vertices.copy)
-    print(
-        f"{title}, {len(vertices):,} vertices: ours {ours:.2f} ms, OpenSubdiv's {method} "
-        f"{theirs:.2f} ms, ratio {theirs / ours:.1f}; copying the vertices {floor:.2f} ms"
-    )
+    for ornament in (False, True):
+        space = default_space(cage, levels, ornament=ornament)
+        recipes = list(map(space.recipe, space.draw(np.random.default_rng(), sized(600, 2))))
+        vertices = subdivide(replace(recipes[0], ornament=None)).vertices
+        assert len(vertices) == count
+        timed_ms(subdivide, recipes[::2])
+        ours, mean = timed_ms(subdivide, recipes[1::2])
+        floor, _ = timed_ms(np.copy, [vertices] * len(recipes))
+        print(
+            f"{title}{', with ornament' * ornament}, {len(vertices):,} vertices: ours {ours:.2f} ms "
+            f"(mean {mean:.2f}), OpenSubdiv's {method} {theirs:.2f} ms, ratio {theirs / ours:.1f}; "
+            f"copying the vertices {floor:.2f} ms"
+        )
 
 
 def main():

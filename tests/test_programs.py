@@ -29,6 +29,7 @@ RUNS = {
         "95%",
     ),
     "speed": ("--seconds 0.1", "generate: "),
+    "ornament": ("", "draft against picture"),
     "renderers": ("", "mean difference"),
     "subdivision": (f"{ROOT}/data/cages/vase.obj 2", "with no symmetry"),
     "solids": ("forms --count 1", "cube-"),

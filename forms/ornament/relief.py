@@ -26,11 +26,15 @@ _ROOMY = 1.5  # lines split in two where the spacing is this many times the usua
 _ASPECTS = (0.375, 0.75, 1.5)  # beads are drawn for quads this many times wider than long
 _CENTRED_DEPTH = 1.8  # makes a depth of 1 look as deep in a centred motif as in a running one
 _YIELD = 0.3  # the fine layer is this much shallower on top of the bold one, so that one leads
+_YIELD_TO_OPENWORK = 0.65  # deep relief would make the openings look ragged
 _STIFF_BEND = 2.6  # a quad that turns by this many radians carries a centred motif at 71%
 
 
 def add_relief(heights: Heights, guide: Guide, ornament: Ornament, zone: Field) -> None:
-    """Add one set's relief. The fine layer gives way where the bold one stands."""
+    """Add one set's relief. The fine layer gives way to the bold one, and both to openwork."""
+    if opening := ornament["openwork"]:
+        pierced = gated(guide, ornament, "openwork", zone) * min(2 * opening, 1)
+        zone = np.subtract(zone, _YIELD_TO_OPENWORK * pierced, dtype=f32)
     for layer in LAYERS:
         depth, count, width = (ornament[f"{layer}_{name}"] for name in ("depth", "count", "width"))
         if not depth:

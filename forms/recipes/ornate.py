@@ -1,6 +1,6 @@
 """The ranges of a new study with ornament, tuned by looking at contact sheets.
 
-Relief reads as carving only on a surface that is smooth at its own scale. So the early levels make
+Relief reads as carving only on a surface that is smooth at its own scale. So the first levels make
 a few deep, clear lobes, the next one folds them, and the later ones only keep the folds crisp.
 """
 
@@ -14,105 +14,85 @@ from ..geometry.cage import Cage
 from .dials import Dials
 from .weights import NAMES
 
-# What a level does, as a range for each weight in the order of NAMES.
-_MASSING = ((-0.5, 1.6), (-0.8, 0.8), (-0.5, 1.9), (-2.3, 1.3), (-4.0, 2.6), (-1.2, 1.2), (0, 0))
-_LOBES = ((-1.2, 1.7), (-0.9, 0.8), (-1.8, 1.5), (-2.8, 0.1), (-5.0, 0.6), (-1.4, 1.4), (-0.6, 0.7))
-_FOLDS = (
-    (-0.6, 0.3),
-    (-0.22, 0.27),
-    (-0.5, 0.5),
-    (-2.6, -0.7),
-    (-4.4, -1.0),
-    (-0.6, 1.0),
-    (-0.3, 0.5),
+# What a level does: the low end of each weight in the order of NAMES, and then the high end.
+_MASSING = np.array([(-0.5, -0.8, -0.5, -2.3, -4.0, 0, 0), (1.6, 0.8, 1.9, 1.3, 2.6, 0, 0)])
+_LOBES = np.array([(-1.2, -0.9, -1.8, -2.8, -5.0, -1.4, -0.6), (1.7, 0.8, 1.5, 0.1, 0.6, 1.4, 0.7)])
+_FOLDS = np.array([(-0.6, -0.22, -0.5, -2.6, -4.4, -0.6, -0.3), (0.3, 0.27, 0.5, -0.7, -1, 1, 0.5)])
+_FINISH = np.array(
+    [(-0.15, -0.12, -0.15, -1.2, -2.2, -0.3, -0.25), (0.15, 0.12, 0.15, -0.2, -0.4, 0.3, 0.25)]
 )
-_FINISH = (
-    (-0.15, 0.15),
-    (-0.1, 0.1),
-    (-0.15, 0.15),
-    (-1.2, -0.2),
-    (-2.2, -0.4),
-    (-0.3, 0.3),
-    (-0.2, 0.2),
+_CRISP = np.array([(0, 0, 0, -1.0, -1.8, 0, 0), (0, 0, 0, 0, 0, 0, 0)])
+# For a cage whose own outline should last, these take the place of the first three.
+_OUTLINE = np.array([(-0.25, -0.08, -0.15, -0.9, -1.6, 0, 0), (0.15, 0.08, 0.25, 0.1, 0.2, 0, 0)])
+_DRAPERY = np.array(
+    [(-0.7, -0.22, -0.3, -3.2, -5.2, -2.1, -0.5), (0.8, 0.15, 0.8, -0.6, -1.0, 2.1, 0.9)]
 )
-_CRISP = ((0, 0), (0, 0), (0, 0), (-1.0, 0.0), (-1.8, 0.0), (0, 0), (0, 0))
-# For a cage whose own outline should last, these two take the place of the first two.
-_OUTLINE = ((-0.4, 0.35), (-0.1, 0.22), (-0.25, 0.5), (-1.2, 0.2), (-2.2, 0.4), (0, 0), (0, 0))
-_DRAPERY = (
-    (-1.2, 1.0),
-    (-0.25, 0.45),
-    (-0.6, 1.1),
-    (-3.0, 0.0),
-    (-5.0, 0.0),
-    (-1.9, 1.9),
-    (-0.6, 0.8),
-)
+_CUSPS = np.array([(-0.7, -0.1, -0.3, -2.5, -4.2, -0.7, -0.3), (0.1, 0.3, 0.5, -0.9, -1.3, 1, 0.4)])
 
 # The share of random forms, or of a column's sets, that lack each ornament.
 _ABSENT = {
-    "bold_depth": 0.45,
-    "fine_depth": 0.2,
+    "bold_depth": 0.5,
+    "fine_depth": 0.22,
     "echo": 0.94,
-    "crease": 0.82,
-    "lock": 0.78,
+    "crease": 0.84,
+    "lock": 0.84,
     "openwork": 0.93,
-    "twist": 0.9,
+    "twist": 0.95,
 }
+# Drapery is a strong level to echo, and sharpness before it would break the outline.
+_DRAPED = {"echo": (0, 0.9), "crease_level": (2, 3), "lock_level": (2, 3)}
 
 
 @dataclass(frozen=True)
 class _Plan:
-    stages: tuple[tuple[Any, float], ...]  # each early level's ranges, and a factor on them
-    bold_level: int  # the level whose quads are the right size for a rosette
-    controls: dict[str, Any] = field(default_factory=dict)  # where they depart from the usual
+    """How a cage is shaped and ornamented."""
+
+    stages: tuple[NDArray[np.float64], ...]  # for its first levels; the rest have no weights
+    bold_level: int  # the finest level whose quads can hold a rosette
+    ranges: dict[str, Any] = field(default_factory=dict)  # where they depart from the usual
+    absent: dict[str, float] = field(default_factory=dict)
 
 
-def _stages(*early: tuple[Any, float]) -> tuple[tuple[Any, float], ...]:
-    return (*early, (_FINISH, 1.0), (_CRISP, 1.0))
-
-
-# Its second level is a strong one to echo, and sharpness on its first would break the outline.
-_DRAPED = {"echo": (0, 0.9), "crease_level": (2, 3), "lock_level": (2, 3)}
-_BALL = _Plan(_stages((_MASSING, 1.0), (_LOBES, 1.0), (_FOLDS, 1.0)), 2)
-_MANY_SIDED = _Plan(_stages((_LOBES, 0.9), (_FOLDS, 1.3)), 1)
+_BALL = _Plan((_MASSING, _LOBES, _FOLDS, _FINISH, _CRISP), 2)
+_MANY_SIDED = _Plan((0.9 * _LOBES, 1.3 * _FOLDS, _FINISH, _CRISP), 1)
 _PLANS = {
     "cube": _BALL,
     "octahedron": _BALL,
-    "tetrahedron": _Plan(
-        _stages((_MASSING, 0.6), (_LOBES, 0.8), (_FOLDS, 1.5)),
-        2,
-        {"bold_level": (2, 3), "fine_level": 4},
-    ),
+    "tetrahedron": _Plan((0.6 * _MASSING, 0.8 * _LOBES, 1.4 * _FOLDS, _FINISH, _CRISP), 3),
     "dodecahedron": _MANY_SIDED,
     "icosahedron": _MANY_SIDED,
     "column": _Plan(
-        ((_OUTLINE, 0.8), (_DRAPERY, 1.0), (_FOLDS, 0.8), (_CRISP, 1.0)),
+        (_OUTLINE, _DRAPERY, _CUSPS, _CRISP),
         1,
-        _DRAPED | {"fine_level": (1, 2), "openwork": 0, "twist": (-1.2, 1.2)},
+        _DRAPED | {"openwork": 0, "twist": (-1.2, 1.2)},  # a column has a load to bear
+        {"bold_depth": 0.62, "fine_depth": 0.3},
     ),
-    "torus": _Plan(((_OUTLINE, 1.8), (_DRAPERY, 1.0), (_FOLDS, 0.7), (_CRISP, 1.0)), 1, _DRAPED),
+    "torus": _Plan((2.5 * _OUTLINE, 1.1 * _DRAPERY, 0.8 * _CUSPS, _CRISP), 1, _DRAPED),
     "panel": _Plan(
-        ((_MASSING, 0.55), (_LOBES, 0.8), (_FOLDS, 0.65), (_CRISP, 1.0)),
+        (0.55 * _MASSING, 0.8 * _LOBES, 0.65 * _FOLDS, _CRISP),
         2,
-        {"openwork_level": (2, 3)},
+        {"fine_level": (2, 3), "openwork_level": (2, 3)},
+        {"bold_depth": 0.4},
     ),
 }
+_OWN_COARSE = _Plan((0.3 * _MASSING, 0.6 * _LOBES, 0.9 * _FOLDS, _FINISH, _CRISP), 2)
+_OWN = _Plan((1.6 * _OUTLINE, 0.9 * _DRAPERY, 0.5 * _CUSPS, _CRISP), 1, _DRAPED)
 
 
-def ornate_ranges(cage: Cage, levels: int, usual_levels: int) -> tuple[NDArray[np.float64], ...]:
-    """The (levels, 7) low and high ends of the weights."""
-    bounds = np.zeros((levels, len(NAMES), 2))
-    for level, (stage, factor) in enumerate(_plan_of(cage, usual_levels).stages[:levels]):
-        bounds[level] = factor * np.array(stage)
-    bounds[0, 5:] = 0  # the first level has no face_slide or face_blend
-    return tuple(np.moveaxis(bounds.round(3), -1, 0))
+def ornate_ranges(cage: Cage, levels: int, usual_levels: int) -> NDArray[np.float64]:
+    """The (2, levels, 7) low and high ends of the weights."""
+    bounds = np.zeros((2, levels, len(NAMES)))
+    for level, stage in enumerate(_plan_of(cage, usual_levels).stages[:levels]):
+        bounds[:, level] = stage.round(3)
+    bounds[:, 0, 5:] = 0  # the first level has no face_slide or face_blend
+    return bounds
 
 
 def ornate_dials(cage: Cage, levels: int, usual_levels: int, sets: int) -> Dials:
-    """The ranges of the controls. With fewer levels than usual, motifs are larger and simpler."""
+    """The ranges of the controls. With few levels, motifs are larger and simpler, or left out."""
     plan = _plan_of(cage, usual_levels)
-    bold = max(min(plan.bold_level, levels - 5), 1)
-    fine = max(min(plan.bold_level + 1, levels - 4), 1)
+    bold = max(min(plan.bold_level, levels - 6), 1)
+    fine = max(min(plan.bold_level + 1, levels - 5), 1)
     ranges: dict[str, Any] = {
         "bold_depth": (-1.1, 1.3),
         "bold_motif": ("flutes", "blossoms"),
@@ -127,24 +107,44 @@ def ornate_dials(cage: Cage, levels: int, usual_levels: int, sets: int) -> Dials
         "fine_count": (3, 4),
         "fine_width": (0, 1),
         "fine_gate": ("bend", "stretch"),
-        "fine_calm": (-0.2, 0.4),
+        "fine_calm": (-0.25, 0.45),
         "echo": (0, 2.2),
-        "echo_level": bold + 3,
+        "echo_level": plan.bold_level + 3,
         "echo_gate": "reach",
         "echo_calm": 0.6,
         "crease": (0, 4),
         "crease_level": (1, 2),
         "lock": (0, 4),
         "lock_level": (1, 2),
-        "openwork": (0, 0.85),
+        "openwork": (0, 0.8),
         "openwork_level": (fine, fine + 1),
-    } | plan.controls
-    return Dials.named(sets, ranges, _ABSENT)
+    } | plan.ranges
+    return Dials.named(sets, ranges | _coarsened(ranges, levels), _ABSENT | plan.absent)
+
+
+def _coarsened(ranges: dict[str, Any], levels: int) -> dict[str, Any]:
+    """What changes where a patch has too few quads for the usual: no byte should do nothing."""
+    changes: dict[str, Any] = {}
+    if levels <= 5:  # 16 quads along a patch
+        changes |= {
+            "bold_count": (1, 2),
+            "fine_count": (1, 2),
+            "fine_level": 1,
+            "openwork_level": 1,
+        }
+    if levels <= 4:
+        changes |= {"bold_motif": ("flutes", "coffers"), "fine_motif": ("reeds", "flutes")}
+    if levels <= 3:
+        changes |= {"bold_depth": 0, "openwork": 0, "fine_count": 1}
+        changes |= dict.fromkeys(("crease_level", "lock_level"), (0, levels - 1))
+    if levels <= 2:
+        changes |= {"fine_depth": 0}
+    if levels < ranges["echo_level"]:
+        changes |= {"echo": 0}
+    return changes
 
 
 def _plan_of(cage: Cage, usual_levels: int) -> _Plan:
     if cage.name is not None:
         return _PLANS[cage.name]
-    if usual_levels >= 8:
-        return _Plan(_stages((_MASSING, 0.3), (_LOBES, 0.6), (_FOLDS, 0.9)), 2)
-    return _Plan(((_OUTLINE, 1.2), (_DRAPERY, 0.8), (_FOLDS, 0.55), (_CRISP, 1.0)), 1, _DRAPED)
+    return _OWN_COARSE if usual_levels >= 8 else _OWN

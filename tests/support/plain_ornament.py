@@ -172,7 +172,8 @@ def terms(guide, motif, level, count, width, side):
 
 
 def relief(guide, ornament, zone, side):
-    heights = 0
+    heights, pierced = 0, min(2 * ornament["openwork"], 1) * gate(guide, ornament, "openwork")
+    zone = zone * (1 - 0.65 * pierced)
     for layer in ("bold", "fine"):
         depth, count, width = (ornament[f"{layer}_{k}"] for k in ("depth", "count", "width"))
         if not depth:
@@ -190,8 +191,36 @@ def relief(guide, ornament, zone, side):
     return heights
 
 
+def pierce(grids, heights, guide, openings, level):
+    """Open each fit quad of that level, in place. Returns which of the finest quads are dropped."""
+    quads, side = 2 ** (level - 1), heights.shape[1] - 1
+    half, dropped = side // quads // 2, np.zeros((len(grids), side, side), bool)
+    for patch, row, column in np.ndindex(len(grids), quads, quads):
+        inside = (np.mgrid[1:4, 1:4] / 4 + [[[row]], [[column]]]) * (openings.shape[1] - 1) / quads
+        fields = *guide["spacing"], guide["bend"], openings
+        wide, tall, bend, size = (map_coordinates(f[patch], inside, order=1).mean() for f in fields)
+        size *= smoothstep(bend / quads, 4.5, 3) * smoothstep(
+            min(wide / tall, tall / wide), 0.1, 0.25
+        )
+        if size < 0.15:
+            continue
+        inner, old = np.clip(round(0.85 * size * half), 1, half - 2), grids[patch].copy()
+        i, j = middle = (2 * np.array([row, column]) + 1) * half
+        dropped[patch, i - inner : i + inner, j - inner : j + inner] = True
+        rim = 0.07 * 2 / (1 / wide + 1 / tall) / quads * smoothstep(size, 0.1, 0.4)
+        for step in np.mgrid[1 - half : half, 1 - half : half].reshape(2, -1).T:
+            if (ring := abs(step).max()) < inner:
+                continue
+            way, at = (ring - inner) / (half - inner), (patch, *(middle + step))
+            to = middle + half * ((1 - way) * size * step / np.hypot(*step) + way * step / ring)
+            grids[at] = [map_coordinates(old[..., c], to[:, None], order=1)[0] for c in range(3)]
+            moulding = 2.2 * way**0.5 * (1 - way) ** 1.5 - 0.8 * (1 - way) ** 4
+            heights[at] = heights[at] * smoothstep(way, 0.3, 1) + rim * moulding
+    return dropped
+
+
 def plain_carve(recipe):
-    """Vertices and quads of a recipe with any ornament but openwork, on a rim that is not fixed."""
+    """A recipe's vertices and quads. Its rim is not fixed, and all sets pierce one whole level."""
     cage = recipe.cage
     points, quads, along = plain_subdivide(recipe, with_positions=True)
     points, number = (points - cage.centre) / cage.radius, numbering(quads, recipe.levels)
@@ -205,9 +234,11 @@ def plain_carve(recipe):
     ]
     beyond = [1, *(smoothstep(way, 0.3, 0.7) for way in ways), 0]
     grids, heights, echoing = points[number], np.zeros(number.shape), np.zeros(inland.shape)
+    openings = np.zeros(inland.shape)
     for k, ornament in enumerate(recipe.ornaments):
         zone = inland * (beyond[k] - beyond[k + 1])
         heights += relief(guide, ornament, zone, side)
+        openings += zone * gate(guide, ornament, "openwork") * ornament["openwork"]
         echoing += zone * gate(guide, ornament, "echo") * bool(ornament["echo"])
     if echoing.any():
         echoed = recipe.weights.copy()
@@ -217,9 +248,14 @@ def plain_carve(recipe):
                     echoed[k, level] += share * ornament["echo"] * recipe.weights[k, level - 2]
         other = (plain_subdivide(replace(recipe, weights=echoed))[0] - cage.centre) / cage.radius
         grids = grids + enlarged(echoing, side)[..., None] * (other[number] - grids)
+    if openings.any():
+        level = round(recipe.ornaments[0]["openwork_level"])
+        corners = number[:, :-1, :-1], number[:, :-1, 1:], number[:, 1:, 1:], number[:, 1:, :-1]
+        quads = np.stack(corners, axis=-1)[~pierce(grids, heights, guide, openings, level)]
     normals = np.stack([enlarged(guide["normals"][..., c], side) for c in range(3)], axis=-1)
     points = Net(number).joined(grids + heights[..., None] * normals)
-    return twisted(points * cage.radius, recipe) + cage.centre, quads
+    used, quads = np.unique(quads, return_inverse=True)
+    return twisted(points[used] * cage.radius, recipe) + cage.centre, quads
 
 
 def twisted(points, recipe):

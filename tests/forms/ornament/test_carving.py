@@ -71,6 +71,15 @@ def test_any_ornament_matches_its_plain_twin(name, levels, sets):
     )
 
 
+@pytest.mark.parametrize(("name", "levels", "level"), [("one triangle", 6, 2), ("panel", 4, 1)])
+def test_openwork_matches_its_plain_twin(name, levels, level):
+    ornament = any_ornament(np.random.default_rng(3)) | {"openwork": 0.7, "openwork_level": level}
+    recipe = random_recipe(CAGES[name], levels, ornament=ornament)
+    recipe = replace(recipe, weights=recipe.weights / 4)
+    assert subdivide(recipe).is_pierced
+    assert_matches(recipe, plain_carve(recipe), 1e-4)
+
+
 def test_a_guide_coarser_than_the_surface_matches_the_plain_twin(monkeypatch):
     monkeypatch.setattr("venustas.forms.ornament.guide._QUADS", 200)
     recipe = random_recipe(CAGES["tetrahedron"], 5, ornament=any_ornament(np.random.default_rng(1)))

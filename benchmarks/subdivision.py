@@ -51,12 +51,13 @@ def compare(title, program, method, cage, levels):
         recipes = list(map(space.recipe, space.draw(np.random.default_rng(), sized(600, 2))))
         vertices = subdivide(replace(recipes[0], ornament=None)).vertices
         assert len(vertices) == count
-        timed_ms(subdivide, recipes[::2])
+        cold, _ = timed_ms(subdivide, recipes[::2])
         ours, mean = timed_ms(subdivide, recipes[1::2])
         floor, _ = timed_ms(np.copy, [vertices] * len(recipes))
         print(
-            f"{title}{', with ornament' * ornament}, {len(vertices):,} vertices: ours {ours:.2f} ms "
-            f"(mean {mean:.2f}), OpenSubdiv's {method} {theirs:.2f} ms, ratio {theirs / ours:.1f}; "
+            f"{title}{', with ornament' * ornament}, {count:,.0f} vertices: ours {ours:.2f} ms "
+            f"(mean {mean:.2f}, {cold:.2f} while warming up), "
+            f"OpenSubdiv's {method} {theirs:.2f} ms, ratio {theirs / ours:.1f}; "
             f"copying the vertices {floor:.2f} ms"
         )
 

@@ -43,7 +43,7 @@ def copy_of(path):
 
 
 def fresh_study():
-    library = Study.open_or_create(CACHE / "library", seed=1901, levels=LEVELS)
+    library = Study.open_or_create(CACHE / "library", seed=1901, levels=LEVELS, ornament="none")
     if library.status()["forms"] < LIBRARY:
         library.generate(LIBRARY)
     return copy_of(library.path)

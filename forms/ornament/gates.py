@@ -1,5 +1,6 @@
 """Gates: where on a surface an ornament stands, so that rich and calm parts alternate."""
 
+from math import copysign
 from statistics import NormalDist
 
 import numpy as np
@@ -9,6 +10,7 @@ from ..jit import kernel
 from ..recipes.controls import GATES, Ornament, shares_of
 from .guide import Field, Guide, smoothstep
 
+_NORMAL = NormalDist()
 _FADE = 0.35  # ornament fades in over twice this, in standard deviations of the gate
 _ZONE_FADE = 0.2  # one set's ornament gives way to the next's over twice this share of the way
 
@@ -18,11 +20,11 @@ def gated(guide: Guide, ornament: Ornament, prefix: str, zone: Field) -> Field:
     calm = ornament[f"{prefix}_calm"]
     if not calm:
         return zone
-    score = np.zeros_like(zone)
+    score = np.zeros(zone.shape, f32)
     for gate, share in shares_of(ornament[f"{prefix}_gate"]):
-        _add_standardised(_attribute(guide, GATES[gate]), guide.area, np.sign(calm) * share, score)
+        _add_standardised(_attribute(guide, GATES[gate]), guide.area, copysign(share, calm), score)
     # Were the attribute normally distributed, this threshold would leave just that share calm.
-    threshold = NormalDist().inv_cdf(min(max(abs(calm), 1e-9), 1 - 1e-9))
+    threshold = _NORMAL.inv_cdf(min(max(abs(calm), 1e-9), 1 - 1e-9))
     return _above(score, threshold, zone)
 
 
@@ -31,7 +33,9 @@ def _attribute(guide: Guide, gate: str) -> Field:
         return np.asarray(np.sqrt(np.sqrt(guide.spacing[0] * guide.spacing[1])))
     if gate == "stretch":
         return np.abs(guide.stretch)
-    return {"bend": np.sqrt(guide.bend), "reach": guide.reach, "facing": guide.facing}[gate]
+    if gate == "bend":
+        return np.sqrt(guide.bend)
+    return guide.reach if gate == "reach" else guide.facing
 
 
 @kernel

@@ -4,6 +4,7 @@ Its size depends on the cage alone, so more levels make the same ornament smooth
 it. Like a surface, it is one square grid for each computed patch.
 """
 
+from math import log2
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -37,7 +38,7 @@ class Guide(NamedTuple):
 
 def guide_side(patches: int, side: int) -> int:
     """How many quads a guide has along each patch, for a cage of that many patches."""
-    return min(int(2 ** max(round(np.log2(_QUADS / patches) / 2), 1)), side)
+    return min(int(2 ** max(round(log2(_QUADS / patches) / 2), 1)), side)
 
 
 def guide_of(grids: Grids, seams: Seams, axis: int | None, is_ball: bool) -> Guide:
@@ -46,23 +47,27 @@ def guide_of(grids: Grids, seams: Seams, axis: int | None, is_ball: bool) -> Gui
     `is_ball` says that the cage is closed, and that every face looks away from its centre.
     """
     side = guide_side(len(seams.source), grids.shape[2] - 3)
+    return Guide(*_measured(grids, seams, side, -1 if axis is None else axis, is_ball))
+
+
+@kernel
+def _measured(grids: Grids, seams: Seams, side: int, axis: int, is_ball: bool) -> Any:
     points = _smoothed_points(grids, seams, side)
     normals, spacing, stretch, area = _frames(points, seams)
     bend = _bend(normals, seams)
     _smooth(normals, seams)
-    radius, radial = reach, facing = _seen_from_middle(points, normals, -1)
-    if axis is not None:
+    radius, radial = reach, facing = _seen_from_middle(points, normals, np.int64(-1))
+    if axis >= 0:
         reach, facing = _seen_from_middle(points, normals, axis)
-    if is_ball:  # much of its surface lies folded away inside
-        area *= np.square(np.square(radius / (radius.max() + _TINY))) + _TINY
-    area /= area.sum()
-    usual = float((area * np.minimum(*spacing)).sum())
-    if is_ball:
-        usual = min(usual, float((area * radius).sum()) * (_LOBED_AREA / len(seams.source)) ** 0.5)
-    sign = f32(1) if seams.on_rim.any() else _outward_sign(area, radius, radial, is_ball)
-    outward = np.multiply(normals.swapaxes(0, 1)[..., 1:-1, 1:-1], sign, order="C")
-    inland = _inland(seams, side)
-    return Guide(outward, spacing, stretch, bend, reach, facing * sign, area, usual, inland)
+    usual = _share_out(area, spacing, radius, len(seams.source), is_ball)
+    sign = _outward_sign(area, radius, radial, is_ball, seams.on_rim.any())
+    outward = np.empty((3, *area.shape), f32)
+    for patch, i in np.ndindex(len(area), side + 1):
+        for j in range(side + 1):
+            facing[patch, i, j] *= sign[patch, i, j]
+            for c in range(3):
+                outward[c, patch, i, j] = sign[patch, i, j] * normals[patch, c, i + 1, j + 1]
+    return outward, spacing, stretch, bend, reach, facing, area, usual, _inland(seams, side)
 
 
 @kernel
@@ -150,7 +155,7 @@ def _bend(normals: Grids, seams: Seams) -> Field:
 
 
 @kernel
-def _seen_from_middle(points: Grids, normals: Grids, axis: int) -> tuple[Field, Field]:
+def _seen_from_middle(points: Grids, normals: Grids, axis: Any) -> tuple[Field, Field]:
     """The reach and the facing, from that axis or, if it is -1, from the centre."""
     size = points.shape[2] - 2
     reach, facing = (
@@ -166,14 +171,41 @@ def _seen_from_middle(points: Grids, normals: Grids, axis: int) -> tuple[Field, 
     return reach, facing
 
 
-def _outward_sign(area: Field, radius: Field, radial: Field, is_ball: bool) -> Any:
+@kernel
+def _share_out(
+    area: Field, spacing: NDArray[np.float32], radius: Field, patches: int, is_ball: bool
+) -> float:
+    """Turn areas into shares, in place, and return the usual spacing."""
+    shares, far = area.reshape(-1), radius.reshape(-1)
+    wide, tall = spacing[0].reshape(-1), spacing[1].reshape(-1)
+    weights, total, narrow, mean_radius = np.empty(len(far)), 0.0, 0.0, 0.0
+    for k in range(len(far)):
+        # Much of a ball's surface lies folded away inside it.
+        weights[k] = weight = shares[k] * (np.float64(far[k]) ** 4 + 1e-30 if is_ball else 1.0)
+        total, mean_radius = total + weight, mean_radius + weight * far[k]
+        narrow += weight * min(wide[k], tall[k])
+    for k in range(len(far)):
+        shares[k] = weights[k] / total
+    most = mean_radius * np.sqrt(_LOBED_AREA / patches) if is_ball else narrow
+    return float(min(narrow, most) / total)
+
+
+@kernel
+def _outward_sign(area: Field, radius: Field, radial: Field, is_ball: bool, is_open: Any) -> Field:
     """-1 where a closed form is inside out. It passes through 0, so that relief never jumps."""
-    if is_ball:
-        # Where the form as a whole is neither one nor the other, each part's own facing decides.
-        overall = (area * radial).sum() / ((area * np.abs(radial)).sum() + f32(1e-6))
-        return np.clip(8 * overall + 6 * radial, -1, 1)
-    volume = (area * radius * radial).sum() / ((area * radius).sum() + _TINY)
-    return np.clip(200 * volume, -1, 1)
+    sign = np.ones_like(area)
+    if is_open:
+        return sign
+    shares, far, cosine = area.reshape(-1), radius.reshape(-1), radial.reshape(-1)
+    signed, whole, out = 0.0, 1e-9, sign.reshape(-1)
+    for k in range(len(out)):
+        signed += shares[k] * cosine[k] * (1 if is_ball else far[k])  # the latter is the volume
+        whole += shares[k] * (abs(cosine[k]) if is_ball else far[k])
+    for k in range(len(out)):
+        # Where a ball as a whole is neither one nor the other, each part's own facing decides.
+        vote = 8 * signed / whole + 6 * cosine[k] if is_ball else 200 * signed / whole
+        out[k] = min(max(vote, -1), 1)
+    return sign
 
 
 @kernel

@@ -33,13 +33,14 @@ _STIFF_BEND = 2.6  # a quad that turns by this many radians carries a centred mo
 def add_relief(heights: Heights, guide: Guide, ornament: Ornament, zone: Field) -> None:
     """Add one set's relief. The fine layer gives way to the bold one, and both to openwork."""
     if opening := ornament["openwork"]:
-        pierced = gated(guide, ornament, "openwork", zone) * min(2 * opening, 1)
-        zone = np.subtract(zone, _YIELD_TO_OPENWORK * pierced, dtype=f32)
+        pierced = gated(guide, ornament, "openwork", zone)
+        zone = _less(zone, pierced, _YIELD_TO_OPENWORK * min(2 * opening, 1))
     for layer in LAYERS:
         depth, count, width = (ornament[f"{layer}_{name}"] for name in ("depth", "count", "width"))
         if not depth:
             continue
-        gate, claimed = gated(guide, ornament, layer, zone), np.zeros_like(zone)
+        gate, presence = gated(guide, ornament, layer, zone), min(2 * abs(depth), 1)
+        zone = _less(zone, gate, _YIELD * presence)
         motifs, levels = (
             shares_of(ornament[f"{layer}_motif"]),
             shares_of(ornament[f"{layer}_level"]),
@@ -48,9 +49,17 @@ def add_relief(heights: Heights, guide: Guide, ornament: Ornament, zone: Field) 
             share, quads = motif_share * level_share, 1 << level - 1
             if quads < heights.shape[1] - 1:
                 carving = _Carving(MOTIFS[number], depth * share, quads, count, width)
-                claimed += f32(share) * _carve(heights, guide, gate, carving)
-        yielded = gate * f32(_YIELD) + claimed * f32(1 - _YIELD)
-        zone = np.subtract(zone, yielded * min(2 * abs(depth), 1), dtype=f32)
+                if (claim := _carve(heights, guide, gate, carving)) is not None:
+                    zone = _less(zone, claim, (1 - _YIELD) * presence * share)
+
+
+@kernel
+def _less(zone: Field, taken: Field, share: float) -> Field:
+    left = zone.copy()
+    out, values = left.reshape(-1), taken.reshape(-1)
+    for k in range(len(out)):
+        out[k] -= f32(share) * values[k]
+    return left
 
 
 class _Carving(NamedTuple):
@@ -63,13 +72,13 @@ class _Carving(NamedTuple):
     width: float
 
 
-def _carve(heights: Heights, guide: Guide, gate: Field, carving: _Carving) -> Field | np.float32:
-    """Returns how far the motif claims each place for itself."""
+def _carve(heights: Heights, guide: Guide, gate: Field, carving: _Carving) -> Field | None:
+    """Returns how far the motif claims each place for itself, if it claims any."""
     motif, depth, quads, count, width = carving
     steps, (_, layout, shares_above) = (heights.shape[1] - 1) // quads, DRAWINGS[motif]
     if layout == "centred":
         strength, claim = _centred_strength(guide, gate, depth, quads, shares_above)
-        _stamp(heights, strength, tile_of(motif, count, width, steps))
+        _stamp(heights, strength[None], tile_of(motif, count, width, steps))
         return claim
     if layout == "running":
         strengths = _running_strengths(guide, gate, depth, 2 * quads, min(_MERGES, quads))
@@ -78,10 +87,9 @@ def _carve(heights: Heights, guide: Guide, gate: Field, carving: _Carving) -> Fi
         strengths = _strung_strengths(guide, gate, depth, quads, count)
         tiles = [tile_of(motif, count, width, steps, aspect) for aspect in _ASPECTS]
         tiles.append(tile_of("flutes", count, width, steps))
-    for (down, along), tile in zip(strengths, tiles, strict=True):
-        _stamp(heights, down, tile)
-        _stamp(heights, along, tile.T.copy())
-    return f32(0)
+    for number, tile in enumerate(tiles):
+        _stamp(heights, strengths[number], tile)
+    return None
 
 
 @kernel
@@ -156,23 +164,31 @@ def _running_strengths(
 
 
 @kernel
-def _stamp(heights: Heights, strength: Field, tile: Tile) -> None:
-    """Add the tile, mirrored from quad to quad, times the interpolated strength."""
+def _stamp(heights: Heights, strengths: NDArray[np.float32], tile: Tile) -> None:
+    """Add the tile, mirrored from quad to quad, times the interpolated strength.
+
+    A second strength, if there is one, adds the tile again with its x and y swapped.
+    """
     size, steps = heights.shape[1], len(tile) - 1
-    mirrored = np.abs((np.arange(size) + steps) % (2 * steps) - steps)
-    strip, wide = np.empty((steps + 1, size), f32), np.empty((strength.shape[1], size), f32)
-    for i in range(steps + 1):
-        for j in range(size):
-            strip[i, j] = tile[i, np.uint64(mirrored[j])]
-    for patch in range(len(heights)):
-        if not strength[patch].any():
-            continue
-        widen(strength[patch], wide)
-        for i in range(size):
-            above, below, t = rows_around(wide, i)
-            out, drawn = heights[patch, i], strip[mirrored[i]]
-            for j in range(size):
-                out[j] += (above[j] + t * (below[j] - above[j])) * drawn[j]
+    strip, wide = np.empty((steps + 1, size), f32), np.empty((strengths.shape[2], size), f32)
+    mirrored = np.empty(size, np.uint64)
+    for i in range(size):
+        mirrored[i] = abs((i + steps) % (2 * steps) - steps)
+    for way in range(len(strengths)):
+        is_drawn = False
+        for patch in range(len(heights)):
+            if not strengths[way, patch].any():
+                continue
+            for i in range(0 if is_drawn else steps + 1):
+                for j in range(size):
+                    strip[i, j] = tile[mirrored[j], i] if way else tile[i, mirrored[j]]
+            is_drawn = True
+            widen(strengths[way, patch], wide)
+            for i in range(size):
+                above, below, t = rows_around(wide, i)
+                out, drawn = heights[patch, i], strip[mirrored[i]]
+                for j in range(size):
+                    out[j] += (above[j] + t * (below[j] - above[j])) * drawn[j]
 
 
 @kernel

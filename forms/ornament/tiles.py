@@ -5,6 +5,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
+from ..jit import kernel
 from ..recipes.controls import shares_of
 from .motifs import DRAWINGS
 
@@ -22,11 +23,18 @@ def tile_of(motif: str, count: float, width: float, steps: int, across: float = 
 
     For a string of beads, `across` is how many times wider than long the quad is.
     """
-    tile = np.zeros((steps + 1, steps + 1), np.float32)
+    tile, stops = np.zeros((steps + 1, steps + 1), np.float32), shares_of(width * _WIDTHS)
     for whole, share in shares_of(count):
-        for stop, part in shares_of(width * _WIDTHS):
-            tile += np.float32(share * part) * _sampled(motif, whole, stop / _WIDTHS, steps, across)
+        for stop, part in stops:
+            _add(tile, _sampled(motif, whole, stop / _WIDTHS, steps, across), share * part)
     return tile
+
+
+@kernel
+def _add(tile: Tile, other: Tile, share: float) -> None:
+    out, values = tile.reshape(-1), other.reshape(-1)
+    for k in range(len(out)):
+        out[k] += np.float32(share) * values[k]
 
 
 @lru_cache(maxsize=1024)
@@ -43,7 +51,7 @@ def _sampled(motif: str, count: int, width: float, steps: int, across: float) ->
         x = t * (across * count if layout == "strung" else 1)
         heights = blur @ draw(x[None], t[:, None], count, width) @ blur.T
     # What is too fine for the grid fades away, where it would otherwise turn into noise.
-    return np.asarray(heights * np.clip(steps / count / 2 - 0.5, 0, 1), np.float32)
+    return np.ascontiguousarray(heights * min(max(steps / count / 2 - 0.5, 0), 1), np.float32)
 
 
 @lru_cache(maxsize=16)

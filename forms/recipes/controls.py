@@ -91,5 +91,6 @@ def ornament_of(control: str) -> str:
 def shares_of(value: float) -> list[tuple[int, float]]:
     """The one or two whole numbers that a stepped control blends, and the share of each."""
     below = floor(value)
-    pairs = (below, 1 - (value - below)), (below + 1, value - below)
-    return [(choice, share) for choice, share in pairs if share > 0]
+    if value == below:
+        return [(below, 1.0)]
+    return [(below, 1 - (value - below)), (below + 1, value - below)]

@@ -4,6 +4,7 @@ import hashlib
 import json
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress
 from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -168,7 +169,7 @@ class Recipe(ReadOnlyArrays):
 
     @cached_property
     def _switched_on(self) -> frozenset[str]:
-        return frozenset(name for one in self.ornaments for name in SWITCHES if one[name])
+        return frozenset(compress(CONTROL_NAMES, self.ornament.any(axis=0))).intersection(SWITCHES)
 
     @cached_property
     def id(self) -> str:

@@ -1,7 +1,7 @@
 """The whole quad mesh of a form, assembled from copies of its computed patches."""
 
-from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -12,9 +12,10 @@ from ..errors import VenustasError
 from ..frozen import ReadOnlyArrays
 from ..geometry.polygons import triangles_of
 from ..jit import kernel
+from ..ornament.openwork import Holes
 from ..recipes.recipe import Recipe
 from .patches import Patches
-from .surface import Surface, surface_of
+from .surface import surface_of
 
 if TYPE_CHECKING:
     import trimesh
@@ -34,18 +35,27 @@ class Mesh(ReadOnlyArrays):
     vertices: NDArray[np.floating[Any]]
     _patches: Patches = field(repr=False)
     _side: int = field(repr=False)
-    _open_faces: NDArray[np.int32] | None = field(default=None, repr=False)  # if it has openwork
+    _holes: Holes | None = field(repr=False)
 
-    @property
+    @cached_property
     def faces(self) -> NDArray[np.int32]:
         """(m, 4) vertex indices, wound like the cage. Forms of one cage and level count share
-        it, unless they have openwork."""
-        return _faces(self._patches, self._side) if self._open_faces is None else self._open_faces
+        the array, unless they have openwork."""
+        patches, faces = self._patches, _faces(self._patches, self._side)
+        if self._holes is None:
+            return faces
+        dropped = self._holes[patches.source]
+        dropped[patches.mirrored] = dropped[patches.mirrored].swapaxes(1, 2)
+        seams = np.ones(_seam_count(patches, self._side), np.bool_)
+        is_kept = np.concatenate([seams, ~_in_openings(self._holes)[patches.source].ravel()])
+        faces = np.take(is_kept.cumsum(dtype=np.int32) - 1, faces[~dropped.ravel()])
+        faces.flags.writeable = False
+        return faces
 
     @property
     def is_pierced(self) -> bool:
         """Whether openwork has cut any opening."""
-        return self._open_faces is not None
+        return self._holes is not None
 
     def to_trimesh(self) -> "trimesh.Trimesh":
         """The same vertices, with each quad cut into two triangles."""
@@ -58,57 +68,39 @@ def subdivide(recipe: Recipe) -> Mesh:
     """The form that a recipe describes."""
     if not isinstance(recipe, Recipe):
         raise VenustasError(f"subdivide needs a Recipe, as from Recipe.load, not {recipe!r:.60}")
-    surface = surface_of(recipe)
-    mesh = _whole_mesh(surface)
-    if surface.holes is None:
-        return mesh
-    vertices, faces = _without(mesh.vertices, mesh.faces, _dropped(surface.patches, surface.holes))
-    vertices.flags.writeable = faces.flags.writeable = False
-    return replace(mesh, vertices=vertices, _open_faces=faces)
-
-
-def _dropped(patches: Patches, holes: NDArray[np.bool_]) -> NDArray[np.bool_]:
-    """Which faces of the whole mesh are left out by openwork."""
-    holes = holes[patches.source]
-    holes[patches.mirrored] = holes[patches.mirrored].swapaxes(1, 2)
-    return np.asarray(holes.ravel())
-
-
-@kernel
-def _without(
-    vertices: NDArray[Any], faces: NDArray[np.int32], dropped: NDArray[np.bool_]
-) -> tuple[NDArray[Any], NDArray[np.int32]]:
-    """The other faces, and only the vertices that they use."""
-    number, kept = np.zeros(len(vertices), np.int32), np.flatnonzero(~dropped)
-    for face in kept:
-        for k in range(4):
-            number[u64(faces[face, k])] = 1
-    used = np.flatnonzero(number)
-    new_vertices, new_faces = (
-        np.empty((len(used), 3), vertices.dtype),
-        np.empty((len(kept), 4), np.int32),
-    )
-    for new, old in enumerate(used):
-        number[old] = new
-        for c in range(3):
-            new_vertices[new, c] = vertices[old, c]
-    for new, face in enumerate(kept):
-        for k in range(4):
-            new_faces[new, k] = number[u64(faces[face, k])]
-    return new_vertices, new_faces
-
-
-def _whole_mesh(surface: Surface) -> Mesh:
-    """Every copy of every patch, joined at the seams. Openings still hold their dropped faces."""
-    patches, side, cage = surface.patches, surface.side, surface.patches.cage
+    surface, cage = surface_of(recipe), recipe.cage
+    patches, side = surface.patches, surface.side
     rims = rims_of(patches, side)
     is_near = np.abs(cage.centre).max() < _FLOAT32_REACH * cage.radius
     dtype = np.float32 if is_near else np.float64
     vertices = np.empty((_seam_count(patches, side) + len(rims) * (side - 1) ** 2, 3), dtype)
     matrices = (patches.matrices * cage.radius).astype(dtype)
     _place(surface.grids, patches.source, matrices, cage.centre.astype(dtype), rims, vertices)
+    if surface.holes is not None:
+        vertices = _without(vertices, _in_openings(surface.holes), patches.source)
     vertices.flags.writeable = False
-    return Mesh(vertices, patches, side)
+    return Mesh(vertices, patches, side, surface.holes)
+
+
+def _in_openings(holes: Holes) -> NDArray[np.bool_]:
+    """(computed patches, (side - 1)²): the points inside each patch that no face uses."""
+    across = holes[:, :, 1:] & holes[:, :, :-1]
+    return np.asarray(across[:, 1:] & across[:, :-1]).reshape(len(holes), -1)
+
+
+@kernel
+def _without(
+    vertices: NDArray[Any], unused: NDArray[np.bool_], source: NDArray[np.int64]
+) -> NDArray[Any]:
+    """The other vertices, moved up in the same array."""
+    flat, three = vertices.reshape(-1), u64(3)
+    old = new = u64(3 * (len(vertices) - len(source) * unused.shape[1]))
+    for patch in source:
+        for is_unused in unused[patch]:
+            for c in range(three):
+                flat[new + c] = flat[old + c]
+            old, new = old + three, new if is_unused else new + three
+    return vertices[: new // three]
 
 
 # Vertices are numbered: first-level points, the points inside first-level edges, and then the

@@ -8,6 +8,7 @@ import numpy as np
 from ..errors import VenustasError
 from ..geometry.cage import Cage
 from ..geometry.seams import Grids, stitch
+from ..jit import kernel
 from ..memory import require_memory
 from ..ornament.gates import gated, zones_of
 from ..ornament.guide import guide_of
@@ -79,14 +80,24 @@ def _refined(patches: Patches, weighting: Weighting) -> Grids:
         fans = refine_fans(first.take(patches.fan_seeds, axis=1), patches.fans, weighting, limits)
         sides = patches.open_sides, patches.tags.sides
         grids = refine_grids(grids, fans, patches.fan_points, *sides, weighting.narrowed(), limits)
-    # No level moves a point by more than a few times its weights, so modest ones need no scan.
-    growth = np.prod(1 + np.abs(weighting.table[..., :CREASE]).max(axis=1).sum(axis=1))
-    if growth > 1e6 and not np.abs(grids).max() < 1e6:
+    if _growth(weighting) > 1e6 and not np.abs(grids).max() < 1e6:
         raise VenustasError(
             "these weights throw the form over a million cage radii; use smaller ones"
         )
     width = 2 ** (levels - 1) + 3
     return grids.reshape(-1, 3, width, width)
+
+
+@kernel
+def _growth(weighting: Weighting) -> float:
+    """No level moves a point by more than a few times its weights, so modest ones need no scan."""
+    growth = 1.0
+    for sets in weighting.table:
+        step = 1.0
+        for column in range(CREASE):
+            step += np.abs(sets[:, column]).max()
+        growth *= step
+    return growth
 
 
 def _carve(grids: Grids, recipe: Recipe, patches: Patches) -> Holes | None:

@@ -48,7 +48,8 @@ def weighting_of(recipe: Recipe, *, echoed: bool = False) -> Weighting:
     """With `echoed`, late levels repeat earlier ones, in the sets that have echo."""
     table = np.zeros((recipe.levels, len(recipe.stops), LOCK + LINEAGES))
     table[..., :CREASE] = recipe.weights.swapaxes(0, 1)
-    for number, ornament in enumerate(recipe.ornaments):
+    is_changed = echoed or recipe.uses("crease", "lock")
+    for number, ornament in enumerate(recipe.ornaments if is_changed else ()):
         rows = table[:, number]
         for first, name in ((CREASE, "crease"), (LOCK, "lock")):
             for level, share in shares_of(ornament[f"{name}_level"]) if ornament[name] else ():

@@ -20,12 +20,11 @@ from scale import LEVELS, sized
 
 from venustas.forms.geometry.builtin import builtin_cage
 from venustas.forms.io.picturefile import BACKGROUND
-from venustas.forms.recipes.controls import SWITCHES
+from venustas.forms.recipes.controls import CARVING, SWITCHES
 from venustas.forms.recipes.defaults import default_space
 from venustas.forms.rendering.render import draft, render
 from venustas.forms.rendering.view import default_view
 
-CARVED = ("bold_depth", "fine_depth", "echo", "openwork", "twist")
 SHEET = 1980, 1320  # pixels
 
 
@@ -38,7 +37,10 @@ def census(space, rng):
     recipes = [space.recipe(point) for point in space.draw(rng, sized(4000, 10))]
     shares = (f"{name} {np.mean([r.uses(name) for r in recipes]):.0%}" for name in SWITCHES)
     print("  forms with", ", ".join(shares))
-    for title, names in (("ornaments", CARVED), ("counting creases and locks", SWITCHES)):
+    for title, names in (
+        ("ornaments", (*CARVING, "twist")),
+        ("counting creases and locks", SWITCHES),
+    ):
         counts = sorted(Counter(sum(map(r.uses, names)) for r in recipes).items())
         print(f"  {title}:", ", ".join(f"{k} on {n / len(recipes):.0%}" for k, n in counts))
 

@@ -35,12 +35,14 @@ def test_python_examples_run(code, tmp_path, monkeypatch, capsys):
 
 def test_example_recipes_and_settings_load(tmp_path):
     texts = blocks("json") + [path.read_text() for path in ROOT.glob("data/recipes/*.json")]
-    assert len(texts) == 5
+    assert len(texts) == 6
     for text in texts:
         (tmp_path / "r.json").write_text(text)
         assert len(subdivide(Recipe.load(tmp_path / "r.json")).faces) >= 384
-    (tmp_path / "study.toml").write_text(blocks("toml")[0])
-    assert Settings.load(tmp_path).space.size == 1
+    settings, ornament = blocks("toml")
+    for text, size in ((settings, 1), (settings + ornament, 5)):
+        (tmp_path / "study.toml").write_text(text)
+        assert Settings.load(tmp_path).space.size == size
 
 
 def test_the_example_votes_fit_a_default_study(tmp_path):

@@ -106,7 +106,7 @@ def _ripples(x: Heights, y: Heights, count: int, width: float) -> Heights:
     """Rings that spread from a boss at V and at C."""
     rings = count + 2
     t = _wave(_around_corners(x, y)[2] * rings)
-    return 0.42 * (_roll(t / (0.8 + 0.2 * width)) - 0.6) / rings
+    return 0.3 * (_roll(t / (0.8 + 0.2 * width)) - 0.6) / rings
 
 
 def _fans(x: Heights, y: Heights, count: int, width: float) -> Heights:

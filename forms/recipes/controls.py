@@ -72,6 +72,7 @@ CONTROLS = (
 )  # fmt: skip
 CONTROL_NAMES = tuple(control.name for control in CONTROLS)
 SWITCHES = tuple(control.name for control in CONTROLS if control.switch == control.name)
+CARVING = ("bold_depth", "fine_depth", "echo", "openwork")  # the switches that follow a guide
 ORNAMENTS = {
     "bold": "Bold relief",
     "fine": "Fine relief",

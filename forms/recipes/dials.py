@@ -25,7 +25,7 @@ from .ornament import DEFAULTS, checked_ornament, is_idle
 
 _BLEND = 0.2  # the share of a choice's bytes that blend it with its neighbours
 _NONE: Mapping[str, Any] = MappingProxyType({})
-_WITHIN_REACH = 24  # bytes from the end of a flat stretch
+_WITHIN_REACH = 56  # bytes from the end of a flat stretch
 _SUNK = 0.25  # of the bytes that turn a switch on, where its range lies on both sides of 0
 _RISE = (0.0, 0.1, 1.0), (0.0, 0.6, 1.0)  # how far a switch is turned on, and how strong it is
 

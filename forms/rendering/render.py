@@ -18,6 +18,7 @@ from ..errors import VenustasError
 from ..io.picturefile import Pixels
 from ..jit import kernel
 from ..memory import require_memory
+from ..recipes.controls import CARVING
 from ..recipes.recipe import Recipe
 from ..subdivision.surface import surface_of
 from . import opengl, rasteriser
@@ -90,10 +91,10 @@ def draft_with_maps(
 def _draft_shot(recipe: Recipe, view: View) -> Shot:
     rows, columns = (side * _DRAFT_SAMPLES for side in view.input_shape)
     shot = shot_of(surface_of(recipe), view, rows, columns)
-    # Quads far smaller than a sample do not show, unless the last level roughens them.
+    # Quads far smaller than a sample do not show, unless the last level or relief roughens them.
     is_finer = recipe.cage.quads_after(recipe.levels) >= 4 * rows * columns and recipe.levels > 1
     is_smooth = np.abs(recipe.weights[:, -1]).max() < _UNSEEN_WEIGHT
-    return coarser(shot) if is_finer and is_smooth else shot
+    return coarser(shot) if is_finer and is_smooth and not recipe.uses(*CARVING) else shot
 
 
 @kernel

@@ -15,6 +15,7 @@ from ..ornament.guide import guide_of
 from ..ornament.openwork import Holes, pierce
 from ..ornament.relief import add_relief, blend_in, raise_by
 from ..ornament.twist import twist
+from ..recipes.controls import CARVING
 from ..recipes.recipe import Recipe
 from .patches import Patches, patches_of
 from .refine_grids import refine_grids
@@ -57,7 +58,7 @@ def surface_of(recipe: Recipe) -> Surface:
     check_levels(recipe.cage, recipe.levels)
     patches, holes = patches_for(recipe), None
     grids = _refined(patches, weighting_of(recipe))
-    is_carved = recipe.uses("bold_depth", "fine_depth", "echo", "openwork")
+    is_carved = recipe.uses(*CARVING)
     if is_carved:
         holes = _carve(grids, recipe, patches)
     if recipe.uses("twist"):

@@ -6,9 +6,11 @@ from collections.abc import Iterator
 from inspect import getsource
 
 from ..forms import measures
+from ..forms.io.picturefile import grey, read_picture
 from ..models.arrays import Floats
 from ..store.cache import cached
 from ..store.folder import Folder
+from .restoring import restore_pictures
 
 
 def measures_of(folder: Folder, forms: list[str], stop: threading.Event | None = None) -> Floats:
@@ -21,3 +23,16 @@ def measures_of(folder: Folder, forms: list[str], stop: threading.Event | None =
             yield list(measures.measure(pixels).values())
 
     return cached(folder, "measures", forms, measured, zlib.crc32(getsource(measures).encode()))
+
+
+def linework_of(folder: Folder, forms: list[str]) -> Floats:
+    """(forms,), from the pictures that voters see."""
+    view = folder.settings.view
+
+    def measured(missing: list[str]) -> Iterator[float]:
+        restore_pictures(folder)
+        for form in missing:
+            picture = read_picture(folder.forms.picture(form), view.width, view.height)
+            yield measures.linework(grey(picture))
+
+    return cached(folder, "linework", forms, measured, zlib.crc32(getsource(measures).encode()))

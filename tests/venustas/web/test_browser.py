@@ -143,7 +143,7 @@ def test_the_blind_test_hides_which_is_the_winner_until_the_end(web, page, monke
     for wins in (True, True, True, False):
         left, right = pair(page)
         assert (left in winners) != (right in winners)
-        markup = page.inner_html("#left"), page.inner_html("#right")
+        markup = page.eval_on_selector_all(".pair button", "all => all.map(b => b.innerHTML)")
         assert markup[0].replace(left, "") == markup[1].replace(right, "")
         assert "%" not in page.inner_text("main")
         page.click("#left" if (left in winners) == wins else "#right")
@@ -199,7 +199,10 @@ def test_editing_varying_downloading_and_saving(web, page):
 
     page.locator('[data-at="[0,1,0]"]').fill("0.25")
     weights[0, 1, 0] = 0.25
-    edited = web.folder.space.recipe_with(weights).id
+    page.get_by_text("Twist").click()
+    page.get_by_label("turns").fill("0.5")
+    ornament = web.folder.forms.recipe(start).ornaments[0] | {"twist": 0.5}
+    edited = web.folder.space.recipe_with(weights, ornament).id
     expect(picture).to_have_attribute("data-id", edited)
 
     page.click("#vary")
@@ -218,6 +221,20 @@ def test_editing_varying_downloading_and_saving(web, page):
     page.locator("#saved a").click()
     expect(page.locator("#judgement")).to_contain_text("Saved from the editor")
     assert web.folder.forms.ids("edited") == [edited]
+
+
+def test_each_form_gets_a_close_up_that_can_fill_its_place(web, page):
+    page.goto(web.url)
+    left, _ = pair(page)
+    close = page.locator("#left .close-up")
+    expect(close).to_have_attribute("src", re.compile(left))
+    expect(page.locator("#left img").first).to_have_attribute("src", re.compile("kind=large"))
+    small = close.bounding_box()["width"]
+    page.keyboard.press("ArrowUp")
+    assert close.bounding_box()["width"] > 2 * small > 200
+    close.click()
+    eventually(lambda: said(web))
+    assert said(web)[0][::2] == (left, "left")
 
 
 def test_undo_never_takes_back_the_last_persons_vote(web, page):

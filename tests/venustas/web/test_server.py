@@ -264,22 +264,43 @@ def test_downloads_hold_the_form(unchanged, tmp_path):
     assert len(trimesh.load(tmp_path / "form.stl").faces) == 12 * 4**5
 
 
+def as_edit(recipe):
+    return {"weights": recipe.weights.tolist(), "ornament": recipe.ornament.tolist()}
+
+
 def test_the_editor_scores_a_form_as_the_library_does(unchanged):
     best = form_records(unchanged.folder)[0]
-    edit = {"weights": unchanged.folder.forms.recipe(best.id).weights.tolist()}
+    edit = as_edit(unchanged.folder.forms.recipe(best.id))
     judged = eventually(lambda: unchanged.client.post("/api/edit/draw", json=edit).json()["judged"])
     assert (judged["id"], judged["score"]) == (best.id, pytest.approx(best.score, abs=0.01))
 
 
 def test_variations_differ_and_stay_in_the_ranges(unchanged):
-    space, weights = (
-        unchanged.folder.space,
-        unchanged.folder.forms.recipe(unchanged.folder.forms.ids()[0]).weights,
+    space, forms = unchanged.folder.space, unchanged.folder.forms
+    start = forms.recipe(forms.ids()[0])
+    answer = unchanged.client.post("/api/edit/variations", json=as_edit(start) | {"reach": 0.5})
+    varied = [space.recipe_with(**one) for one in answer.json()]
+    assert len({one.id for one in (start, *varied)}) == 9
+    assert any((one.ornament != start.ornament).any() for one in varied)
+    values = np.array([space.values_of(one) for one in varied])
+    assert ((space.bounds[0] <= values) & (values <= space.bounds[1])).all()
+
+
+def test_a_guest_sees_large_pictures_and_close_ups_and_the_stored_one_stays(
+    serve, tmp_path_factory
+):
+    keys = Keys.new()
+    web = serve(searched_study(tmp_path_factory), keys)
+    web.client.get("/", params={"key": keys.guest}, follow_redirects=True)
+    pair = web.client.get("/api/questions").json()[0]
+    stored = web.folder.forms.picture(pair["left"]).read_bytes()
+    images = [Image.open(BytesIO(web.client.get(pair[k][0]).content)) for k in ("large", "close")]
+    assert [image.size for image in images] == [(1024, 1024), (640, 640)]
+    assert (
+        np.abs(np.subtract(images[0].reduce(2), Image.open(BytesIO(stored)), dtype=int)).mean() < 2
     )
-    body = {"weights": weights.tolist(), "reach": 0.5}
-    varied = np.array(unchanged.client.post("/api/edit/variations", json=body).json())
-    assert len(np.unique([weights, *varied], axis=0)) == 9
-    assert ((space.low <= varied) & (varied <= space.high)).all()
+    assert web.client.get(pair["pictures"][0]).content == stored
+    assert web.client.get("/enlarged", params={"id": "nothing", "kind": "close"}).status_code == 404
 
 
 @pytest.mark.parametrize("weights", [[], [[[0] * 7] * 12], [[[0] * 7, [0]]], [[[1e9] * 7] * 5]])
@@ -303,7 +324,7 @@ def test_a_study_without_forms_says_what_to_do_and_can_be_edited(serve, tmp_path
     assert "needs winners" in web.client.get("/blind", headers=HTML).text
     page = web.client.get("/edit").text
     assert page.count("data-at=") == 2 * (3 * 7 - 2)
-    edit = {"weights": json.loads(re.search("data-weights='(.*?)'", page)[1])}
+    edit = json.loads(re.search("data-form='(.*?)'", page)[1])
     assert web.client.post("/api/edit/draw", json=edit).json()["judged"] is None
     saved = web.client.post("/api/edit/save", json=edit).json()
     assert "no judge" in web.client.get(saved["page"]).text

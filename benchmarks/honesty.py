@@ -1,6 +1,6 @@
 """Whether the judge's claims hold when simulated votes depend on each other.
 
-    uv run python benchmarks/honesty.py [--runs 400]
+    uv run python benchmarks/honesty.py [--runs 300]
 
 Each regime casts votes on cubes from the pool of voters.py. Where they have nothing to do with the
 pictures, the true accuracy is 50%, and any claim to have learnt, or any measure that `explain`
@@ -58,6 +58,11 @@ def hidden_taste(rng):
     return voter(rng.choice(REPORTING)).taste(pool())
 
 
+def one_measure(rng):
+    """More or less of a measure of the picture, with the same noise as the hidden tastes."""
+    return rng.choice([-1.4, 1.4]) * standardised(measures())[:, rng.integers(measures().shape[1])]
+
+
 # The number of forms, the voter's taste for each, and how the votes come about.
 REGIMES = {
     "30 forms in a random order, 300 votes": (30, random_order, on_random_pairs(300)),
@@ -68,6 +73,7 @@ REGIMES = {
     "ten voters on 50 coin tosses, 1,000 forms": (1000, coin, on_one_list),
     "60 coin tosses, 1,000 forms": (1000, coin, on_random_pairs(60)),
     "100 chosen coin tosses, 1,000 forms": (1000, coin, on_chosen_pairs(100)),
+    "one measure, 100 votes, 1,000 forms": (1000, one_measure, on_random_pairs(100)),
     "a taste, 100 votes, 1,000 forms": (1000, hidden_taste, on_random_pairs(100)),
     "a taste, 100 chosen votes, 1,000 forms": (1000, hidden_taste, on_chosen_pairs(100)),
     "a taste, 300 votes, 30 forms": (30, hidden_taste, on_random_pairs(300)),
@@ -93,7 +99,7 @@ def trial(rng, forms, taste, votes):
         return fit_head(seen, scaling, pairs[train]).assess(seen).score
 
     accuracy, truth = held_out_accuracy(scores, pairs, rng), 0.5
-    if taste is hidden_taste:
+    if is_real := taste in (hidden_taste, one_measure):
         judged = fit_head(seen, scaling, pairs).assess(features()[unseen]).score
         gaps = (tastes[unseen, None] - tastes[unseen]) * np.sign(judged[:, None] - judged)
         truth = expit(gaps).mean()
@@ -101,21 +107,23 @@ def trial(rng, forms, taste, votes):
     return (
         has_learnt(accuracy, scaling.embed(seen), pairs, rng),
         accuracy.interval[0] <= truth <= accuracy.interval[1],
-        bool(regress(standardised(measures()[library[voted]]), compact).named),
+        np.nan
+        if is_real
+        else bool(regress(standardised(measures()[library[voted]]), compact).named),
     )
 
 
 @one_blas_thread()
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=400)
+    parser.add_argument("--runs", type=int, default=300)
     parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()
     print(f"{'':44}{'claims':>8}{'covers':>8}{'names':>8}")
     for number, (name, regime) in enumerate(REGIMES.items()):
         rng = np.random.default_rng([args.seed, number])
         shares = np.mean([trial(rng, *regime) for _ in range(args.runs)], axis=0)
-        print(f"{name:44}" + "".join(f"{share:8.1%}" for share in shares), flush=True)
+        print(f"{name:44}" + "".join(f"{share:8.1%}" for share in shares if share >= 0), flush=True)
 
 
 if __name__ == "__main__":

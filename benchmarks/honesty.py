@@ -109,7 +109,7 @@ def trial(rng, forms, taste, votes):
         accuracy.interval[0] <= truth <= accuracy.interval[1],
         np.nan
         if is_real
-        else bool(regress(standardised(measures()[library[voted]]), compact).named),
+        else bool(regress(standardised(measures()[library[voted]]), compact, rng).named),
     )
 
 

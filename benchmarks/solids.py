@@ -21,6 +21,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from scale import sized
 
 from venustas.forms.solid import (
     SolidOptions,
@@ -162,7 +163,8 @@ def main() -> None:
     if args.what == "forms":
         seeds = range(args.seed, args.seed + args.count)
         cases = [
-            (f"cube-{seed}", "cube", seed, SolidOptions(size=200, detail=0.3)) for seed in seeds
+            (f"cube-{seed}", "cube", seed, SolidOptions(size=sized(200, 30), detail=0.3))
+            for seed in seeds
         ]
 
     with tempfile.TemporaryDirectory() as scratch:

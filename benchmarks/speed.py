@@ -31,6 +31,12 @@ def venustas(*words):
     return json.loads(done.stdout), time.perf_counter() - start
 
 
+def once(search):
+    """For the smoke test, in which one search stands for all."""
+    result = search()
+    return lambda *_: result
+
+
 def plain_rate(space, size, work, seed):
     stack, points = PlainStack(space, size), space.draw(np.random.default_rng(seed), sized(14, 3))
     for point in points[:2]:
@@ -72,6 +78,7 @@ def main():
         generating = LIBRARY / venustas("generate", path, "--count", LIBRARY)[1]
         venustas("train", path)
 
+        @sized(lambda search: search, once)
         def search(*options):
             job, wall = venustas("optimize", path, "--time", f"{seconds}s", *options)
             return job["evaluations"] / job["seconds"], wall - job["seconds"]

@@ -45,7 +45,7 @@ def explain():
     rng, runs = np.random.default_rng(1903), sized(200, 1)
 
     def named(taste):
-        return regress(terms, voted(rng, taste, random_pairs(rng, LIBRARY, 300))).named
+        return regress(terms, voted(rng, taste, random_pairs(rng, LIBRARY, 300)), rng).named
 
     for k, name in enumerate(names):
         firsts = [named(1.4 * terms[:, k])[:1] for _ in range(sized(10, 1))]

@@ -177,7 +177,7 @@ METHODS = {"ours": ours} | {
 def nearest_gap(folder, forms):
     """The median, over forms, of the root mean square grey difference to the nearest other."""
     gaps = squareform(pdist(folder.forms.inputs(forms).reshape(len(forms), -1).astype(float))) / 64
-    return np.median(np.sort(gaps, axis=1)[:, 1])
+    return np.median(np.sort(gaps, axis=1)[:, min(1, len(forms) - 1)])
 
 
 def report(title, person, job):

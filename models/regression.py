@@ -9,10 +9,11 @@ from .arrays import Floats, Mask
 from .laplace import posterior
 from .pairs import Pairs, expit
 from .ranking import rank
+from .significance import follows_some_term
 
 FEWEST_FORMS = 12  # that have votes; among fewer, some measure matches any order by chance
 _PRIOR_DEVIATION = 2.0  # log odds for one standard deviation of a measure
-_FALSE_ALARMS = 0.02  # the share of random vote sets on which any measure is named
+_FALSE_ALARMS = 0.02  # the chance of naming a further measure that does not matter
 _CLEAR = 2.0  # standard errors, for a slope that is looked at only once its measure is named
 _FOLDS = 5
 _RIDGE = 10.0
@@ -54,9 +55,9 @@ def standardised(values: Floats) -> Floats:
     return np.hstack([plain, _z(np.minimum(plain**2, 9))])
 
 
-def regress(terms: Floats, pairs: Pairs) -> Regression:
+def regress(terms: Floats, pairs: Pairs, rng: np.random.Generator) -> Regression:
     """Name the measures that the votes support. `terms` come from `standardised`."""
-    count, chosen = terms.shape[1] // 2, _selected(terms, pairs)
+    count, chosen = terms.shape[1] // 2, _selected(terms, pairs, rng)
     # A square also passes where a preference only levels off. It then gives way to the plain term.
     straight = {k for k in chosen if k >= count and not _turns(terms, pairs, chosen, k)}
     chosen = sorted({k - count if k in straight else k for k in chosen})
@@ -96,19 +97,22 @@ def explained_share(
     return r_squared(predicted(np.ones(len(voted), bool))), r_squared(held_out)
 
 
-def _selected(terms: Floats, pairs: Pairs) -> list[int]:
-    """Add terms singly while they pass a Bonferroni bar. Measures overlap too much to fit all."""
+def _selected(terms: Floats, pairs: Pairs, rng: np.random.Generator) -> list[int]:
+    """If any term beats chance, take the best, then more while they pass a Bonferroni bar.
+
+    Measures overlap too much to fit all at once.
+    """
     forms, total = len(pairs.compacted()[0]), terms.shape[1]
-    if forms < FEWEST_FORMS:
+    if forms < FEWEST_FORMS or not follows_some_term(terms, pairs, rng):
         return []
     # Errors estimated from few forms are themselves uncertain, so the bar is Student's.
-    bar = -stdtrit(forms / 4, _FALSE_ALARMS / 2 / max(total, 1))
+    bar = -stdtrit(forms / 4, _FALSE_ALARMS / 2 / total)
     chosen: list[int] = []
     for _ in range(total // 2):
         unused = (k for k in range(total) if k not in chosen)
         added = {k: _effects(terms, pairs, [*chosen, k])[-1].strength for k in unused}
         best = max(added, key=added.__getitem__)
-        if added[best] < bar:
+        if chosen and added[best] < bar:
             break
         # A term that only stood in for the newcomer goes again.
         earlier = zip(chosen, _effects(terms, pairs, [*chosen, best]), strict=False)

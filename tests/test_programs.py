@@ -67,7 +67,10 @@ def test_a_benchmark_runs(name, workplace, request, monkeypatch, capfd):
         pytest.skip("OpenSubdiv is not installed")
     (words, last), program = RUNS[name], str(ROOT / f"benchmarks/{name}.py")
     monkeypatch.setattr(sys, "argv", [program, *words.split()])
-    runpy.run_path(program, run_name="__main__")
+    if name == "speed":  # its own OpenGL renderer would close the one that other tests share
+        subprocess.run([sys.executable, *sys.argv], check=True)
+    else:
+        runpy.run_path(program, run_name="__main__")
     assert last in capfd.readouterr().out
 
 

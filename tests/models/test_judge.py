@@ -117,13 +117,15 @@ def test_duels_show_every_winner_and_then_give_way_to_the_library():
 
 
 def test_the_regression_names_the_true_terms_and_seldom_anything_from_coin_tosses():
-    terms = standardised(FEATURES)
-    named = regress(terms, votes(600)).named
+    terms, rng = standardised(FEATURES), np.random.default_rng(0)
+    named = regress(terms, votes(600), rng).named
     assert {(one.measure, one.is_curved, one.size > 0) for one in named} == {
         (0, False, True),
         (1, True, False),
     }
-    alarms = sum(bool(regress(terms, votes(300, np.zeros(400), seed)).named) for seed in range(200))
+    alarms = sum(
+        bool(regress(terms, votes(300, np.zeros(400), seed), rng).named) for seed in range(200)
+    )
     assert alarms <= 10
 
 

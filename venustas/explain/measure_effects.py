@@ -40,7 +40,7 @@ def measure_effects(
     varies = values.std(axis=0) > _CONSTANT
     names = [name for name, kept in zip(MEASURES, varies, strict=True) if kept]
     terms = standardised(values[:, varies])
-    found = regress(terms, pairs)
+    found = regress(terms, pairs, rng)
     fitted, held_out = explained_share(terms, pairs, rng) or (None, None)
 
     def described(effect: Effect) -> MeasureEffect:

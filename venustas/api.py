@@ -5,7 +5,7 @@ Bad input raises `VenustasError`.
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import TYPE_CHECKING, Unpack
 
 from . import operations
 from .checks import public
@@ -23,13 +23,11 @@ from .options import (
     WorkOptions,
 )
 from .reporting.status import job_status, status
-from .reporting.to_json import to_json
+from .reporting.to_json import JsonObject, to_json
 from .store.folder import Folder
 
 if TYPE_CHECKING:
     from .forms.recipes.recipe import Recipe
-
-JsonObject = dict[str, Any]
 
 
 class Job:

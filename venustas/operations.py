@@ -29,7 +29,7 @@ from .reporting.freshness import refresh_report
 from .reporting.status import JobResult, JobStatus, job_status
 from .store.explanations import Explanation
 from .store.folder import Folder, is_study
-from .store.imports import ImportRecord
+from .store.imports import Reverted
 from .store.votes import Question
 
 if TYPE_CHECKING:
@@ -87,7 +87,7 @@ def import_votes(folder: Folder, path: PathName, options: ImportOptions) -> "Imp
     return imported
 
 
-def revert_import(folder: Folder, number: int) -> ImportRecord:
+def revert_import(folder: Folder, number: int) -> Reverted:
     reverted = folder.imports.revert(number)
     refresh_report(folder)
     return reverted

@@ -17,6 +17,7 @@ FEWEST_FORMS = 4  # that a judge can be trained on
 
 PathName = str | PathLike[str]
 FormName = Union[PathName, "Recipe"]  # an id, a recipe, its file, or a picture that carries one
+Repeats = Literal["skip", "keep"]
 Length = str | float  # "20cm", or millimetres
 
 _CAGES = "cube, tetrahedron, octahedron, dodecahedron, icosahedron, column, torus, panel"
@@ -122,9 +123,7 @@ class ImportOptions(TypedDict, total=False):
     left_wins: Annotated[str | None, Help("how the winner column says this", "WORD")]
     right_wins: Annotated[str | None, Help("how the winner column says this", "WORD")]
     tie: Annotated[str | None, Help("how the winner column says this", "WORD")]
-    repeats: Annotated[
-        Literal["skip", "keep"] | None, Help("what to do with rows that match stored votes")
-    ]
+    repeats: Annotated[Repeats | None, Help("what to do with rows that may repeat stored votes")]
 
 
 class ForceOption(TypedDict, total=False):

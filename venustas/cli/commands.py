@@ -144,32 +144,21 @@ def start_command(study: str, **options: Unpack[SearchOptions]) -> Result:
 def watch_command(study: str) -> Result:
     folder = Folder(study)
     try:
-        return _job(control.watch(folder, control.job_number(folder, None)))
+        return _job(control.watch(folder, None))
     except KeyboardInterrupt:
         job = status(folder).job
         return job, lambda: text.started(job) if job else ""
 
 
 def stop_command(study: str) -> Result:
-    folder = Folder(study)
-    if folder.work_lock.is_held() and not folder.search_lock.is_held():
-        raise VenustasError(
-            "no job is searching yet; stop that command with Ctrl-C in its terminal"
-        )
-    return _job(control.stop(folder, control.job_number(folder, None)))
+    return _job(control.stop(Folder(study), None))
 
 
 def list_command(study: str, winners: bool, job: int | None, judge: int | None) -> Result:
     folder = Folder(study)
     if not winners and job is None:
         return _forms(folder, operations.forms(folder, judge))
-    found = operations.winners(folder, job, judge)
-    is_earlier = job is None and found and found[0].job != folder.jobs.last_number()
-    return _forms(
-        folder,
-        found,
-        f"These are job {found[0].job}'s; no later job has any." if is_earlier else None,
-    )
+    return _forms(folder, operations.winners(folder, job, judge))
 
 
 def status_command(study: str) -> Result:
@@ -197,6 +186,6 @@ def _job(result: JobResult) -> Result:
     return result, lambda: text.job(result)
 
 
-def _forms(folder: Folder, records: Sequence[FormRecord], remark: str | None = None) -> Result:
+def _forms(folder: Folder, records: Sequence[FormRecord]) -> Result:
     note = required_judge(folder, records[0].judge).note if records and records[0].judge else None
-    return records, lambda: text.lines(text.forms(records), remark, note)
+    return records, lambda: text.lines(text.forms(records), note)

@@ -19,7 +19,7 @@ from ..reporting.phrases import (
 from ..reporting.status import JobResult, JobStatus, Status
 from ..reporting.taste_phrases import measure_phrases, weight_phrases
 from ..store.explanations import Explanation
-from ..store.imports import ImportRecord
+from ..store.imports import ImportRecord, Reverted
 
 if TYPE_CHECKING:
     from ..explain.heatmap import ExplainedForm
@@ -61,25 +61,30 @@ def imported(done: "Imported") -> str:
         f"Imported {counted(done.imported, 'vote')}"
         + (f", and skipped {done.skipped:,} already here." if done.skipped else "."),
         done.unanswered and f"Left out {counted(done.unanswered, 'pair')} with no winner.",
+        done.new_voters and f"New to this study: {_voters(done.new_voters)}.",
         done.number and f"`venustas votes revert STUDY {done.number}` takes this import back.",
         done.number and _AFTER_VOTES,
     )
 
 
+def _voters(names: Sequence[str]) -> str:
+    listed = ", ".join(name or "(unnamed)" for name in names)
+    return listed if len(names) <= _SHOWN_VOTERS else counted(len(names), "voter")
+
+
 def imports(records: Sequence[ImportRecord]) -> str:
     def row(one: ImportRecord) -> str:
         when = f"{datetime.fromisoformat(one.time).astimezone():%Y-%m-%d %H:%M}" if one.time else ""
-        names = ", ".join(name or "(unnamed)" for name in one.voters)
-        voters = names if len(one.voters) <= _SHOWN_VOTERS else counted(len(one.voters), "voter")
-        described = f"{one.file or 'a file'}: {counted(one.votes, 'vote')} by {voters}"
+        described = f"{one.file or 'a file'}: {counted(one.votes, 'vote')} by {_voters(one.voters)}"
         return f"{one.number:3}  {when:16}  {described}{', taken back' * one.reverted}"
 
     return lines(*map(row, records)) or "No file has been imported."
 
 
-def reverted(record: ImportRecord) -> str:
+def reverted(record: Reverted) -> str:
     return lines(
-        f"Took back import {record.number}, and its {counted(record.votes, 'vote')}.",
+        f"Took back import {record.number}, and with it {counted(record.votes, 'vote')}.",
+        record.kept and f"Kept {counted(record.kept, 'vote')} that a later import holds too.",
         "A judge that learnt from them keeps what it learnt.",
         _AFTER_VOTES,
     )

@@ -21,7 +21,8 @@ from .formfiles import write_form, write_sheet
 from .targets import Writer, checked_suffix
 
 GROUPS = ("winners", "starred")
-_NUMBERED = re.compile(r"\d{2,}-f[0-9a-f]{12}[.-]")
+# The names that a group export gives, and no others: a renamed copy is the user's own.
+_NUMBERED = re.compile(r"\d{2,}-f[0-9a-f]{12}(-solid|-\d{4}|-z\d+-y\d+-x\d+)?\.\w+")
 
 
 @dataclass(frozen=True)
@@ -73,7 +74,7 @@ def export(
     if (solid := bool(solid or suffix in (".3mf", ".svg"))) and maps:
         raise VenustasError("a solid has no maps; leave one of the two out")
     if folder is not None and is_group:
-        writer = replace(writer, group=f"{form} of {folder.facts.identity.get()} as {suffix}")
+        writer = replace(writer, group=f"{form} of {folder.token} as {suffix}")
     writer.check(paths)
 
     def write(recipe: Recipe, path: Path) -> Exported:
@@ -110,7 +111,7 @@ def _clear_earlier(target: Path, group: str, suffix: str, written: set[Path]) ->
     others = [
         path
         for path in sorted(target.iterdir())
-        if _NUMBERED.match(path.name) and path.is_file() and path.resolve() not in written
+        if _NUMBERED.fullmatch(path.name) and path.is_file() and path.resolve() not in written
     ]
     stale = [path for path in others if is_export(path, group)]
     for path in stale:

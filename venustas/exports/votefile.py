@@ -15,11 +15,11 @@ class ExportedVotes:
 
 
 def export_votes(folder: Folder, path: Path, *, force: bool = False) -> ExportedVotes:
-    """Write every standing vote, so that importing the file restores each one whole."""
+    """Write every standing vote, with all the columns that import reads."""
     checked_suffix(path, (".csv", ".txt"))
     # One study's votes never replace another's, of which the file may be the last copy.
     writer, votes = (
-        Writer(force, f"votes of {folder.facts.identity.get()}", own_group_only=True),
+        Writer(force, f"votes of {folder.token}", own_group_only=True),
         folder.votes.standing(),
     )
     writer.check([path])

@@ -5,14 +5,16 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import count, takewhile
 
 from ..forms.errors import VenustasError
-from ..progress import Progress
+from ..progress import Progress, say
 from ..reporting.status import JobResult, job_result, job_status
 from ..store.database import DatabaseError
 from ..store.folder import Folder
 
 _LOOK_SECONDS = 0.25
+_QUIET_LOOKS = 4
 
 
 def job_number(folder: Folder, number: int | None) -> int:
@@ -22,8 +24,9 @@ def job_number(folder: Folder, number: int | None) -> int:
     return folder.jobs.get(number).number
 
 
-def watch(folder: Folder, number: int) -> JobResult:
-    """Show a job's progress until it no longer runs. Raises whatever ended it."""
+def watch(folder: Folder, number: int | None) -> JobResult:
+    """Show the progress of that job, or the last, until it no longer runs. Raises if it failed."""
+    number = _once_started(folder, number)
     if (job := job_status(folder, number)).state == "running":
         with Progress(f"Job {number}", job.record.progress.done) as bar:
             while (job := job_status(folder, number)).state == "running":
@@ -32,14 +35,34 @@ def watch(folder: Folder, number: int) -> JobResult:
                 time.sleep(_LOOK_SECONDS)
     if job.record.progress.error is not None:
         raise VenustasError(f"job {number} failed: {job.record.progress.error}")
+    if not job.record.finished and job.record.progress.phase != "stopped":
+        raise VenustasError(
+            f"job {number} was cut off, as by a crash; `venustas optimize STUDY` continues it"
+        )
     return job_result(folder, number)
 
 
-def stop(folder: Folder, number: int) -> JobResult:
+def stop(folder: Folder, number: int | None) -> JobResult:
     """Ask a running job to stop as Ctrl-C would, and wait until it has stored its winners."""
+    number = _once_started(folder, number)
     if job_status(folder, number).state == "running":
         folder.jobs.set_stop_requested(number, True)
     return watch(folder, number)
+
+
+def _once_started(folder: Folder, number: int | None) -> int:
+    """Wait for a command that is still generating, training or planning, since its job is meant."""
+
+    def is_preparing() -> bool:
+        is_busy = folder.launch_lock.is_held() or folder.work_lock.is_held()
+        return is_busy and not folder.search_lock.is_held()
+
+    if number is None or not folder.jobs.get(number).finished:
+        for looks in takewhile(lambda _: is_preparing(), count()):
+            if looks == _QUIET_LOOKS:
+                say("Waiting for another command, which is generating, training or planning.")
+            time.sleep(_LOOK_SECONDS)
+    return job_number(folder, number)
 
 
 @contextmanager

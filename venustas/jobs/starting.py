@@ -39,16 +39,28 @@ def run_job(folder: Folder, request: SearchRequest) -> JobResult:
                 with keep.running(on_fail="pass"):
                     Runner(folder, number).run(request.pool, stop)
             except Exception as error:
-                _note_failure(folder, number, error)
+                # The fault may be the very disk, so telling of it may fail too.
+                with suppress(OSError, DatabaseError, VenustasError):
+                    _note_end(folder, number, str(error) or repr(error))
+                    write_report(folder, number, may_explain=False)
                 raise
             write_report(folder, number, stop=stop)
+            _note_end(folder, number, None)
     return job_result(folder, number)
 
 
 def launch_job(folder: Folder, request: SearchRequest) -> int:
     """Hand the job to a process that outlives this one. Returns its number once it runs."""
-    with folder.work_lock.held():
-        number = _prepared(folder, request)
+    with folder.launch_lock.held():
+        with folder.work_lock.held():
+            number = _prepared(folder, request)
+        if _spawned(folder, request.pool).returncode:
+            raise VenustasError(f"job {number} failed as it started; {folder.path / LOG} says why")
+    return number
+
+
+def _spawned(folder: Folder, pool: Pool) -> "subprocess.Popen[bytes]":
+    """A process that is running the prepared job, or has ended."""
     # With no options but the pool's, `optimize` continues the job that was just prepared.
     command = [
         sys.executable,
@@ -57,7 +69,7 @@ def launch_job(folder: Folder, request: SearchRequest) -> int:
         "venustas",
         "optimize",
         str(folder.path),
-        *_flags(request.pool),
+        *_flags(pool),
     ]
     with (folder.path / LOG).open("wb") as log:
         process = subprocess.Popen(
@@ -71,9 +83,7 @@ def launch_job(folder: Folder, request: SearchRequest) -> int:
     threading.Thread(target=process.wait, daemon=True).start()  # or it would linger as a zombie
     while process.returncode is None and not folder.search_lock.is_held():
         time.sleep(0.05)
-    if process.returncode:
-        raise VenustasError(f"job {number} failed as it started; {folder.path / LOG} says why")
-    return number
+    return process
 
 
 def _prepared(folder: Folder, request: SearchRequest) -> int:
@@ -109,12 +119,10 @@ def _continues(folder: Folder, request: SearchRequest, job: JobRecord) -> bool:
     return True
 
 
-def _note_failure(folder: Folder, number: int, error: Exception) -> None:
-    """For whoever watches from elsewhere. The fault may be the very disk, so this may fail too."""
-    with suppress(OSError, DatabaseError, VenustasError):
-        job = folder.jobs.get(number)
-        folder.jobs.save(number, job.plan, replace(job.progress, error=str(error) or repr(error)))
-        write_report(folder, number, may_explain=False)
+def _note_end(folder: Folder, number: int, error: str | None) -> None:
+    """For whoever watches from elsewhere, who can then tell this from a crash."""
+    job = folder.jobs.get(number)
+    folder.jobs.save(number, job.plan, replace(job.progress, phase="stopped", error=error))
 
 
 def _clause(steering: Steering) -> str:

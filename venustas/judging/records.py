@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from dataclasses import dataclass
 
+from ..progress import say
 from ..store.folder import Folder
 from ..store.forms import Origin
 from ..store.judges import Taste
@@ -89,8 +90,11 @@ def winner_records(
 
     They are best first by score or, after `--like`, by the job's blend of score and likeness.
     """
-    if job is None and (job := next(iter(folder.jobs.with_winners()), None)) is None:
-        return []
+    if job is None:
+        if (job := next(iter(folder.jobs.with_winners()), None)) is None:
+            return []
+        if job != folder.jobs.last_number():
+            say(f"These are job {job}'s winners; no later job has any.")
     plan, starts = folder.jobs.get(job).plan, dict(folder.jobs.winners(job))
     records = [
         WinnerRecord(**vars(record), job=job, start=starts[record.id])

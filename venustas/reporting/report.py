@@ -21,7 +21,7 @@ from ..store.folder import Folder
 from ..store.forms import LIBRARY_ORIGINS
 from ..store.jobs import Checkpoint
 from ..votes.blind import blind_tests
-from .status import REPORT, report_mark
+from .status import REPORT, has_unexplained_votes, report_mark
 from .templating import templates
 
 _LIBRARY_SHOWN = 24
@@ -40,11 +40,10 @@ def write_report(
     Every score in it is by the job's own judge. Once `stop` is set, or without `may_explain`, it
     shows that judge's last explanation instead of waiting for a new one.
     """
-    mark, job = (
-        report_mark(folder),
-        folder.jobs.last() if number is None else folder.jobs.get(number),
-    )
+    job = folder.jobs.last() if number is None else folder.jobs.get(number)
     judge = required_judge(folder, job.plan.judge if job else None)
+    found = _explanation(folder, judge, stop, may_explain)
+    mark = report_mark(folder)
     restore_pictures(folder)
     forms = {form.id: form for form in form_records(folder, judge.number)}
     library = [f for f in forms.values() if f.origin in LIBRARY_ORIGINS and f.score is not None]
@@ -67,7 +66,8 @@ def write_report(
             blind_tests=blind_tests(folder),
             testable_job=folder.jobs.latest_finds()[0],
             plot=history and _plot(history, library[0].score or 0),
-            found=_explanation(folder, judge, stop, may_explain),
+            found=found,
+            is_found_outdated=has_unexplained_votes(folder),
             embedded=_embedded,
         )
     )
@@ -83,7 +83,9 @@ def _explanation(
 ) -> Explanation | None:
     if may_explain and not folder.judges.is_lost(judge.number):
         with suppress(InterruptedError):
-            return explanation(folder, judge, stop)
+            votes, found = folder.votes.mark(), explanation(folder, judge, stop)
+            folder.facts.explained_votes.set(list(votes))
+            return found
     kept = kept_explanation(folder.path, judge.number)
     return kept.found if kept else None
 

@@ -76,8 +76,12 @@ def status(folder: Folder) -> Status:
     )
 
 
+def has_unexplained_votes(folder: Folder) -> bool:
+    return folder.facts.explained_votes.get() != list(folder.votes.mark())
+
+
 def report_mark(folder: Folder) -> str:
     """Changes with whatever a report says, apart from its own job's progress."""
     judge = judge_summary(folder)
     said = judge and (judge.number, judge.note), folder.forms.library_size(), blind_tests(folder)
-    return hashlib.sha256(repr(said).encode()).hexdigest()
+    return hashlib.sha256(repr((said, has_unexplained_votes(folder))).encode()).hexdigest()

@@ -18,6 +18,7 @@ from ..votes.blind import BlindTest, RoundResult, VoterResult
 from .status import JobResult, JobStatus, Status
 
 Json = Any
+JsonObject = dict[str, Json]
 
 
 @singledispatch
@@ -31,7 +32,7 @@ def to_json(value: Any) -> Json:
     return str(value) if isinstance(value, Path) else value
 
 
-def _rate(rate: Rate, name: str) -> dict[str, Json]:
+def _rate(rate: Rate, name: str) -> JsonObject:
     return {name: rate.share, "count": rate.count, "interval": list(rate.interval)}
 
 

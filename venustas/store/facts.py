@@ -38,6 +38,8 @@ class Facts:
         # The job that report.html shows (0 for none), and a mark of all else that it rests on.
         self.reported_job = Fact[int | None](db, "reported job", None)
         self.report_mark = Fact(db, "report mark", "")
+        # The votes' mark when the report's explanation was worked out.
+        self.explained_votes = Fact[list[int]](db, "explained votes", [])
 
     def draws(self, seed: int) -> Fact[int]:
         """How many random forms have been drawn from that seed, kept or not."""

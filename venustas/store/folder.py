@@ -40,6 +40,7 @@ class Folder:
         self._db = db = Database(self.path / DATABASE)
         self.work_lock = Lock(self.path / "job.lock")  # for whatever generates or searches
         self.search_lock = Lock(self.path / "search.lock")  # held as well while a job runs
+        self.launch_lock = Lock(self.path / "launch.lock")  # while a job passes to a new process
         if db.format() < FORMAT:
             from .migrations import migrate
 

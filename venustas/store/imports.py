@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from ..forms.errors import VenustasError
@@ -20,9 +20,17 @@ class ImportRecord:
     reverted: bool
 
 
+@dataclass(frozen=True)
+class Reverted:
+    number: int
+    votes: int  # that no longer count
+    kept: int  # of those that it added, because a later import holds them too
+
+
 class StoredVote(NamedTuple):
     number: int
     vote: Vote
+    voter_key: str
     is_retracted: bool
 
 
@@ -62,8 +70,9 @@ class Imports:
             if number in added
         ]
 
-    def revert(self, number: int) -> ImportRecord:
-        """Take back the votes that an import added. They stay in the database, and do not count."""
+    def revert(self, number: int) -> Reverted:
+        """Make it as if that file had never come. Its votes stay in the database, uncounted."""
+        standing = "SELECT count(*) FROM standing_votes"
         with self._db.writing():
             found = {record.number: record for record in self.records()}.get(number)
             if found is None or found.reverted:
@@ -71,17 +80,19 @@ class Imports:
                 raise VenustasError(
                     f"import {number} {fault}; `venustas votes imports STUDY` lists them"
                 )
+            before = self._db.value(standing)
             self._db.write("UPDATE imports SET reverted = ? WHERE number = ?", now(), number)
-        return replace(found, reverted=True)
+            kept = self._db.value(f"{standing} WHERE import = ?", number)
+            return Reverted(number, before - self._db.value(standing), kept)
 
     def sources(self) -> list[VoteSource]:
         """Every vote that was not reverted, under each source that has held it."""
-        query = f"""SELECT number, import, number IN (SELECT vote FROM retractions), {COLUMNS}
-            FROM unreverted_votes ORDER BY number"""
+        query = f"""SELECT number, import, number IN (SELECT vote FROM retractions), voter_key,
+            {COLUMNS} FROM unreverted_votes ORDER BY number"""
         stored: dict[int, StoredVote] = {}
         brought: dict[int, list[StoredVote]] = {}
-        for number, source, is_retracted, *vote in self._db.rows(query):
-            stored[number] = StoredVote(number, Vote(*vote), bool(is_retracted))
+        for number, source, is_retracted, key, *vote in self._db.rows(query):
+            stored[number] = StoredVote(number, Vote(*vote), key, bool(is_retracted))
             brought.setdefault(source, []).append(stored[number])
         query = "SELECT number, file, has_ids, skipped FROM imports WHERE reverted IS NULL"
         return [

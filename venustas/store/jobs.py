@@ -13,7 +13,7 @@ from .plans import PLAN, Plan
 if TYPE_CHECKING:
     from ..search.state import State
 
-Phase = Literal["starting", "searching", "waiting for workers", "choosing its winners"]
+Phase = Literal["starting", "searching", "waiting for workers", "choosing its winners", "stopped"]
 
 
 class Checkpoint(NamedTuple):

@@ -87,7 +87,10 @@ class Judges:
     def load(self, number: int) -> "Judge":
         from .judgefile import read_judge
 
-        return read_judge(self._path(number), "train a new judge with `venustas train STUDY`")
+        remedy = "train a new judge with `venustas train STUDY`"
+        if number != self.current():
+            remedy = "restore it from a copy, or leave --judge out to use the current one"
+        return read_judge(self._path(number), remedy)
 
     def carried(self) -> "Judge | None":
         """The judge that `init --taste-from` brought along."""

@@ -42,8 +42,10 @@ CREATE TABLE votes (
 CREATE INDEX votes_by_voter ON votes (voter_key, import);
 CREATE INDEX blind_votes ON votes (number) WHERE source = 'blind';
 CREATE TABLE retractions (vote INTEGER PRIMARY KEY REFERENCES votes, time TEXT NOT NULL);
+-- A vote outlasts the import that brought it for as long as a later import holds it too.
 CREATE VIEW unreverted_votes AS
-    SELECT * FROM votes WHERE import NOT IN (SELECT number FROM imports WHERE reverted IS NOT NULL);
+    SELECT * FROM votes WHERE import NOT IN (SELECT number FROM imports WHERE reverted IS NOT NULL)
+    OR number IN (SELECT value FROM imports, json_each(skipped) WHERE reverted IS NULL);
 CREATE VIEW standing_votes AS
     SELECT * FROM unreverted_votes WHERE number NOT IN (SELECT vote FROM retractions);
 CREATE TRIGGER votes_stay BEFORE DELETE ON votes BEGIN SELECT RAISE(ABORT, 'append-only'); END;

@@ -62,10 +62,11 @@ class VoteColumns(NamedTuple):
 
 
 class BlindVote(NamedTuple):
-    job: int
+    job: int | None  # None, like the round, for a vote from a file
     round: str | None
     voter_key: str
-    won: float  # 1 where the job's winner was preferred, 0.5 for a tie
+    form: str  # the one that search found
+    won: float  # 1 where that form was preferred, 0.5 for a tie
 
 
 COLUMNS = ", ".join(Vote._fields)
@@ -164,17 +165,12 @@ class Votes:
         return {name: count for name in self.names().values() if (count := self.count(name))}
 
     def blind(self) -> list[BlindVote]:
-        """The blind test's votes, oldest first. Each is on a winner against a library form.
-
-        A vote that names no round, as in a file, belongs to the first job that had its winner.
-        """
+        """The blind test's votes, oldest first. Each is on a winner against a library form."""
         query = f"""WITH found AS (SELECT id FROM forms WHERE NOT {IN_LIBRARY})
-            SELECT coalesce(job, (SELECT min(job) FROM winners
-                    WHERE form IN (left, right) AND form IN found)) AS tested,
-                round, voter_key, iif(winner = 'tie', 0.5, (winner = 'left') = (left IN found))
+            SELECT job, round, voter_key, iif(left IN found, left, right),
+                iif(winner = 'tie', 0.5, (winner = 'left') = (left IN found))
             FROM standing_votes
-            WHERE source = 'blind' AND (left IN found) != (right IN found) AND tested
-            ORDER BY number"""
+            WHERE source = 'blind' AND (left IN found) != (right IN found) ORDER BY number"""
         return [BlindVote(*row) for row in self._db.rows(query)]
 
     def note_asked(self, questions: Iterable[Question]) -> None:

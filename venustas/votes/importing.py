@@ -10,7 +10,7 @@ from ..forms.errors import VenustasError, blaming
 from ..forms.io.textfile import read_text
 from ..options import ImportOptions
 from ..store.folder import Folder
-from ..store.votes import CHOSEN_SOURCES, Vote, Winner, folded, voter_name
+from ..store.votes import CHOSEN_SOURCES, Vote, Winner, folded, voter_key, voter_name
 from .overlap import sort_rows
 from .table import COLUMNS, rows_of
 
@@ -23,6 +23,7 @@ class Imported:
     imported: int
     skipped: int  # rows that were here already
     unanswered: int
+    new_voters: tuple[str, ...]  # so that a misspelt name shows
 
 
 def import_votes(folder: Folder, path: Path, options: ImportOptions) -> Imported:
@@ -42,12 +43,14 @@ def import_votes(folder: Folder, path: Path, options: ImportOptions) -> Imported
         # One transaction, so that two imports of a file at once cannot both find it new.
         with folder.transaction():
             found, number = sort_rows(rows, folder.imports.sources(), options.get("repeats")), None
+            known, names = folder.votes.names(), dict.fromkeys(vote.voter for vote in found.new)
             if found.new:
                 new = [vote._replace(id=vote.id or "v" + token_hex(10)) for vote in found.new]
                 has_ids = all(vote.id for vote in rows.values())
                 name = path.name.encode(errors="replace").decode()
                 number = folder.imports.add(name, new, found.stored, has_ids=has_ids)
-    return Imported(number, len(found.new), len(rows) - len(found.new), unanswered)
+    voters = tuple(name for name in names if voter_key(name) not in known)
+    return Imported(number, len(found.new), len(rows) - len(found.new), unanswered, voters)
 
 
 class _RowReader:

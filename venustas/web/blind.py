@@ -9,11 +9,10 @@ from ..forms.errors import VenustasError
 from ..judging.summary import required_judge
 from ..reporting.freshness import refresh_report
 from ..reporting.phrases import blind_job_phrases, rate_phrase
-from ..votes.blind import blind_tests
-from .site import Json, Site, TheSite
+from ..reporting.to_json import JsonObject
+from ..votes.blind import ROUND, blind_tests
+from .site import Site, TheSite
 from .voting import MAX_NAME, Token, with_pictures
-
-ROUND = 20  # pairs between two looks at the result, which would otherwise give each away
 
 router = APIRouter()
 
@@ -25,7 +24,7 @@ def blind_page(request: Request, site: TheSite) -> HTMLResponse:
 
 
 @router.get("/api/blind/round")
-def new_round(site: TheSite) -> Json | None:
+def new_round(site: TheSite) -> JsonObject | None:
     """Null until the follower has taken in the latest winners."""
     job, asker = _testable_job(site), site.follower.asker
     if asker is None or asker.job != job:
@@ -35,7 +34,7 @@ def new_round(site: TheSite) -> Json | None:
 
 
 @router.get("/api/blind/result")
-def result(site: TheSite, round: Token) -> Json:
+def result(site: TheSite, round: Token) -> JsonObject:
     refresh_report(site.folder)
     for test in blind_tests(site.folder):
         for own in (one for voter in test.voters for one in voter.rounds if one.id == round):

@@ -15,8 +15,8 @@ from ..forms.recipes.weights import AFTER_FIRST_LEVEL, MAX_WEIGHT, NAMES
 from ..forms.rendering.render import render
 from ..judging.records import form_records
 from ..library.generation import add_recipe
-from ..reporting.to_json import to_json
-from .site import Json, Site, TheSite, embedded, link
+from ..reporting.to_json import JsonObject, to_json
+from .site import Site, TheSite, embedded, link
 from .viewing import known
 
 _VARIATIONS = 8
@@ -69,7 +69,7 @@ def edit_page(
 
 
 @router.post("/api/edit/draw")
-def draw(site: TheSite, edit: _Edit) -> Json:
+def draw(site: TheSite, edit: _Edit) -> JsonObject:
     """The picture, and the judge's record of it, which is null until the judge has loaded."""
     recipe, scorer = edit.recipe(site), site.follower.scorer
     rendering = render(recipe, site.folder.settings.view)
@@ -90,12 +90,12 @@ def variations(site: TheSite, edit: _Variation) -> list[list[list[list[float]]]]
 
 
 @router.post("/api/edit/recipe")
-def recipe_file(site: TheSite, edit: _Edit) -> Json:
+def recipe_file(site: TheSite, edit: _Edit) -> JsonObject:
     recipe = edit.recipe(site)
     return {"name": f"{recipe.id}.json", "text": recipe.to_text()}
 
 
 @router.post("/api/edit/save")
-def save(site: TheSite, edit: _Edit) -> Json:
+def save(site: TheSite, edit: _Edit) -> JsonObject:
     form = site.saving.submit(add_recipe, site.folder, edit.recipe(site)).result()
     return {"id": form, "page": link("/form", id=form), "editor": link("/edit", id=form)}

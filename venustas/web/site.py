@@ -18,8 +18,6 @@ from ..store.settingsfile import FILE_NAME
 from .ballots import BallotBox
 from .follower import Follower
 
-Json = dict[str, Any]  # an answer to a page's script
-
 
 class Site:
     def __init__(self, folder: Folder, judge: int | None, seed: int) -> None:

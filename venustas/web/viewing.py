@@ -22,7 +22,8 @@ from ..forms.rendering.render import render
 from ..forms.rendering.samples import MAP_NAMES
 from ..judging.records import form_records
 from ..library.restoring import redraw
-from .site import Json, Site, TheSite, embedded
+from ..reporting.to_json import JsonObject
+from .site import Site, TheSite, embedded
 
 _SIMILAR = 6
 _KEPT = {"cache-control": "private, max-age=86400"}
@@ -102,7 +103,7 @@ def similar_part(request: Request, site: TheSite, form: Form) -> HTMLResponse:
 
 
 @router.post("/api/star")
-def star(site: TheSite, change: _Star) -> Json:
+def star(site: TheSite, change: _Star) -> JsonObject:
     site.folder.forms.star(known(site, change.id), change.starred)
     return change.model_dump()
 

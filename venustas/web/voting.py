@@ -11,8 +11,9 @@ from ..forms.errors import VenustasError
 from ..forms.io.schema import Schema
 from ..judging.summary import MIN_VOTES, judge_summary, learning_command
 from ..reporting.phrases import accuracy_phrase, judge_phrase
+from ..reporting.to_json import JsonObject
 from ..store.votes import Question, Round, Vote, Winner, now, voter_name
-from .site import Json, Site, TheSite
+from .site import Site, TheSite
 
 GOOD_VOTES = 300
 MAX_NAME = 60
@@ -58,12 +59,12 @@ def vote_page(request: Request, site: TheSite) -> HTMLResponse:
 
 
 @router.get("/api/questions")
-def questions(site: TheSite, count: Annotated[int, Query(ge=1, le=50)] = 4) -> list[Json]:
+def questions(site: TheSite, count: Annotated[int, Query(ge=1, le=50)] = 4) -> list[JsonObject]:
     return with_pictures(site, site.follower.questions(count))
 
 
 @router.post("/api/votes")
-async def cast(request: Request, site: TheSite, ballot: _Ballot) -> Json:
+async def cast(request: Request, site: TheSite, ballot: _Ballot) -> JsonObject:
     _require_name(request, ballot.voter)
     if request.state.is_guest and ballot.source == "blind":
         raise HTTPException(403, "this link is for voting only")
@@ -77,14 +78,14 @@ async def cast(request: Request, site: TheSite, ballot: _Ballot) -> Json:
 
 
 @router.post("/api/undo")
-def undo(request: Request, site: TheSite, vote: _Undo) -> Json:
+def undo(request: Request, site: TheSite, vote: _Undo) -> JsonObject:
     _require_name(request, vote.voter)
     site.folder.votes.retract(vote.id, vote.voter)
     return {"id": vote.id}
 
 
 @router.get("/api/progress")
-def progress(request: Request, site: TheSite, voter: Voter = "") -> Json:
+def progress(request: Request, site: TheSite, voter: Voter = "") -> JsonObject:
     """The accuracy is that of the judge which scores the pages, in the words of `status`."""
     _require_name(request, voter)
     judge, prediction = site.judge(), ""
@@ -100,7 +101,7 @@ def progress(request: Request, site: TheSite, voter: Voter = "") -> Json:
     }
 
 
-def with_pictures(site: Site, asked: list[Question]) -> list[Json]:
+def with_pictures(site: Site, asked: list[Question]) -> list[JsonObject]:
     return [one._asdict() | {"pictures": [*map(site.picture_link, one[:2])]} for one in asked]
 
 

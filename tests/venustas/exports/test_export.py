@@ -1,3 +1,4 @@
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -196,11 +197,11 @@ def test_a_second_export_of_the_stars_clears_the_first_and_nothing_else(study, t
     study.export("starred", out, format="obj")
     study.export("starred", out, format="json")
     (out / f"02-{forms[1]}.json").write_text("edited")
-    (out / "notes.json").write_text("mine")
+    shutil.copy(out / f"03-{forms[2]}.json", out / f"03-{forms[2]}-for-client.json")
     for form in forms[:3]:
         study.star(form, False)
     study.export("starred", out, format="json")
-    expected = {f"01-{forms[3]}.json", f"02-{forms[1]}.json", "notes.json"}
+    expected = {f"01-{forms[3]}.json", f"02-{forms[1]}.json", f"03-{forms[2]}-for-client.json"}
     assert {path.name for path in out.glob("*.json")} == expected
     assert len(list(out.glob("*.obj"))) == 4
     assert f"not part of this export: 02-{forms[1]}.json" in capsys.readouterr().err

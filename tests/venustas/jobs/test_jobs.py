@@ -65,6 +65,8 @@ def test_a_killed_job_ends_as_an_unbroken_one(study, unbroken):
     process.kill()
     process.communicate()
     assert 0 < evaluations(study) < EVALUATIONS
+    with pytest.raises(VenustasError, match="job 1 was cut off"):
+        study.job().watch()
     job = study.optimize(evaluations=EVALUATIONS, workers=2)
     assert (job["job"], job["evaluations"], ids(job)) == (1, EVALUATIONS, unbroken)
 
@@ -246,8 +248,8 @@ def test_a_job_with_no_winners_hides_no_earlier_ones(study, tmp_path, capsys):
     with pytest.raises(VenustasError):
         study.optimize(evaluations=40, require="convexity<0.05")
     assert study.winners() == earlier
-    assert "These are job 1's" in printed(capsys, "list", study.path, "--winners")
     assert len(study.export("winners", tmp_path / "all", format="json")) == len(earlier)
+    assert capsys.readouterr().err.count("These are job 1's winners") == 2
     assert "--job 1</code> shows" in (study.path / "report.html").read_text(encoding="utf-8")
 
 
@@ -280,6 +282,15 @@ def test_a_job_is_started_watched_and_stopped_from_other_processes(study, unbrok
     assert stopped == study.job().watch() and stopped["winners"] and not stopped["finished"]
     assert job.status()["state"] == "unfinished" and stopped["evaluations"] < EVALUATIONS
     assert ids(study.optimize(evaluations=EVALUATIONS)) == unbroken
+
+
+def test_a_stop_just_after_a_start_stops_the_job(study, capsys):
+    starter = threading.Thread(target=study.start, kwargs={"time": "8h", "workers": 1})
+    starter.start()
+    wait_until((study.path / "job.log").exists)
+    assert not command(capsys, "stop", study.path)["finished"]
+    starter.join()
+    assert study.job().status()["state"] == "unfinished"
 
 
 def test_whoever_watches_is_told_why_a_job_failed(interrupted):

@@ -88,7 +88,7 @@ def test_ada_is_one_voter_and_each_blind_vote_counts_for_one_job(copy):
         "Ada": voters["Ada"] + voters["ada"],
         "Bo": voters["Bo"],
     }
-    assert [test["job"] for test in status["blind_tests"]][-2:] == [2, 1]
+    assert [(test["job"], test["count"]) for test in status["blind_tests"]] == [(2, 24), (1, 25)]
     assert sum(test["count"] for test in status["blind_tests"]) == before["blind_test"]["count"]
 
 
@@ -96,6 +96,22 @@ def test_an_old_import_is_still_known_and_can_be_taken_back(copy):
     study, votes = Study(copy("cube")), EXPECTED["cube"]["status"]["votes"]
     assert study.import_votes(STORED / "cube-sheet.csv", voter="Bo")["skipped"] == 8
     assert study.revert_import(1)["votes"] == 8 and study.status()["votes"] == votes - 8
+
+
+def test_old_imports_of_every_kind_come_apart(copy):
+    """Rows as format 1 stored them: with ids; without, but timed; and then both with one more."""
+    path, ours = copy("column"), [f"v{k:020x}" for k in range(4)]
+    left, right = (form["id"] for form in EXPECTED["column"]["forms"]["1"][:2])
+    with closing(sqlite3.connect(path / "study.sqlite")) as database, database:
+        for vote in ("a", "b", *ours):
+            row = vote, left, right, "2026-01-02 10:00"
+            database.execute(
+                "INSERT INTO votes VALUES (NULL, ?, ?, ?, 'left', '', ?, 'duel', 9)", row
+            )
+        for held in (ours[:3], ["a", "b", *ours]):
+            database.execute("INSERT INTO imports VALUES (?)", [json.dumps(held)])
+    assert [one["votes"] for one in Study(path).imports()] == [2, 3, 1]
+    assert Study(path).revert_import(3)["votes"] == 1
 
 
 def schema(path):

@@ -137,26 +137,77 @@ CORRECTED = HEADER + "".join(MANY).replace("left", "right", 6)
 @pytest.mark.parametrize(
     ("text", "voter", "matches"),
     [
-        (SHEET, None, "of 45 rows with no name, 45 repeat .* 45 with the same answer"),
-        (SHEET, "Adda", "of 45 rows by 'Adda', 45 repeat .* 45 with the same answer"),
+        (SHEET, None, "of 45 rows with no name .* 45 repeat .* 45 with the same answer"),
+        (SHEET, "Adda", "of 45 rows by 'Adda' .* 45 repeat .* 45 with the same answer"),
         (CORRECTED, "Ada", "45 repeat .* 39 with the same answer"),
         (CORRECTED, "Adda", "45 repeat .* 39 with the same answer"),
         (HEADER + "".join(MANY).replace("left", "right"), "ada", "45 repeat .* 0 with the same"),
         (HEADER + "".join(MANY[::-2]), "Ada", "23 repeat"),
-        (HEADER + "".join(MANY[:5]) + "f9,f0,tie\n" * 30, "Ada", "of 35 rows by 'Ada', 5 repeat"),
+        (
+            HEADER + "".join(MANY[:5]) + "f9,f0,tie\n" * 30,
+            "Ada",
+            "of 35 rows by 'Ada' .* 5 with the same",
+        ),
         (
             "id," + HEADER + "".join(f"{k},{row}" for k, row in enumerate(MANY[1:])),
             "Ada",
             "44 repeat",
         ),
+        (SHEET.replace("left,right", "right,left", 1), "Ada", "45 repeat .* 0 with the same"),
+        (SHEET + "".join(MANY), "Ada", "45 repeat"),
     ],
-    ids=["unnamed", "misspelt", "corrected", "both", "reversed", "part", "pasted", "given ids"],
+    ids=[
+        "unnamed",
+        "misspelt",
+        "corrected",
+        "both",
+        "reversed",
+        "part",
+        "pasted",
+        "given ids",
+        "swapped",
+        "twice",
+    ],
 )
 def test_a_doubtful_overlap_stops_and_says_what_matches(folder, load, text, voter, matches):
     load(SHEET, voter="Ada")
     with pytest.raises(VenustasError, match=matches) as caught:
         load(text, voter=voter)
     assert "by 'Ada' in import 1 (in.csv)" in str(caught.value) and len(said(folder)) == 45
+
+
+@pytest.mark.parametrize("repeats", [None, "skip", "keep"])
+def test_a_file_may_grow_by_a_voter_who_agrees_and_stands_first(folder, load, repeats):
+    load(SHEET, voter="Ada")
+    rows = [row.replace("\n", f",{name}\n") for name in ("Bo", "Ada") for row in MANY]
+    assert load("left,right,winner,voter\n" + "".join(rows), repeats=repeats) == (45, 45)
+    assert folder.votes.counts() == {"Ada": 45, "Bo": 45}
+
+
+@pytest.mark.parametrize("repeats", [None, "keep"])
+def test_a_sheet_that_was_kept_can_grow(load, repeats):
+    load(SHEET, voter="Ada")
+    load(HEADER + "".join(MANY[:15]), voter="Bo", repeats="keep")
+    assert load(SHEET, voter="Bo", repeats=repeats) == (30, 15)
+
+
+def test_a_few_shared_pairs_raise_no_doubt_and_a_new_name_is_shown(folder, load, tmp_path, capsys):
+    load(HEADER + MANY[0], voter="Eve"), load(HEADER + MANY[1])
+    (tmp_path / "a.csv").write_text(SHEET)
+    out = printed(capsys, "votes", "import", folder.path, tmp_path / "a.csv", "--voter", "Adda")
+    assert "Imported 45 votes" in out and "New to this study: Adda." in out
+
+
+def test_votes_that_lost_their_ids_are_known_beside_one_that_has_its_own(load):
+    load("id," + HEADER + "".join(f"{k},{row}" for k, row in enumerate(MANY)))
+    assert load("id," + HEADER + "".join(f",{row}" for row in MANY) + "x,f9,f0,tie\n") == (1, 45)
+
+
+def test_taking_back_a_half_filled_sheet_leaves_the_finished_one_whole(folder, load):
+    load(HEADER + "".join(MANY[:20])), load(SHEET)
+    study = Study(folder.path)
+    assert study.revert_import(1) == {"number": 1, "votes": 0, "kept": 20}
+    assert len(said(folder)) == 45 and study.revert_import(2)["votes"] == 45
 
 
 def test_skipping_repeats_ignores_a_misspelt_name(load):
@@ -354,7 +405,6 @@ def test_export_spares_an_answer_sheet_and_another_studys_votes(
     assert (tmp_path / "in.csv").read_text() == SHEET
     assert [export_votes(folder, tmp_path / "out.csv")["votes"] for _ in "12"] == [45, 45]
     other = named_study(tmp_path_factory, FORMS)
-    other.facts.renew_identity()
     with pytest.raises(VenustasError, match="from this study"):
         export_votes(other, tmp_path / "out.csv")
     assert Study(folder.path).export_votes(tmp_path / "in.csv", force=True)["votes"] == 45

@@ -385,6 +385,7 @@ def test_the_editors_percentiles_follow_a_growing_library(web):
 
 
 def test_the_taste_and_a_heat_map_are_shown(web):
+    Study(web.folder.path).generate(60)  # among 24 forms, the best measure could be chance
     assert (
         "simulated votes of the starter taste favour" in web.client.get("/parts/explanation").text
     )

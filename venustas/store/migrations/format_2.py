@@ -1,9 +1,11 @@
 """From format 1 to 2: voters' keys, imports that can be taken back, and versioned documents."""
 
 import json
+import re
 import sqlite3
 import zlib
 from contextlib import suppress
+from itertools import groupby
 from pathlib import Path
 from secrets import token_hex
 from typing import Any
@@ -48,6 +50,7 @@ CREATE TABLE retractions (vote INTEGER PRIMARY KEY REFERENCES votes, time TEXT N
 
 CREATE VIEW unreverted_votes AS
     SELECT * FROM votes WHERE import NOT IN (SELECT number FROM imports WHERE reverted IS NOT NULL)
+    OR number IN (SELECT value FROM imports, json_each(skipped) WHERE reverted IS NULL)
 
 CREATE VIEW standing_votes AS
     SELECT * FROM unreverted_votes WHERE number NOT IN (SELECT vote FROM retractions)
@@ -64,7 +67,7 @@ _HEAD_KEYS = {
     "pull": "dual_weights",
     "shrink": "variance_reduction",
 }
-# Format 1 kept these by position.
+# Format 1 kept these numbers in one array each, by position. Each now has its own key.
 _HEAD_ROWS = {
     "kernel": ("kernel.amplitude", "kernel.length_scale", "kernel.nugget", "kernel.linear"),
     "numbers": ("novelty_scale", "base_share"),
@@ -111,18 +114,15 @@ def _judge_file(path: Path) -> None:
 
 
 def _votes(db: sqlite3.Connection) -> None:
-    """Format 1 listed the ids that each file held. A vote came with the first file that held it."""
     votes = {row[1]: row for row in db.execute("SELECT * FROM old_votes ORDER BY number")}
-    # A file could also hold the pages' votes, which taking it back must not touch.
-    query = "SELECT id FROM old_votes WHERE source != 'import' AND time != '' AND response_ms >= 0"
-    source = dict.fromkeys((vote for (vote,) in db.execute(query)), 0)
-    lists = db.execute("SELECT votes FROM old_imports ORDER BY rowid").fetchall()
-    for number, (text,) in enumerate(lists, 1):
-        held = json.loads(text)
-        skipped = [votes[vote][0] for vote in held if source.setdefault(vote, number) != number]
-        db.execute(
-            "INSERT INTO imports VALUES (?, '', '', 0, ?, NULL)", (number, json.dumps(skipped))
-        )
+    lists = db.execute("SELECT votes FROM old_imports ORDER BY rowid")
+    source: dict[str, int] = {}
+    for number, (added, held, has_ids) in enumerate(
+        _imports(votes, [json.loads(t) for (t,) in lists]), 1
+    ):
+        source |= dict.fromkeys(added, number)
+        skipped = json.dumps([votes[vote][0] for vote in held if source.get(vote) != number])
+        db.execute("INSERT INTO imports VALUES (?, '', '', ?, ?, NULL)", (number, has_ids, skipped))
     rows = ((*row, voter_key(row[5]), source.get(vote, 0)) for vote, row in votes.items())
     db.executemany(f"INSERT INTO votes VALUES ({'?, ' * 11} NULL, NULL)", rows)
     db.execute(
@@ -131,6 +131,31 @@ def _votes(db: sqlite3.Connection) -> None:
     )
     for table in ("old_retractions", "old_imports", "old_votes"):
         db.execute(f"DROP TABLE {table}")
+
+
+def _imports(
+    votes: dict[str, Any], lists: list[list[str]]
+) -> list[tuple[list[str], list[str], bool]]:
+    """The ids that each file added, those that it held, and whether they were its own.
+
+    Format 1 listed what each file without ids held, and gave its new rows ids like the pages'.
+    It noted nothing of files with ids, so each unbroken run of foreign ids counts as one.
+    """
+    found, claimed = [], set[str]()
+
+    def is_ours(vote: str) -> bool:
+        return re.fullmatch("v[0-9a-f]{20}", vote) is not None
+
+    def is_from_a_page(vote: str) -> bool:  # which a file may hold, but has not brought
+        return re.fullmatch(r".{19}\.\d{3}\+00:00", votes[vote][6]) is not None
+
+    for held in lists:
+        added = [v for v in held if v not in claimed and is_ours(v) and not is_from_a_page(v)]
+        claimed.update(added)
+        found += [(added, held, False)] if added else []
+    for is_own, run in groupby(votes, lambda vote: is_ours(vote) or is_from_a_page(vote)):
+        found += [] if is_own else [(list(run), [], True)]
+    return sorted(found, key=lambda one: min(votes[vote][0] for vote in one[0]))
 
 
 def _summary(old: dict[str, Any]) -> dict[str, Any]:
@@ -161,7 +186,7 @@ def _progress(old: dict[str, Any]) -> dict[str, Any]:
         "recipe": json.dumps(old["best"]["recipe"]),
     }
     kept = "evaluations", "seconds", "done", "history"
-    return {"format": 2, **{key: old[key] for key in kept}, "best": best}
+    return {"format": 2, **{key: old[key] for key in kept}, "best": best, "phase": "stopped"}
 
 
 def _state(content: bytes) -> bytes:

@@ -1,5 +1,6 @@
 """A Dask cluster as an executor, which is checked on connecting and watched while it works."""
 
+import logging
 import time
 from collections.abc import Callable
 from concurrent.futures import Executor
@@ -31,6 +32,10 @@ class Cluster:
         self._address, self._notify = address, notify
         self._checked: set[str] = set()
         self._looked = 0.0
+        # Dask logs tracebacks as a connection ends, where `look` has one line to say.
+        self._log = logging.getLogger("distributed.client")
+        self._log_level = self._log.level
+        self._log.setLevel(logging.CRITICAL)
 
     def require_workers(self) -> None:
         """Raise unless there is a worker, or one comes soon."""
@@ -58,6 +63,7 @@ class Cluster:
     def close(self) -> None:
         self.executor.shutdown(wait=False)
         self._client.close()
+        self._log.setLevel(self._log_level)
 
     def _count_threads(self) -> int:
         # A worker may lack Venustas, so it is sent a function that refers to nothing in it.

@@ -10,6 +10,7 @@ from scale import LEVELS, sized
 
 from venustas.forms.geometry.builtin import builtin_cage
 from venustas.forms.recipes.defaults import default_space
+from venustas.forms.rendering.opengl import _CANVAS_THREAD
 from venustas.forms.rendering.opengl_canvas import local_canvas
 from venustas.forms.rendering.render import draft, render
 from venustas.forms.rendering.view import default_view
@@ -17,12 +18,16 @@ from venustas.forms.rendering.view import default_view
 FORMS = sized(100, 2)
 
 
-def main():
+def driver():
     platform = local_canvas()._renderer._platform
     from OpenGL import GL
 
     platform.make_current()
-    print("OpenGL:", GL.glGetString(GL.GL_RENDERER).decode())
+    return GL.glGetString(GL.GL_RENDERER).decode()
+
+
+def main():
+    print("OpenGL:", _CANVAS_THREAD.submit(driver).result())
     cage = builtin_cage("cube")
     space, view = default_space(cage, LEVELS), default_view(cage)
     recipes = [space.recipe(point) for point in space.draw(np.random.default_rng(), FORMS)]

@@ -2,19 +2,21 @@
 
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .opengl_canvas import Canvas, local_canvas
+from .opengl_canvas import local_canvas
 from .opengl_process import CanvasProcess
 from .seams import BOTTOM, LEFT, RIGHT, TOP, welded_borders
 from .shot import Shot
 
 # macOS lets only a process's main thread open a window, and pyrender needs a hidden one there.
 _NEEDS_MAIN_THREAD = sys.platform == "darwin"
-_LOCK = threading.Lock()  # an OpenGL context serves one thread at a time
-_CANVAS_PROCESS = CanvasProcess()
+_CANVAS_PROCESS, _LOCK = CanvasProcess(), threading.Lock()
+# Elsewhere any thread can, but the context then stays bound to the one that first used it.
+_CANVAS_THREAD = ThreadPoolExecutor(1, "opengl")
 
 
 def visible_triangles(shot: Shot) -> NDArray[np.int32]:
@@ -28,10 +30,15 @@ def require_opengl() -> None:
 
 
 def _draw(positions: NDArray[np.float32], rows: int, columns: int) -> NDArray[np.int32]:
-    is_barred = _NEEDS_MAIN_THREAD and threading.current_thread() is not threading.main_thread()
+    def here() -> NDArray[np.int32]:
+        return local_canvas().draw(positions, rows, columns)
+
+    if not _NEEDS_MAIN_THREAD:
+        return _CANVAS_THREAD.submit(here).result()
+    if threading.current_thread() is threading.main_thread():
+        return here()
     with _LOCK:
-        canvas: Canvas | CanvasProcess = _CANVAS_PROCESS if is_barred else local_canvas()
-        return canvas.draw(positions, rows, columns)
+        return _CANVAS_PROCESS.draw(positions, rows, columns)
 
 
 def _clip_positions(shot: Shot) -> NDArray[np.float32]:

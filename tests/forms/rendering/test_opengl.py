@@ -51,10 +51,22 @@ def as_on_macos(monkeypatch):
     helper.close()
 
 
+def test_several_threads_draw_as_one_does(opengl):
+    def drawn(recipe):
+        return draft(recipe, View(), "pyrender")
+
+    recipes = library_recipes("cube", 4, 4)
+    with ThreadPoolExecutor(3) as threads:
+        assert np.array_equal(list(map(drawn, recipes)), list(threads.map(drawn, recipes)))
+
+
 def test_a_worker_thread_on_macos_draws_in_a_helper_process(opengl, as_on_macos, monkeypatch):
     for recipe in library_recipes("cube", 2, 4):
         arguments = recipe, View(), "pyrender"
-        assert np.array_equal(as_on_macos(draft, *arguments), draft(*arguments))
+        with monkeypatch.context() as patch:
+            patch.setattr(engine, "_NEEDS_MAIN_THREAD", False)
+            expected = draft(*arguments)
+        assert np.array_equal(as_on_macos(draft, *arguments), expected)
     engine._CANVAS_PROCESS._process.kill()
     with pytest.raises(VenustasError, match="stopped; try again"):
         as_on_macos(draft, *arguments)

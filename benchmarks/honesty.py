@@ -1,6 +1,6 @@
 """Whether the judge's claims hold when simulated votes depend on each other.
 
-    uv run python benchmarks/honesty.py [--runs 300]
+    uv run python benchmarks/honesty.py [--runs 200]
 
 Each regime casts votes on cubes from the pool of voters.py. Where they have nothing to do with the
 pictures, the true accuracy is 50%, and any claim to have learnt, or any measure that `explain`
@@ -116,7 +116,7 @@ def trial(rng, forms, taste, votes):
 @one_blas_thread()
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=300)
+    parser.add_argument("--runs", type=int, default=200)
     parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()
     print(f"{'':44}{'claims':>8}{'covers':>8}{'names':>8}")

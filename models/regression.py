@@ -109,14 +109,22 @@ def _selected(terms: Floats, pairs: Pairs, rng: np.random.Generator) -> list[int
     bar = -stdtrit(forms / 4, _FALSE_ALARMS / 2 / total)
     chosen: list[int] = []
     for _ in range(total // 2):
-        unused = (k for k in range(total) if k not in chosen)
-        added = {k: _effects(terms, pairs, [*chosen, k])[-1].strength for k in unused}
-        best = max(added, key=added.__getitem__)
-        if chosen and added[best] < bar:
+        # The likeliest term is taken, and not the one with the smallest error: a term that
+        # predicts every vote has no upper limit, and so a large error.
+        evidence = {
+            k: posterior(terms[:, [*chosen, k]] * _PRIOR_DEVIATION, pairs).evidence
+            for k in range(total)
+            if k not in chosen
+        }
+        best = max(evidence, key=evidence.__getitem__)
+        *earlier, newcomer = _effects(terms, pairs, [*chosen, best])
+        if chosen and newcomer.strength < bar:
             break
         # A term that only stood in for the newcomer goes again.
-        earlier = zip(chosen, _effects(terms, pairs, [*chosen, best]), strict=False)
-        chosen = [*(k for k, effect in earlier if effect.strength > bar), best]
+        chosen = [
+            *(k for k, one in zip(chosen, earlier, strict=True) if one.strength > _CLEAR),
+            best,
+        ]
     return chosen
 
 

@@ -64,8 +64,8 @@ def learning_command(origins: Container[Origin]) -> str:
 def _note(folder: Folder, number: int, training: Training) -> str | None:
     caution = None if training.taste == "votes" and training.learnt else _CAUTIONS[training.taste]
     if number != (current := folder.judges.current()):
-        older = f"This rests on judge {number}, and not on the current one, judge {current}."
-        return f"{older} {caution}" if caution else older
+        older = f"All this rests on judge {number}, and not on the current one, judge {current}."
+        return f"{caution} {older}" if caution else older
     if folder.judges.is_lost(number):
         return "This judge's file is lost. Train another with `venustas train STUDY`."
     if training.taste == "votes":

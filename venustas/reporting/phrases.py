@@ -80,7 +80,9 @@ def blind_phrases(tests: Sequence[BlindTest], testable_job: int) -> list[str]:
 
 
 def blind_job_phrases(test: BlindTest) -> list[str]:
-    opening = f"In the blind test, job {test.job}'s winners beat library favourites in"
+    opening = (
+        f"In all rounds of the blind test, job {test.job}'s winners beat library favourites in"
+    )
     return [f"{opening} {rate_phrase(test.rate)}.", *map(_voter_line, test.voters)]
 
 

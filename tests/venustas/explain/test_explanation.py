@@ -85,3 +85,11 @@ def test_two_forms_explain_nothing(study, capsys, share):
     found = study.explain()
     assert (found["named"], found["r2"], found["held_out_r2"]) == ([], None, None)
     assert "Too few forms" in printed(capsys, "explain", study.path)
+
+
+def test_a_voter_who_never_errs_is_told_the_measure_that_they_follow(study):
+    """With no noise to bound it, that measure's effect has the largest error of all."""
+    taste = dict(list(measured(study, "white_space").items())[:40])
+    cast_simulated(study, 240, taste)
+    study.train()
+    assert study.explain()["named"][0]["measure"] == "white_space"

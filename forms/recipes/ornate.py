@@ -25,9 +25,11 @@ _CRISP = np.array([(0, 0, 0, -1.0, -1.8, 0, 0), (0, 0, 0, 0, 0, 0, 0)])
 # For a cage whose own outline should last, these take the place of the first three.
 _OUTLINE = np.array([(-0.25, -0.08, -0.15, -0.9, -1.6, 0, 0), (0.15, 0.08, 0.25, 0.1, 0.2, 0, 0)])
 _DRAPERY = np.array(
-    [(-0.7, -0.22, -0.3, -3.2, -5.2, -2.1, -0.5), (0.8, 0.15, 0.8, -0.6, -1.0, 2.1, 0.9)]
+    [(-0.7, -0.22, -0.3, -3.2, -5.2, -1.3, -0.4), (0.8, 0.15, 0.8, -0.8, -1.4, 1.3, 0.6)]
 )
-_CUSPS = np.array([(-0.7, -0.1, -0.3, -2.5, -4.2, -0.7, -0.3), (0.1, 0.3, 0.5, -0.9, -1.3, 1, 0.4)])
+_CUSPS = np.array(
+    [(-0.5, -0.06, -0.2, -2.4, -4.2, -0.3, -0.15), (0.1, 0.2, 0.35, -1.0, -1.8, 0.5, 0.2)]
+)
 
 # The share of random forms, or of a column's sets, that lack each ornament.
 _ABSENT = {
@@ -65,7 +67,7 @@ _PLANS = {
         (_OUTLINE, _DRAPERY, _CUSPS, _CRISP),
         1,
         _DRAPED | {"openwork": 0, "twist": (-1.2, 1.2)},  # a column has a load to bear
-        {"bold_depth": 0.62, "fine_depth": 0.3},
+        {"bold_depth": 0.68, "fine_depth": 0.35},
     ),
     "torus": _Plan((2.5 * _OUTLINE, 1.1 * _DRAPERY, 0.8 * _CUSPS, _CRISP), 1, _DRAPED),
     "panel": _Plan(

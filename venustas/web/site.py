@@ -19,8 +19,6 @@ from .ballots import BallotBox
 from .enlarging import Enlargement, Enlarger
 from .follower import Follower
 
-Json = dict[str, Any]  # an answer to a page's script
-
 
 class Site:
     def __init__(self, folder: Folder, judge: int | None, seed: int) -> None:

@@ -27,7 +27,8 @@ _BLEND = 0.2  # the share of a choice's bytes that blend it with its neighbours
 _NONE: Mapping[str, Any] = MappingProxyType({})
 _WITHIN_REACH = 56  # bytes from the end of a flat stretch
 _SUNK = 0.25  # of the bytes that turn a switch on, where its range lies on both sides of 0
-_RISE = (0.0, 0.1, 1.0), (0.0, 0.6, 1.0)  # how far a switch is turned on, and how strong it is
+_KNEE = 0.6  # of its full strength, which a switch has reached after its quick rise
+_LEAST_RISE = 6 / 255  # the length of that rise, so that no single byte makes a jump
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,6 +122,10 @@ def _switched(turned: Any, low: float, high: float, absent: float) -> Any:
     """Sunk, off and raised, in that order."""
     sunk = (1 - absent) * (1 if high == 0 else _SUNK if low else 0)
     raised = 1 - absent - sunk
-    down = np.interp((sunk - turned) / max(sunk, 1e-9), *_RISE)
-    up = np.interp((turned - sunk - absent) / max(raised, 1e-9), *_RISE)
-    return low * down + high * up
+    return low * _risen(sunk - turned, sunk) + high * _risen(turned - sunk - absent, raised)
+
+
+def _risen(beyond: Any, length: float) -> Any:
+    """From 0 to 1 over that length of the dial, most of the way within its first few bytes."""
+    knee = min(max(0.1 * length, _LEAST_RISE), _KNEE * length)
+    return np.interp(beyond, (0, knee, length), (0, _KNEE, 1)) if length > 1e-9 else 0

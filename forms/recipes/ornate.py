@@ -28,7 +28,7 @@ _DRAPERY = np.array(
     [(-0.7, -0.22, -0.3, -3.2, -5.2, -1.3, -0.4), (0.8, 0.15, 0.8, -0.8, -1.4, 1.3, 0.6)]
 )
 _CUSPS = np.array(
-    [(-0.5, -0.06, -0.2, -2.4, -4.2, -0.3, -0.15), (0.1, 0.2, 0.35, -1.0, -1.8, 0.5, 0.2)]
+    [(-0.65, -0.06, -0.2, -2.5, -4.2, -0.3, -0.15), (0.05, 0.26, 0.45, -1.0, -1.8, 0.5, 0.2)]
 )
 
 # The share of random forms, or of a column's sets, that lack each ornament.
@@ -39,7 +39,7 @@ _ABSENT = {
     "crease": 0.84,
     "lock": 0.84,
     "openwork": 0.93,
-    "twist": 0.95,
+    "twist": 0.97,
 }
 # Drapery is a strong level to echo, and sharpness before it would break the outline.
 _DRAPED = {"echo": (0, 0.9), "crease_level": (2, 3), "lock_level": (2, 3)}
@@ -66,7 +66,7 @@ _PLANS = {
     "column": _Plan(
         (_OUTLINE, _DRAPERY, _CUSPS, _CRISP),
         1,
-        _DRAPED | {"openwork": 0, "twist": (-1.2, 1.2)},  # a column has a load to bear
+        _DRAPED | {"openwork": 0, "twist": (0, 1.4)},  # a column has a load to bear
         {"bold_depth": 0.68, "fine_depth": 0.35},
     ),
     "torus": _Plan((2.5 * _OUTLINE, 1.1 * _DRAPERY, 0.8 * _CUSPS, _CRISP), 1, _DRAPED),

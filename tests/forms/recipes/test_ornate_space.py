@@ -55,9 +55,9 @@ def test_nearby_bytes_give_nearby_forms():
     assert (
         np.median(list(map(apart, here, near))) < np.median(list(map(apart, here, near[::-1]))) / 5
     )
-    # No dial jumps: its largest step is a small part of its range, or of one choice.
+    # No dial jumps: its largest step is a small part of its range.
     table = CUBE.dials.table
-    assert (np.diff(table).max(axis=1) < 0.45 * np.ptp(table, axis=1)).all()
+    assert (np.diff(table).max(axis=1) < 0.15 * np.ptp(table, axis=1)).all()
 
 
 @pytest.mark.parametrize("name", CAGES)

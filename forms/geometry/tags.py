@@ -7,7 +7,12 @@ from collections.abc import Sequence
 from numbers import Integral, Real
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from ..errors import VenustasError
+from .polygons import ends_of
+from .topology import Indices, Topology
 
 FOR_EVER = 10.0  # a sharpness that never wears off
 
@@ -36,7 +41,7 @@ def checked_tags(
 
 
 def _capped(sharpness: Any) -> float:
-    return float(min(sharpness, FOR_EVER))
+    return float(max(min(sharpness, FOR_EVER), -1))
 
 
 def _sharpness(tags: Any, kind: str, vertices: int) -> dict[tuple[int, ...], float]:
@@ -48,8 +53,7 @@ def _sharpness(tags: Any, kind: str, vertices: int) -> dict[tuple[int, ...], flo
             and not any(isinstance(part, bool) for part in tag)
             and all(isinstance(vertex, Integral) for vertex in tag[:-1])
             and isinstance(tag[-1], Real)
-            and not tag[-1] < 0
-            and tag[-1] == tag[-1]
+            and _capped(tag[-1]) >= 0  # which NaN is not
         ):
             wanted = "two vertex numbers" if vertices == 2 else "a vertex number"
             raise VenustasError(
@@ -57,3 +61,35 @@ def _sharpness(tags: Any, kind: str, vertices: int) -> dict[tuple[int, ...], flo
             )
         found[tuple(sorted(map(int, tag[:-1])))] = _capped(tag[-1])
     return found
+
+
+def sharpness_of(
+    creases: Sequence[Crease], locks: Sequence[Lock], mesh: Topology
+) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """The sharpness of each of the cage's edges and vertices."""
+    edges, vertices = np.zeros(len(mesh.edge_corner)), np.zeros(mesh.corner_vertex.max() + 1)
+    if creases:
+        creased = {(a, b): sharpness for a, b, sharpness in creases}
+        ends = np.sort(np.stack(ends_of(mesh), axis=1)[mesh.edge_corner])
+        edges[:] = [creased.get((a, b), 0.0) for a, b in ends.tolist()]
+    for vertex, sharpness in locks:
+        vertices[vertex] = sharpness
+    return lasting(edges), lasting(vertices)
+
+
+def lasting(sharpness: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Sharpness from which each level may take 1: what lasts for ever outlasts every level."""
+    return np.where(sharpness < FOR_EVER, sharpness, 100 * FOR_EVER)
+
+
+def keeps_tags(
+    matrix: NDArray[np.float64],
+    image: Indices,
+    mesh: Topology,
+    edges: NDArray[np.float64],
+    vertices: NDArray[np.float64],
+) -> bool:
+    """Whether a symmetry, which takes each corner to its `image`, keeps all sharpness."""
+    leaving = mesh.preceding[image] if np.linalg.det(matrix) < 0 else image
+    on_edge, on_vertex = edges[mesh.corner_edge], vertices[mesh.corner_vertex]
+    return bool((on_edge[leaving] == on_edge).all() and (on_vertex[image] == on_vertex).all())

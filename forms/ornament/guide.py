@@ -227,24 +227,3 @@ def smoothstep(x: Any, start: Any, end: Any) -> Any:
     """0 up to `start` and 1 from `end`, with no kink between."""
     t = min(max((x - f32(start)) / f32(end - start), f32(0)), f32(1))
     return t * t * (f32(3) - f32(2) * t)
-
-
-@kernel
-def widen(field: NDArray[np.float32], out: NDArray[np.float32]) -> None:
-    """Interpolate each row of one patch's field to the length of the rows of `out`."""
-    step = (out.shape[1] - 1) // (field.shape[1] - 1)
-    for i in range(len(field)):
-        row, line = field[i], out[i]
-        for j in range(len(row) - 1):
-            start, rate, part = row[j], (row[j + 1] - row[j]) / f32(step), line[j * step :]
-            for k in range(step):
-                part[k] = start + rate * f32(k)
-        line[-1] = row[-1]
-
-
-@inlined
-def rows_around(wide: NDArray[np.float32], i: int) -> tuple[Any, Any, Any]:
-    """The two rows of a widened field between which a grid's row i lies, and the second's share."""
-    step = (wide.shape[1] - 1) // (len(wide) - 1)
-    above = min(i // step, len(wide) - 2)
-    return wide[above], wide[above + 1], f32(i - above * step) / f32(step)

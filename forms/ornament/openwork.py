@@ -20,7 +20,7 @@ from ..jit import inlined, kernel
 from ..recipes.controls import Ornament, shares_of
 from .gates import gated
 from .guide import Field, Guide, smoothstep
-from .relief import Heights
+from .interpolation import Heights
 
 Holes = NDArray[np.bool_]  # (computed patches, side, side): which of the finest quads are dropped
 

@@ -11,18 +11,16 @@ import numpy as np
 from numpy import float32 as f32
 from numpy.typing import NDArray
 
-from ..geometry.seams import Grids
 from ..jit import kernel
 from ..recipes.controls import LAYERS, MOTIFS, Ornament, shares_of
 from .gates import gated
-from .guide import Field, Guide, rows_around, smoothstep, widen
+from .guide import Field, Guide, smoothstep
+from .interpolation import Heights, stamp
 from .motifs import DRAWINGS
-from .tiles import Tile, tile_of
+from .tiles import tile_of
 
-Heights = NDArray[np.float32]  # (computed patches, side + 1, side + 1), in cage radii
-
-_MERGES = 2  # how many times those split lines merge in pairs again as the surface narrows
-_ROOMY = 1.5  # lines split in two where the spacing is this many times the usual
+_ROOMY = 1.5  # running lines split in two where the spacing is this many times the usual
+_MERGES = 2  # how many times those merge in pairs again as the surface narrows
 _ASPECTS = (0.375, 0.75, 1.5)  # beads are drawn for quads this many times wider than long
 _CENTRED_DEPTH = 1.8  # makes a depth of 1 look as deep in a centred motif as in a running one
 _YIELD = 0.3  # the fine layer is this much shallower on top of the bold one, so that one leads
@@ -41,10 +39,7 @@ def add_relief(heights: Heights, guide: Guide, ornament: Ornament, zone: Field) 
             continue
         gate, presence = gated(guide, ornament, layer, zone), min(2 * abs(depth), 1)
         zone = _less(zone, gate, _YIELD * presence)
-        motifs, levels = (
-            shares_of(ornament[f"{layer}_motif"]),
-            shares_of(ornament[f"{layer}_level"]),
-        )
+        motifs, levels = (shares_of(ornament[f"{layer}_{name}"]) for name in ("motif", "level"))
         for (number, motif_share), (level, level_share) in product(motifs, levels):
             share, quads = motif_share * level_share, 1 << level - 1
             if quads < heights.shape[1] - 1:
@@ -55,6 +50,7 @@ def add_relief(heights: Heights, guide: Guide, ornament: Ornament, zone: Field) 
 
 @kernel
 def _less(zone: Field, taken: Field, share: float) -> Field:
+    """zone - share × taken."""
     left = zone.copy()
     out, values = left.reshape(-1), taken.reshape(-1)
     for k in range(len(out)):
@@ -78,7 +74,7 @@ def _carve(heights: Heights, guide: Guide, gate: Field, carving: _Carving) -> Fi
     steps, (_, layout, shares_above) = (heights.shape[1] - 1) // quads, DRAWINGS[motif]
     if layout == "centred":
         strength, claim = _centred_strength(guide, gate, depth, quads, shares_above)
-        _stamp(heights, strength[None], tile_of(motif, count, width, steps))
+        stamp(heights, strength[None], tile_of(motif, count, width, steps))
         return claim
     if layout == "running":
         strengths = _running_strengths(guide, gate, depth, 2 * quads, min(_MERGES, quads))
@@ -88,7 +84,7 @@ def _carve(heights: Heights, guide: Guide, gate: Field, carving: _Carving) -> Fi
         tiles = [tile_of(motif, count, width, steps, aspect) for aspect in _ASPECTS]
         tiles.append(tile_of("flutes", count, width, steps))
     for number, tile in enumerate(tiles):
-        _stamp(heights, strengths[number], tile)
+        stamp(heights, strengths[number], tile)
     return None
 
 
@@ -161,59 +157,3 @@ def _running_strengths(
             follows = smoothstep(stretch[k] if way else -stretch[k], -0.02, 0.28)
             out[k] = share[k] * scale * spacing[k] * follows * (fits - finer_fits)
     return strengths
-
-
-@kernel
-def _stamp(heights: Heights, strengths: NDArray[np.float32], tile: Tile) -> None:
-    """Add the tile, mirrored from quad to quad, times the interpolated strength.
-
-    A second strength, if there is one, adds the tile again with its x and y swapped.
-    """
-    size, steps = heights.shape[1], len(tile) - 1
-    strip, wide = np.empty((steps + 1, size), f32), np.empty((strengths.shape[2], size), f32)
-    mirrored = np.empty(size, np.uint64)
-    for i in range(size):
-        mirrored[i] = abs((i + steps) % (2 * steps) - steps)
-    for way in range(len(strengths)):
-        is_drawn = False
-        for patch in range(len(heights)):
-            if not strengths[way, patch].any():
-                continue
-            for i in range(0 if is_drawn else steps + 1):
-                for j in range(size):
-                    strip[i, j] = tile[mirrored[j], i] if way else tile[i, mirrored[j]]
-            is_drawn = True
-            widen(strengths[way, patch], wide)
-            for i in range(size):
-                above, below, t = rows_around(wide, i)
-                out, drawn = heights[patch, i], strip[mirrored[i]]
-                for j in range(size):
-                    out[j] += (above[j] + t * (below[j] - above[j])) * drawn[j]
-
-
-@kernel
-def raise_by(grids: Grids, heights: Heights, normals: NDArray[np.float32]) -> None:
-    """Move each point along the guide's normal. The grids then need stitching."""
-    size = heights.shape[1]
-    wide = np.empty((normals.shape[2], size), f32)
-    for patch, c in np.ndindex(len(grids), 3):
-        widen(normals[c, patch], wide)
-        for i in range(size):
-            above, below, t = rows_around(wide, i)
-            out, height = grids[patch, c, i + 1, 1:], heights[patch, i]
-            for j in range(size):
-                out[j] += (above[j] + t * (below[j] - above[j])) * height[j]
-
-
-@kernel
-def blend_in(grids: Grids, other: Grids, share: Field) -> None:
-    """Move each point that share of the way to its twin. The grids then need stitching."""
-    size = grids.shape[2] - 2
-    wide = np.empty((share.shape[1], size), f32)
-    for patch in range(len(grids)):
-        widen(share[patch], wide)
-        for c, i in np.ndindex(3, size):
-            above, below, t = rows_around(wide, i)
-            out, twin = grids[patch, c, i + 1, 1:], other[patch, c, i + 1, 1:]
-            for j in range(size):
-                out[j] += (above[j] + t * (below[j] - above[j])) * (twin[j] - out[j])

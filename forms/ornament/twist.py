@@ -1,32 +1,41 @@
 """Twist: each slice of a form turns about the axis through the cage's centre."""
 
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any
+
 import numpy as np
-from numpy.typing import NDArray
 
 from ..geometry.seams import Grids
 
-_SLICES = 256  # at which the angle is worked out
+_FLAT = 1e-6  # a cage this thin along the axis, in radii, twists over one radius instead
 
 
 def twist(
     grids: Grids,
     axis: int,
     ends: tuple[float, float],
-    stops: NDArray[np.float64],
-    turns: NDArray[np.float64],
+    stops: Sequence[float],
+    rates: Sequence[float],
 ) -> None:
-    """In place, ring included. The slice through the centre stays, and so nothing drifts.
+    """In place, ring included. The slice through the centre stays where it is.
 
     `ends` are the cage's lowest and highest places along the axis. Each set gives the rate of
-    twist at its stop, in turns over that whole length, so a shaft can twist under a still capital.
+    twist at its stop, in turns over that whole height, so a shaft can twist under a still capital.
     """
-    positions = np.linspace(-1, 2, 3 * _SLICES + 1)  # a form may overhang its cage
-    rates = np.interp(positions, stops, turns)
-    angles = 2 * np.pi * (np.cumsum(rates) - rates / 2) / _SLICES
-    places = ends[0] + positions * max(ends[1] - ends[0], 1e-9)
-    angle = np.interp(grids[:, axis], places, angles - np.interp(0, places, angles)).astype(
-        np.float32
-    )
+    height = ends[1] - ends[0] if ends[1] - ends[0] > _FLAT else 1.0
+
+    def turns_up_to(place: Any) -> Any:
+        """The integral of a rate that is linear between the stops, and constant beyond."""
+        position = (place - ends[0]) / height
+        turns = rates[0] * position
+        for (start, before), (end, after) in pairwise(zip(stops, rates, strict=True)):
+            within = np.clip(position - start, 0, end - start)
+            ramp = within * within / (2 * (end - start)) + np.maximum(position - end, 0)
+            turns = turns + (after - before) * ramp
+        return turns
+
+    angle = 2 * np.pi * (turns_up_to(grids[:, axis]) - float(turns_up_to(0.0)))
     cosine, sine = np.cos(angle), np.sin(angle)
     x, y = grids[:, (axis + 1) % 3], grids[:, (axis + 2) % 3]
     x[:], y[:] = cosine * x - sine * y, sine * x + cosine * y

@@ -1,10 +1,11 @@
 """How a byte sets a control of ornament. Unlike a weight's, its dial has flat stretches.
 
-    a choice          ___/‾‾‾ ...      each choice has an equal share of the bytes, with a
-                 ___/                  short blend between neighbours
-
-    a switch             ..--‾‾        a share of the bytes leaves the ornament off, and it
-                 ______/               then rises quickly, so that few forms have only a trace
+                        ____
+    a choice       ____/               each choice has an equal share of the bytes, with a
+              ____/                    short blend between neighbours
+                        _.--
+    a switch           /               a share of the bytes leaves the ornament off, and it
+              ________/                then rises quickly, so that few forms have only a trace
 
 Every dial is continuous, so that nearby bytes give nearby forms.
 """

@@ -25,10 +25,10 @@ _CRISP = np.array([(0, 0, 0, -1.0, -1.8, 0, 0), (0, 0, 0, 0, 0, 0, 0)])
 # For a cage whose own outline should last, these take the place of the first three.
 _OUTLINE = np.array([(-0.25, -0.08, -0.15, -0.9, -1.6, 0, 0), (0.15, 0.08, 0.25, 0.1, 0.2, 0, 0)])
 _DRAPERY = np.array(
-    [(-0.7, -0.22, -0.3, -3.2, -5.2, -1.3, -0.4), (0.8, 0.15, 0.8, -0.8, -1.4, 1.3, 0.6)]
+    [(-0.9, -0.28, -0.4, -3.4, -5.4, -1.8, -0.5), (1.1, 0.2, 1.0, -0.6, -1.0, 1.8, 0.8)]
 )
 _CUSPS = np.array(
-    [(-0.65, -0.06, -0.2, -2.5, -4.2, -0.3, -0.15), (0.05, 0.26, 0.45, -1.0, -1.8, 0.5, 0.2)]
+    [(-0.7, -0.25, -0.4, -2.8, -4.6, -0.5, -0.2), (0.6, 0.25, 0.6, -1.0, -1.6, 0.9, 0.4)]
 )
 
 # The share of random forms, or of a column's sets, that lack each ornament.
@@ -66,8 +66,8 @@ _PLANS = {
     "column": _Plan(
         (_OUTLINE, _DRAPERY, _CUSPS, _CRISP),
         1,
-        _DRAPED | {"openwork": 0, "twist": (0, 1.4)},  # a column has a load to bear
-        {"bold_depth": 0.68, "fine_depth": 0.35},
+        _DRAPED | {"openwork": 0, "twist": (0, 1.4), "lock_level": 2},  # it has a load to bear
+        {"bold_depth": 0.75, "fine_depth": 0.3, "echo": 0.97},
     ),
     "torus": _Plan((2.5 * _OUTLINE, 1.1 * _DRAPERY, 0.8 * _CUSPS, _CRISP), 1, _DRAPED),
     "panel": _Plan(

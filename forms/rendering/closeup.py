@@ -11,14 +11,16 @@ from .render import SAMPLES, photograph
 from .shot import shot_of, zoomed
 from .view import View
 
-_WINDOW = 0.4  # the close-up's side, as a share of the side of a square of the picture's area
+# The close-up's side is the greater of these shares of the picture's shorter and longer sides.
+_OF_SHORTER, _OF_LONGER = 0.3, 0.2
 _MOST_CONTRAST = 12  # grey levels: a harder edge counts as no more detail than this
 _MOST_QUADS = 4_000_000
 
 
 def close_up(recipe: Recipe, view: View, picture: Pixels, side: int) -> Pixels:
     """A square of `side` pixels. `picture` is the form's own, in that view."""
-    window = min(round(_WINDOW * np.sqrt(view.width * view.height)), view.width, view.height)
+    shorter, longer = sorted((view.width, view.height))
+    window = min(round(max(_OF_SHORTER * shorter, _OF_LONGER * longer)), shorter)
     row, column = (SAMPLES * (start + window / 2) - 0.5 for start in richest(picture, window))
     # One more level keeps its edges smooth. With fewer than usual it would show other ornament.
     levels = recipe.levels + 1

@@ -37,10 +37,10 @@ from numpy.typing import NDArray
 
 from ..geometry.boundary import Boundary, boundary_planes, squeezed_directions
 from ..geometry.cage import Axis, Cage
-from ..geometry.polygons import area_vectors, ends_of, tables_of
+from ..geometry.polygons import area_vectors, tables_of
 from ..geometry.seams import Seams, seams_of
 from ..geometry.symmetry import symmetries
-from ..geometry.tags import FOR_EVER
+from ..geometry.tags import keeps_tags, sharpness_of
 from ..geometry.topology import Indices, Topology, quad_topology, refined_quads
 
 
@@ -118,11 +118,11 @@ def patches_of(cage: Cage, boundary: Boundary, axis: Axis | None, twisted: bool 
     xyz = (cage.vertices - cage.centre) / cage.radius
     points = np.column_stack([xyz, _axis_position(xyz, axis)])
     mesh = tables_of(cage.faces)
-    edge_tags, vertex_tags = _tags(cage, mesh)
+    edge_tags, vertex_tags = sharpness_of(cage.creases, cage.locks, mesh)
     found = [
         (matrix, image)
         for matrix, image in symmetries(points, mesh)
-        if _keeps_tags(matrix, image, mesh, edge_tags, vertex_tags)
+        if keeps_tags(matrix, image, mesh, edge_tags, vertex_tags)
         and (not twisted or _keeps_twist(matrix, "xyz".index(axis or cage.up)))
     ]
     group = np.array([matrix for matrix, _ in found])
@@ -187,35 +187,6 @@ def _corner_positions(along: NDArray[np.float64], mesh: Topology) -> NDArray[np.
     face = (np.bincount(mesh.corner_face, here) / np.diff(mesh.face_start))[mesh.corner_face]
     ahead, behind = (here + here[mesh.following]) / 2, (here + here[mesh.preceding]) / 2
     return np.stack([here, ahead, face, behind], axis=1)
-
-
-def _tags(cage: Cage, mesh: Topology) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-    """The sharpness of each of the cage's edges and vertices."""
-    edges, vertices = np.zeros(len(mesh.edge_corner)), np.zeros(len(cage.vertices))
-    if cage.creases:
-        creased = {(a, b): sharpness for a, b, sharpness in cage.creases}
-        ends = np.sort(np.stack(ends_of(mesh), axis=1)[mesh.edge_corner])
-        edges[:] = [creased.get((a, b), 0.0) for a, b in ends.tolist()]
-    for vertex, sharpness in cage.locks:
-        vertices[vertex] = sharpness
-    return lasting(edges), lasting(vertices)
-
-
-def lasting(sharpness: NDArray[np.float64]) -> NDArray[np.float64]:
-    """Sharpness from which each level may take 1: what lasts for ever outlasts every level."""
-    return np.where(sharpness < FOR_EVER, sharpness, 100 * FOR_EVER)
-
-
-def _keeps_tags(
-    matrix: NDArray[np.float64],
-    image: Indices,
-    mesh: Topology,
-    edges: NDArray[np.float64],
-    vertices: NDArray[np.float64],
-) -> bool:
-    leaving = mesh.preceding[image] if np.linalg.det(matrix) < 0 else image
-    on_edge, on_vertex = edges[mesh.corner_edge], vertices[mesh.corner_vertex]
-    return bool((on_edge[leaving] == on_edge).all() and (on_vertex[image] == on_vertex).all())
 
 
 def _keeps_twist(matrix: NDArray[np.float64], axis: int) -> bool:

@@ -12,8 +12,9 @@ from ..jit import kernel
 from ..memory import require_memory
 from ..ornament.gates import gated, zones_of
 from ..ornament.guide import guide_of
+from ..ornament.interpolation import blend_in, raise_by
 from ..ornament.openwork import Holes, pierce
-from ..ornament.relief import add_relief, blend_in, raise_by
+from ..ornament.relief import add_relief
 from ..ornament.twist import twist
 from ..recipes.controls import CARVING
 from ..recipes.recipe import Recipe
@@ -63,9 +64,9 @@ def surface_of(recipe: Recipe) -> Surface:
         holes = _carve(grids, recipe, patches)
     if recipe.uses("twist"):
         axis = "xyz".index(recipe.axis or recipe.cage.up)
-        ends = patches.points[axis].min(), patches.points[axis].max()
-        turns = np.array([ornament["twist"] for ornament in recipe.ornaments])
-        twist(grids, axis, ends, np.array(recipe.stops), turns)
+        ends = float(patches.points[axis].min()), float(patches.points[axis].max())
+        turns = [ornament["twist"] for ornament in recipe.ornaments]
+        twist(grids, axis, ends, recipe.stops, turns)
     if is_carved or recipe.uses("twist"):
         confine_grids(grids.reshape(len(grids), 3, -1), patches.limits)
     return Surface(patches, grids, holes)

@@ -17,10 +17,10 @@ import numpy as np
 from numpy import float32 as f32
 from numpy.typing import NDArray
 
+from ..geometry.tags import lasting
 from ..jit import inlined, kernel
 from ..recipes.controls import MAX_SHARP_LEVEL, shares_of
 from ..recipes.recipe import Recipe
-from .patches import lasting
 
 POSITION = 3  # the channel that holds the position along the axis
 

@@ -262,7 +262,10 @@ def twisted(points, recipe):
     """`points` are measured from the cage's centre."""
     axis = "xyz".index(recipe.axis or recipe.cage.up)
     ends = recipe.cage.vertices[:, axis] - recipe.cage.centre[axis]
-    rates, height = [ornament["twist"] for ornament in recipe.ornaments], np.ptp(ends) or 1
+    rates, height = (
+        [ornament["twist"] for ornament in recipe.ornaments],
+        np.ptp(ends) or recipe.cage.radius,
+    )
     path = np.outer(points[:, axis], (np.arange(200) + 0.5) / 200)
     mean_rate = np.interp((path - ends.min()) / height, recipe.stops, rates).mean(axis=1)
     turns = np.outer(2 * np.pi * mean_rate * points[:, axis] / height, np.eye(3)[axis])

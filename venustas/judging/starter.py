@@ -28,7 +28,7 @@ from ..store.folder import Folder
 _MOST_FORMS = 1000
 _VOTES_PER_FORM = 17  # as in the original experiment
 _SHARPNESS = 2.0  # log odds for each standard deviation of taste
-_SHOWY = {"openwork": 1.15, "echo": 0.8, "twist": 1.2}  # marked down by this, in deviations
+_SHOWY = {"openwork": 1.15, "echo": 0.8, "twist": 2.5}  # marked down by this, in deviations
 
 
 def _taste(folder: Folder, forms: list[str]) -> Floats:

@@ -25,10 +25,10 @@ _CRISP = np.array([(0, 0, 0, -1.0, -1.8, 0, 0), (0, 0, 0, 0, 0, 0, 0)])
 # For a cage whose own outline should last, these take the place of the first three.
 _OUTLINE = np.array([(-0.25, -0.08, -0.15, -0.9, -1.6, 0, 0), (0.15, 0.08, 0.25, 0.1, 0.2, 0, 0)])
 _DRAPERY = np.array(
-    [(-0.9, -0.28, -0.4, -3.4, -5.4, -1.8, -0.5), (1.1, 0.2, 1.0, -0.6, -1.0, 1.8, 0.8)]
+    [(-0.6, -0.16, -0.25, -2.9, -4.8, -1.2, -0.3), (0.65, 0.15, 0.7, -0.6, -1.2, 1.2, 0.5)]
 )
 _CUSPS = np.array(
-    [(-0.7, -0.25, -0.4, -2.8, -4.6, -0.5, -0.2), (0.6, 0.25, 0.6, -1.0, -1.6, 0.9, 0.4)]
+    [(-0.8, -0.25, -0.2, -2.4, -4.2, -0.3, -0.15), (0.6, 0.3, 0.5, -0.9, -1.6, 0.5, 0.2)]
 )
 
 # The share of random forms, or of a column's sets, that lack each ornament.
@@ -67,7 +67,7 @@ _PLANS = {
         (_OUTLINE, _DRAPERY, _CUSPS, _CRISP),
         1,
         _DRAPED | {"openwork": 0, "twist": (0, 1.4), "lock_level": 2},  # it has a load to bear
-        {"bold_depth": 0.75, "fine_depth": 0.3, "echo": 0.97},
+        {"bold_depth": 0.75, "fine_depth": 0.27, "echo": 0.97},
     ),
     "torus": _Plan((2.5 * _OUTLINE, 1.1 * _DRAPERY, 0.8 * _CUSPS, _CRISP), 1, _DRAPED),
     "panel": _Plan(

@@ -42,7 +42,7 @@ def watch(process, every=0.05):
 
 
 def small_study(path, **options):
-    study = Study.create(path, **options)
+    study = Study.create(path, ornament="none", **options)
     study.generate(sized(200, 24))
     study.train()
     return study
@@ -114,7 +114,10 @@ def large_mesh(scratch):
 
 def large_library(scratch):
     for count in sized((1000, 10_000), (8,)):
-        path, began = Study.create(scratch / str(count), levels=LEVELS).path, time.perf_counter()
+        path, began = (
+            Study.create(scratch / str(count), levels=LEVELS, ornament="none").path,
+            time.perf_counter(),
+        )
         peak = max(watch(start("generate", path, "--count", count)))
         print(f"{count:,} forms: {time.perf_counter() - began:.0f} s, {peak:.0f} MB")
 

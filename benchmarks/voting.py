@@ -65,6 +65,7 @@ def vote(port: int, voter: str, count: int) -> dict[str, float]:
             for pair in json.loads(fetch(connection, "/api/questions")[0])[: count - len(times)]:
                 for picture in pair.pop("pictures"):
                     fetch(connection, picture)
+                del pair["large"], pair["close"]  # a vote never waits for these
                 winner = "left" if pair["left"] < pair["right"] else "right"
                 ballot = pair | {"id": f"{voter}-{len(times)}", "voter": voter, "winner": winner}
                 times[ballot["id"]] = fetch(connection, "/api/votes", ballot)[1]
@@ -123,7 +124,7 @@ def main() -> None:
     options = parser.parse_args()
 
     if not is_study(options.study):
-        Study.create(options.study, levels=LEVELS).generate(LIBRARY)
+        Study.create(options.study, levels=LEVELS, ornament="none").generate(LIBRARY)
     with tempfile.TemporaryDirectory(dir=options.study.resolve().parent) as scratch:
         folder = Folder(linked_copy(options.study, Path(scratch) / "study"))
         Study(folder.path).train()

@@ -29,7 +29,7 @@ _QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
 
 @cache
 def _searched(base: Path) -> Path:
-    study = Study.create(base / "searched", levels=5)
+    study = Study.create(base / "searched", levels=5, ornament="none")
     study.generate(24)
     study.train()
     study.optimize(evaluations=400, climbs=4)

@@ -85,7 +85,7 @@ def test_every_mesh_file_has_the_openings_and_takes_more_levels(tmp_path, suffix
 @pytest.mark.parametrize(("cage", "euler"), [("cube", 4 - 2 * 24), ("panel", 2 - 2 * 20)])
 def test_a_solid_with_openwork_is_a_pierced_shell(tmp_path, cage, euler):
     recipe = replace(LAMP, cage=builtin_cage(cage))
-    report = export(recipe, tmp_path / "lamp.stl", solid=True, size="60mm", detail="0.6mm")
+    (report,) = export(recipe, tmp_path / "lamp.stl", solid=True, size="60mm", detail="0.6mm")
     mesh = trimesh.load_mesh(tmp_path / "lamp.stl")
     assert mesh.is_watertight and mesh.euler_number == euler
     assert any("pierced shell" in warning for warning in report["warnings"])

@@ -47,7 +47,7 @@ def test_narrower_ranges_can_be_accepted(study):
         dict(
             zip(
                 folder.forms.ids(),
-                folder.forms.inputs(folder.forms.ids(), "weights")[:, 0, 1, 3],
+                [one.weights[0, 1, 3] for one in folder.forms.recipes(folder.forms.ids())],
                 strict=True,
             )
         ),

@@ -275,10 +275,11 @@ def test_the_editor_scores_a_form_as_the_library_does(unchanged):
     assert (judged["id"], judged["score"]) == (best.id, pytest.approx(best.score, abs=0.01))
 
 
-def test_variations_differ_and_stay_in_the_ranges(unchanged):
-    space, forms = unchanged.folder.space, unchanged.folder.forms
-    start = forms.recipe(forms.ids()[0])
-    answer = unchanged.client.post("/api/edit/variations", json=as_edit(start) | {"reach": 0.5})
+def test_variations_differ_and_stay_in_the_ranges(serve, tmp_path):
+    web = serve(Folder(Study.create(tmp_path / "new", levels=4).path))
+    space = web.folder.space
+    start = space.recipe(np.full(space.size, 200))
+    answer = web.client.post("/api/edit/variations", json=as_edit(start) | {"reach": 0.5})
     varied = [space.recipe_with(**one) for one in answer.json()]
     assert len({one.id for one in (start, *varied)}) == 9
     assert any((one.ornament != start.ornament).any() for one in varied)

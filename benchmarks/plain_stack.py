@@ -38,7 +38,7 @@ class PlainStack:
         self.network = plain_network()
 
     def picture(self, point):
-        points, weighting = self.patches.points, weighting_of(self.space.recipe(point), np.float64)
+        points, weighting = self.patches.points, weighting_of(self.space.recipe(point))
         for level, table in enumerate(self.tables):
             smooth = Tags(
                 np.zeros(len(table.edge_corner)), np.zeros(points.shape[1]), np.zeros((0, 4))

@@ -39,7 +39,7 @@ def opengl():
 
 @pytest.fixture(scope="session")
 def master_study(tmp_path_factory):
-    """80 plain cubes of 5 levels, with the starter judge. Tests that change anything use `study`."""
+    """80 plain cubes of 5 levels, with the starter judge. Tests that change it use `study`."""
     made = Study.create(tmp_path_factory.mktemp("master") / "study", levels=5, ornament="none")
     made.generate(80)
     made.train()

@@ -1,0 +1,36 @@
+import os
+import shutil
+import subprocess
+import sys
+
+from venustas.forms import jit
+
+HELPER = "from .jit import inlined\n@inlined\ndef helper():\n    return {}\n"
+CALLER = """
+from .helper import helper
+from .jit import kernel
+@kernel
+def caller():
+    return helper()
+"""
+
+
+def test_a_kernel_is_cached_until_a_helper_in_another_file_changes(tmp_path):
+    package = tmp_path / "package"
+    package.mkdir()
+    shutil.copy(jit.__file__, package)
+    (package / "caller.py").write_text(CALLER)
+
+    def result_and_cache_hits(value):
+        (package / "helper.py").write_text(HELPER.format(value))
+        code = "from package.caller import caller as c; print(c(), len(c.stats.cache_hits))"
+        clean = os.environ | {"PYTHONDONTWRITEBYTECODE": "1"}
+        return subprocess.check_output(
+            [sys.executable, "-c", code], cwd=tmp_path, env=clean
+        ).split()
+
+    assert [result_and_cache_hits(k) for k in (1, 1, 2)] == [
+        [b"1", b"0"],
+        [b"1", b"1"],
+        [b"2", b"0"],
+    ]

@@ -1,12 +1,15 @@
 """The options that every Numba kernel is compiled with, and the cache that keeps the result."""
 
 import hashlib
+import inspect
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
+from types import CodeType
 from typing import Any, TypeVar, cast
 
+import numpy as np
 from numba import njit
 from numba.core.caching import FunctionCache, IndexDataCacheFile
 
@@ -21,7 +24,7 @@ def kernel(function: F) -> F:
     """Compile once per install, and release the GIL so that threads use every core."""
     compiled: Any = njit(nogil=True, fastmath=_FAST, error_model="numpy")(function)
     with suppress(RuntimeError):  # neither the install nor the user's cache folder can be written
-        compiled._cache = _PackageCache(function)
+        compiled._cache = _DeepCache(function)
     return cast(F, compiled)
 
 
@@ -30,17 +33,40 @@ def inlined(function: F) -> F:
     return cast(F, njit(forceinline=True, fastmath=_FAST, error_model="numpy")(function))
 
 
-class _PackageCache(FunctionCache):
+class _DeepCache(FunctionCache):
     """Numba's own cache looks only at a kernel's own file, though the kernel has functions and
     constants from other files compiled into it. This one goes stale when any of them changes."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)  # type: ignore[no-untyped-call]
-        self._cache_file = IndexDataCacheFile(self.cache_path, self._impl.filename_base, _sources())
+        del self._cache_file
+
+    @cached_property
+    def _cache_file(self) -> Any:  # type: ignore[override]
+        """Made at the first call, since a kernel may use what its file defines after it."""
+        stamp = hashlib.sha256(Path(__file__).read_bytes() + _digest(self._py_func)).digest()
+        return IndexDataCacheFile(self.cache_path, self._impl.filename_base, stamp)
 
 
 @cache
-def _sources() -> bytes:
-    """A hash of every source file in this package."""
-    files = sorted(Path(__file__).parent.rglob("[!.]*.py"))
-    return hashlib.sha256(b"\0".join(path.read_bytes() for path in files)).digest()
+def _digest(function: Any) -> bytes:
+    """A hash of a function's source, and of the kernels and constants that it names."""
+    names = sorted(_names(function.__code__) - {function.__name__})
+    named = [_described(function.__globals__.get(name)) for name in names]
+    named += map(_described, function.__defaults__ or ())
+    return hashlib.sha256(b"\0".join([inspect.getsource(function).encode(), *named])).digest()
+
+
+def _names(code: CodeType) -> set[str]:
+    inner = (_names(one) for one in code.co_consts if isinstance(one, CodeType))
+    return set(code.co_names).union(*inner)
+
+
+def _described(value: Any) -> bytes:
+    if hasattr(value, "py_func"):
+        return _digest(value.py_func)
+    if isinstance(value, np.ndarray):
+        return repr((value.dtype, value.tolist())).encode()
+    if isinstance(value, int | float | str | tuple | np.generic):
+        return repr(value).encode()
+    return repr(getattr(value, "_fields", None)).encode()  # a named tuple's class, or nothing

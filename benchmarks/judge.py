@@ -19,7 +19,7 @@ from voters import REPORTING, SPACE, X_RAY, cast, pool, split, voter
 from venustas.models.head import fit_head
 from venustas.models.judge import features_of, network_for
 from venustas.models.kernel import Scaling
-from venustas.models.network import load_keras
+from venustas.models.tensors import tensorflow
 from venustas.models.pairs import Pairs
 from venustas.models.selection import PairSelector
 
@@ -135,10 +135,10 @@ def x_ray():
 
 def plain_scores(trial, votes):
     """A network trained from scratch on pairs, stopped when held-out votes no longer improve."""
-    keras = load_keras()
-    import tensorflow as tf
     from plain_stack import plain_network
 
+    tf = tensorflow()
+    keras = tf.keras
     keras.utils.set_random_seed(0)
     network, optimizer = plain_network(), keras.optimizers.Adam(1e-3)
     greys = pool()["picture"][..., None].astype(np.float32)

@@ -16,7 +16,7 @@ from venustas.forms.geometry.topology import quad_topology, refined_quads
 from venustas.forms.subdivision.patches import Tags, patches_of
 from venustas.forms.subdivision.refine_polygons import refine_mesh
 from venustas.forms.subdivision.weighting import weighting_of
-from venustas.models.network import load_keras
+from venustas.models.tensors import tensorflow
 
 
 class PlainStack:
@@ -59,7 +59,7 @@ class PlainStack:
 
 def plain_network():
     """A small regularised network like the original experiment's, to be trained from scratch."""
-    keras = load_keras()
+    keras = tensorflow().keras
     layers, decay = keras.layers, keras.regularizers.L2(1e-4)
     convolutions = [
         layers.Conv2D(filters, 3, 2, "same", activation="elu", kernel_regularizer=decay)

@@ -16,7 +16,6 @@ from skimage.feature import canny
 from skimage.segmentation import felzenszwalb
 
 _WINDOW = 8  # pixels along the side of a window of local symmetry
-_SOFT_SLOPE = 5.0  # grey levels for each pixel
 _SMALLEST_CELL = 4  # of the white-space quadtree
 
 
@@ -171,21 +170,6 @@ MEASURES: dict[str, Callable[[Picture], float]] = {
         order_over_complexity,
     )
 }
-
-
-def linework(pixels: NDArray[np.uint8]) -> float:
-    """How much of a form, in the voters' full-size picture, is covered in fine parallel lines.
-
-    It is the coherence of the structure tensor in each window. Slopes of grey count only up to a
-    limit, so that many soft lines outweigh one hard edge; in rubble their directions cancel out.
-    """
-    greys, rows, columns = pixels.astype(np.float32), *(side // _WINDOW for side in pixels.shape)
-    down, right = np.gradient(greys - ndimage.uniform_filter(greys, _WINDOW - 1))
-    doubled = (right + 1j * down) ** 2 / (right**2 + down**2 + _SOFT_SLOPE**2)
-    shape, is_form = (rows, _WINDOW, columns, _WINDOW), np.abs(greys - greys[0, 0]) > 8
-    is_inside = is_form.reshape(shape).all(axis=(1, 3))
-    coherence = np.abs(doubled.reshape(shape).mean(axis=(1, 3)))
-    return float(coherence[is_inside].sum() / max(is_inside.sum(), 1))
 
 
 def measure(pixels: NDArray[np.uint8], names: Iterable[str] = MEASURES) -> dict[str, float]:

@@ -22,7 +22,9 @@ _CHOICES = {
 }
 _CONVINCING = 1.0
 # A head that adapts a base keeps a share of the base's score, and adds a process of its own.
-_SHARE_MEAN, _SHARE_DEVIATION = 0.7, 0.35  # the normal prior on that share
+# The prior on that share is normal. Its mean is the first of these, unless the votes are likelier
+# under another, so that a voter who disagrees with the base is not held back by it.
+_SHARE_MEANS, _SHARE_DEVIATION = (0.7, 0.0, -0.7), 0.35
 _DEPARTURE_AMPLITUDE = 1.1  # that process's usual amplitude
 _CHUNK = 2048  # forms assessed at a time, which bounds the memory
 
@@ -89,11 +91,13 @@ def fit_head(features: Floats, scaling: Scaling, pairs: Pairs, base: Head | None
     base_scores = np.zeros(len(voted)) if base is None else base.assess(features[voted]).score
 
     kernel = Kernel() if base is None else Kernel(amplitude=_DEPARTURE_AMPLITUDE)
-    best = _Fit(embeddings, inducing, pairs, base_scores, kernel, None)
+    best = _Fit(embeddings, inducing, pairs, base_scores, kernel, _SHARE_MEANS[0], None)
+    for share in () if base is None else _SHARE_MEANS[1:]:
+        best = best.or_better(kernel, share, 0)
     for name, values in _CHOICES.items():
         kernel = best.prior.kernel
         for value in values:
-            best = best.or_better(replace(kernel, **{name: value}))
+            best = best.or_better(replace(kernel, **{name: value}), best.share, _CONVINCING)
 
     identity, fit = np.eye(len(inducing)), best.posterior
     inverse = solve_triangular(best.factor, identity, lower=True)
@@ -104,15 +108,15 @@ def fit_head(features: Floats, scaling: Scaling, pairs: Pairs, base: Head | None
         variance_reduction=(inverse.T @ (identity - fit.covariance[:-1, :-1]) @ inverse).astype(
             np.float32
         ),
-        novelty_scale=_novelty_scale(
+        novelty_scale=novelty_scale(
             scaling.embed(features[:: -(-len(features) // _CHUNK)]), embeddings[inducing]
         ),
         base=base,
-        base_share=_SHARE_MEAN + _SHARE_DEVIATION * float(fit.weights[-1]),
+        base_share=best.share + _SHARE_DEVIATION * float(fit.weights[-1]),
     )
 
 
-def _novelty_scale(sample: Floats, inducing_points: Floats) -> float:
+def novelty_scale(sample: Floats, inducing_points: Floats) -> float:
     """The distance within which 99% of a sample of forms have an inducing point."""
     nearest, second = np.partition(distances(sample, inducing_points), 1, axis=1)[:, :2].T
     # A form that is an inducing point would otherwise find itself.
@@ -129,19 +133,21 @@ class _Fit:
         pairs: Pairs,
         base_scores: Floats,
         kernel: Kernel,
+        share: float,
         guess: Floats | None,
     ) -> None:
         """`guess` holds another fit's scores, from which Newton's method needs fewer steps."""
         self._given = embeddings, inducing, pairs, base_scores
+        self.share = share
         self.prior = Prior.at(kernel, embeddings[inducing])
         basis, self.factor = self.prior.basis(embeddings, inducing)
         start = None
         if guess is not None:
             start = np.append(solve_triangular(self.factor, guess[inducing], lower=True), 0)
         columns = np.ascontiguousarray(np.column_stack([basis, _SHARE_DEVIATION * base_scores]))
-        self.posterior = posterior(columns, pairs, _SHARE_MEAN * base_scores, start)
+        self.posterior = posterior(columns, pairs, share * base_scores, start)
         self._scores = basis @ self.posterior.weights[:-1]
 
-    def or_better(self, kernel: Kernel) -> "_Fit":
-        other = _Fit(*self._given, kernel, self._scores)
-        return other if other.posterior.evidence > self.posterior.evidence + _CONVINCING else self
+    def or_better(self, kernel: Kernel, share: float, margin: float) -> "_Fit":
+        other = _Fit(*self._given, kernel, share, self._scores)
+        return other if other.posterior.evidence > self.posterior.evidence + margin else self

@@ -2,6 +2,14 @@
 
 from typing import Literal
 
-# The voters' picture at an eighth of its size, five maps of the surface at that size, or the
-# recipe's own weights.
-Input = Literal["picture", "maps", "weights"]
+Input = Literal["detail", "colour", "picture", "maps", "weights"]
+
+SEEN: dict[Input, str] = {
+    "detail": "the picture in grey, at a quarter of its size",
+    "colour": "the picture in colour",
+    "picture": "the picture in grey, at an eighth of its size",
+    "maps": "the maps",
+    "weights": "the weights",
+}
+# Those that need only a picture, and no recipe.
+OF_PICTURES: tuple[Input, ...] = ("detail", "colour", "picture")

@@ -1,7 +1,8 @@
 """The judge: a network that makes features, and a head that scores them."""
 
 from dataclasses import dataclass
-from typing import Any
+from functools import cache
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,12 +13,23 @@ from .inputs import Input
 from .network import Network
 
 
-def network_for(kind: Input) -> Network | None:
+class AnyNetwork(Protocol):
+    weights: dict[str, NDArray[Any]]
+
+    def features(self, inputs: NDArray[Any], /) -> NDArray[np.float32]: ...
+
+
+@cache
+def network_for(kind: Input) -> AnyNetwork | None:
     """The pretrained network for an input. Weights need none: they are features as they stand."""
+    if kind == "colour":
+        from .colour import ColourNetwork
+
+        return ColourNetwork()
     return None if kind == "weights" else Network.pretrained(kind)
 
 
-def features_of(network: Network | None, inputs: NDArray[Any]) -> Floats:
+def features_of(network: AnyNetwork | None, inputs: NDArray[Any]) -> Floats:
     if network is None:
         return inputs.reshape(len(inputs), -1).astype(np.float32)
     return network.features(inputs)
@@ -31,7 +43,7 @@ class Judge:
     """
 
     input: Input
-    network: Network | None
+    network: AnyNetwork | None
     head: Head
 
     def assess(self, inputs: NDArray[Any]) -> Assessment:

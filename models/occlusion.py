@@ -8,22 +8,20 @@ from scipy import ndimage
 
 from .arrays import Floats
 
-_REACH = 3.0  # pixels of the judge's input: the standard deviation of a hiding spot
-_STRIDE = 4
+_REACH = 0.75  # the standard deviation of a hiding spot, as a share of the distance between spots
 
 
-def hidden(pixels: NDArray[np.uint8], masks: Floats) -> NDArray[np.uint8]:
-    """Copies of a picture whose detail is blurred away where each of the masks is 1."""
-    greys = pixels.astype(float)
-    return np.asarray(
-        np.rint(greys + masks * (ndimage.gaussian_filter(greys, _REACH) - greys)), np.uint8
-    )
-
-
-def heat_map(pixels: NDArray[np.uint8], scores_of: Callable[[NDArray[np.uint8]], Floats]) -> Floats:
-    """At each pixel, how much the score falls when the detail around it is hidden."""
-    where = np.indices(pixels.shape)
-    centres = where[:, _STRIDE // 2 :: _STRIDE, _STRIDE // 2 :: _STRIDE].reshape(2, -1, 1, 1)
-    spots = np.exp(-((where[:, None] - centres) ** 2).sum(axis=0) / (2 * _REACH**2))
-    scores = scores_of(np.concatenate([pixels[None], hidden(pixels, np.minimum(1.5 * spots, 1))]))
-    return np.asarray(np.tensordot(scores[0] - scores[1:], spots, 1) / spots.sum(axis=0))
+def heat_map(
+    pixels: NDArray[np.uint8], scores_of: Callable[[NDArray[np.uint8]], Floats], spots: int
+) -> Floats:
+    """At each pixel of a grey or colour picture, how much the score falls when the detail around
+    it is blurred away. About that many spots are tried."""
+    where = np.indices(pixels.shape[:2])
+    stride = max(round(np.sqrt(where[0].size / spots)), 2)
+    centres = where[:, stride // 2 :: stride, stride // 2 :: stride].reshape(2, -1, 1, 1)
+    bells = np.exp(-((where[:, None] - centres) ** 2).sum(axis=0) / (2 * (_REACH * stride) ** 2))
+    masks = np.minimum(1.5 * bells, 1).reshape(bells.shape + (1,) * (pixels.ndim - 2))
+    blurred = ndimage.gaussian_filter(pixels.astype(float), _REACH * stride, axes=(0, 1))
+    hidden = np.rint(pixels + masks * (blurred - pixels)).astype(np.uint8)
+    scores = scores_of(np.concatenate([pixels[None], hidden]))
+    return np.asarray(np.tensordot(scores[0] - scores[1:], bells, 1) / bells.sum(axis=0))

@@ -95,3 +95,12 @@ class Pairs:
 
 def expit(x: Floats) -> Floats:
     return 0.5 + 0.5 * np.tanh(x / 2)
+
+
+def simulated_pairs(scores: Floats, rng: np.random.Generator) -> Pairs:
+    """Votes on random pairs by a voter with these scores, 17 a form as in the experiment."""
+    count = 17 * len(scores)
+    left = rng.integers(len(scores), size=count)
+    right = (left + rng.integers(1, len(scores), size=count)) % len(scores)
+    won = rng.random(count) < expit(scores[left] - scores[right])
+    return Pairs(left, right, won.astype(float), np.ones(count, bool))

@@ -1,222 +1,210 @@
-"""Pretrain the judge's network on unlabelled forms.
+"""Pretrain one of the judge's networks on the unlabelled forms that examples.py drew.
 
-    uv run python scripts/pretrain.py models/pretrained.npz
+    uv run python scripts/pretrain.py FOLDER detail models/pretrained/detail.npz
 
-From the 64×64 picture (or the maps) the network learns to predict summaries of the maps, the
-picture's texture, the measures, and the first levels' weights. It also learns to answer alike for
-a draft and for the real picture. No vote, real or simulated, takes part.
+From its input the network learns to tell the teacher's features, and summaries of the maps, the
+texture and the measures. It sees drafts and real pictures in turn, so it answers alike for both.
+It also learns the teacher's view of each part of the picture, which is then thrown away: that gives
+each form many more lessons than its summary alone.
 """
 
 import argparse
-from concurrent.futures import ProcessPoolExecutor
-from functools import partial
-from multiprocessing import get_context
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
-from scipy import ndimage
-from tqdm import tqdm
+from tqdm import trange
 
-from venustas.forms.geometry.builtin import builtin_cage
-from venustas.forms.geometry.cage import Cage
-from venustas.forms.measures import measure
-from venustas.forms.recipes.defaults import default_space
-from venustas.forms.rendering.render import down_sampled, draft_with_maps, render
-from venustas.forms.rendering.view import View, default_view
-from venustas.forms.subdivision.mesh import subdivide
-from venustas.models.network import Network, build_networks, load_keras, named_weights
+from venustas.forms.rendering.render import down_sampled
+from venustas.models.network import Network, features_from, stages_of
+from venustas.models.tensors import tensorflow
 
-# What each run of 25 chunks holds. A blob stands in for users' cages, a texture for their pictures.
-MIX = ["cube"] * 14 + ["column", "texture"] * 2 + ["texture", "panel", "blob", "torus"]
-MIX += ["tetrahedron", "dodecahedron", "icosahedron"]
-# Each group's features: principal components, or the values themselves where they are as few.
-GROUPS = {"layout": 64, "spread": 32, "texture": 24, "measures": 13, "weights": 21}
-BATCHES = {"square": 48, "tall": 4, "maps": 6, "twins": 4}
-
-
-def blob(rng):
-    space = default_space(builtin_cage("cube"), levels=int(rng.integers(2, 4)), ornament=False)
-    mesh = subdivide(space.recipe_with(space.recipe(space.draw(rng, 1)[0]).weights * 0.2))
-    bent = mesh.vertices + 0.5 * np.sin(mesh.vertices @ rng.normal(0, 2, (3, 3)) + rng.random(3))
-    return Cage.checked(bent * rng.uniform(0.7, 1.3, 3), mesh.faces.tolist())
+# The channels of the first layer and of each stage, the hidden layer's width, and the steps.
+SHAPES = {
+    "detail": ((16, 32, 64, 128, 192), 640, 9000),
+    "picture": ((24, 48, 96, 128), 384, 4000),
+    "maps": ((24, 48, 96, 128), 384, 2000),
+}
+# Each group's principal components, and its share of the loss.
+GROUPS = {
+    "teacher": (160, 1.0),
+    "layout": (40, 0.12),
+    "spread": (24, 0.08),
+    "texture": (12, 0.03),
+    "measures": (12, 0.03),
+}
+# Each group's share of the features' variance among cubes. Chosen on the tuning tastes.
+SHARES = {"teacher": 1.0, "layout": 0.1, "spread": 0.1, "texture": 0.05, "measures": 0.05}
+PATCH_COMPONENTS, PATCH_SHARE = 64, 0.7
+BATCH, RATE, HELD_OUT = 64, 0.012, 2  # the last is the forms of each chunk that are not trained on
 
 
-def texture(rng):
-    """Noise of a random grain, which may be posterised, mirrored, tiled and blocky."""
-    size = int(rng.integers(8, 96))
-    noise = ndimage.gaussian_filter(
-        rng.normal(size=(size, size)), rng.exponential(1.2, 2), mode="wrap"
+def principal(chunks, size):
+    """A map to the components in which forms of one chunk differ, partly whitened."""
+    within = np.concatenate([chunk - chunk.mean(axis=0) for chunk in chunks]).astype(np.float32)
+    scale = 1 / (within.std(axis=0) + 1e-6) if within.shape[1] < 2 * size else 1
+    variances, axes = np.linalg.eigh(np.cov((within * scale).T))
+    axes = (axes[:, ::-1][:, :size] * np.maximum(variances[::-1][:size], 1e-9) ** -0.25).T * scale
+    axes /= np.linalg.norm((within @ axes.T).std(axis=0))
+    centre = np.concatenate(chunks).mean(axis=0, dtype=np.float32)
+    return lambda values: ((values - centre) @ axes.T).astype(np.float32)
+
+
+def inputs_of(file, kind):
+    """(forms, versions, rows, columns, channels): the real picture's, and the draft's."""
+    if kind == "maps":
+        return file["maps"][:, None]
+    both = np.stack([file["detail"], file["draft"]], axis=1)
+    if kind == "picture":
+        both = np.array([[down_sampled(one, 2) for one in pair] for pair in both])
+    return both[..., None]
+
+
+def lessons(folder, kind):
+    """For each shape of frame: inputs, targets, the patches' targets, and which are held out."""
+    files = [np.load(path) for path in sorted(folder.glob("*.npz"))]
+    maps = {name: principal([f[name] for f in files], size) for name, (size, _) in GROUPS.items()}
+    of_patches = principal([f["patches"][:2].reshape(-1, 384) for f in files], PATCH_COMPONENTS)
+    frames = {}
+    for file in files:
+        inputs = inputs_of(file, kind)
+        targets = [maps[name](file[name]) * share**0.5 for name, (_, share) in GROUPS.items()]
+        patches = of_patches(file["patches"]).astype(np.float16)
+        part = inputs, np.hstack(targets), patches, np.arange(len(inputs)) < HELD_OUT
+        frames.setdefault(inputs.shape[2:], []).append(part)
+    return [tuple(map(np.concatenate, zip(*parts, strict=True))) for parts in frames.values()]
+
+
+def first_weights(kind, channels, rng):
+    widths, hidden, _ = SHAPES[kind]
+    shapes = {kind: (3, 3, channels, widths[0])}
+    for number in range(1, len(widths)):
+        shapes[f"stage{number}_0"] = 3, 3, widths[number - 1], widths[number]
+        shapes[f"stage{number}_1"] = 3, 3, widths[number], widths[number]
+    shapes["hidden"] = sum(widths[1:]), hidden
+    shapes["features"] = hidden, sum(size for size, _ in GROUPS.values())
+    shapes["patches"] = widths[3], PATCH_COMPONENTS
+    shapes["context"] = widths[-1], PATCH_COMPONENTS
+    weights = {}
+    for name, shape in shapes.items():
+        gain = 0.01 if name in ("features", "patches", "context") else 1.25
+        weights[f"{name}.kernel"] = rng.normal(0, gain / np.sqrt(np.prod(shape[:-1])), shape)
+        weights[f"{name}.bias"] = np.zeros(shape[-1])
+    return weights
+
+
+class Trainer:
+    """Muon (Jordan et al., 2024) on the inner layers, and Adam on the rest."""
+
+    def __init__(self, kind, weights, precision):
+        self.tf = tf = tensorflow()
+        self.kind, self.precision = kind, precision
+        self.weights = {name: tf.Variable(w.astype(np.float32)) for name, w in weights.items()}
+        self.moments = {
+            name: [tf.Variable(tf.zeros_like(w)) for _ in range(2)]
+            for name, w in self.weights.items()
+        }
+        self.step = tf.function(self._step, autograph=False)
+        self.losses = tf.function(self._losses, autograph=False)
+
+    def _losses(self, greys, targets, patches):
+        tf, weights = self.tf, self.weights
+        narrow = {name: tf.cast(w, self.precision) for name, w in weights.items()}
+        stages = stages_of(narrow, self.kind, greys)
+        errors = tf.reduce_mean((features_from(weights, stages) - targets) ** 2, 0)
+        near, far = (tf.cast(x, tf.float32) for x in (stages[2], stages[-1]))
+        context = tf.image.resize(far @ weights["context.kernel"], near.shape[1:3], "nearest")
+        told = near @ weights["patches.kernel"] + weights["patches.bias"] + context
+        wanted = tf.image.resize(patches, near.shape[1:3], "area")
+        return errors, tf.reduce_mean(tf.reduce_sum((told - wanted) ** 2, -1))
+
+    def _step(self, rate, *batch):
+        tf = self.tf
+        with tf.GradientTape() as tape:
+            errors, patch_error = self._losses(*batch)
+            loss = tf.reduce_sum(errors) + PATCH_SHARE * patch_error
+        slopes = tape.gradient(loss, self.weights, unconnected_gradients="zero")
+        slopes = dict(zip(slopes, tf.clip_by_global_norm(list(slopes.values()), 2)[0], strict=True))
+        for name, weight in self.weights.items():
+            slope, (mean, square) = slopes[name], self.moments[name]
+            mean = mean.assign(0.9 * mean + 0.1 * slope)
+            if name.startswith(("stage", "hidden")) and name.endswith("kernel"):
+                move = self._orthogonal(0.9 * mean + 0.1 * slope) + 0.04 * weight
+            else:
+                square = square.assign(0.99 * square + 0.01 * slope**2)
+                move = 0.06 * mean / (tf.sqrt(square) + 1e-8)
+            weight.assign_sub(rate * move)
+
+    def _orthogonal(self, slope):
+        """The slope with all its singular values brought near 1, by Newton and Schulz."""
+        tf = self.tf
+        x = tf.reshape(slope, (-1, slope.shape[-1]))
+        x = tf.cast(x / (tf.norm(x) + 1e-7), self.precision)
+        for _ in range(4):
+            gram = tf.matmul(x, x, transpose_a=True)
+            x = 3.4445 * x + x @ (2.0315 * gram @ gram - 4.775 * gram)
+        return tf.reshape(tf.cast(x, tf.float32), slope.shape)
+
+
+def train(kind, frames, weights, steps, rate, precision):
+    rng, trainer = np.random.default_rng(0), Trainer(kind, weights, precision)
+    usable = [np.flatnonzero(~frame[3]) for frame in frames]
+    chances = np.array(list(map(len, usable))) / sum(map(len, usable))
+    for step in (bar := trange(steps, disable=None)):
+        number = rng.choice(len(frames), p=chances)
+        inputs, targets, patches, _ = frames[number]
+        picks = rng.choice(usable[number], BATCH)
+        greys = inputs[picks, rng.integers(inputs.shape[1], size=BATCH)]
+        greys = np.array([np.roll(one, rng.integers(-1, 2, 2), (0, 1)) for one in greys])
+        share = min((step + 1) / 60, 1, 1.25 * (1 - step / steps))
+        trainer.step(np.array(rate * share, np.float32), greys, targets[picks], patches[picks])
+        if (step + 1) % max(steps // 8, 1) == 0:
+            bar.write(f"{step + 1}: {held_out_errors(trainer, frames[chances.argmax()])}")
+    return {name: weight.numpy() for name, weight in trainer.weights.items()}
+
+
+def held_out_errors(trainer, frame):
+    """The share of each group's variance that is not told, in the commonest frame."""
+    inputs, targets, patches = (part[frame[3]][-512:] for part in frame[:3])
+    errors, patch_error = trainer.losses(inputs[:, 0], targets, patches)
+    shares = (
+        f"{name} {part.sum() / share:.3f}"
+        for (name, (_, share)), part in zip(GROUPS.items(), by_group(errors.numpy()), strict=True)
     )
-    if rng.random() < 0.3:
-        period = int(rng.integers(2, size // 2))
-        noise = np.tile(noise[:period, :period], (size, size))[:size, :size]
-    for mirror in (np.fliplr, np.flipud, np.transpose):
-        if rng.random() < 0.45:
-            noise = noise + mirror(noise)
-    if rng.random() < 0.4:
-        radius = np.hypot(*np.mgrid[-1 : 1 : size * 1j, -1 : 1 : size * 1j])
-        noise = noise + noise.std() * rng.normal(0, 3) * radius
-    noise = (noise - noise.mean()) / (noise.std() + 1e-9) + rng.normal(0, 0.6)
-    low, high = rng.uniform(0, 0.2), rng.uniform(0.7, 1)
-    greys = low + (high - low) * (0.5 + np.tanh(noise * np.exp(rng.uniform(-1, 5))) / 2)
-    image = Image.fromarray((greys * 255).astype(np.uint8))
-    return down_sampled(np.asarray(image.resize((256, 256), rng.choice([0, 0, 3]))), 4)
+    return ", ".join([*shares, f"patches {patch_error:.3f}"])
 
 
-def layout(planes):
-    """A coarse copy of each of the (rows, columns, k) planes."""
-    images = (Image.fromarray(plane) for plane in np.moveaxis(planes, -1, 0))
-    return np.ravel([image.resize((12, 12), Image.Resampling.BOX) for image in images]) / 255
+def by_group(values):
+    return np.split(values, np.cumsum([size for size, _ in GROUPS.values()])[:-1], axis=-1)
 
 
-def spread(planes, inside):
-    """Each plane's histogram, and how much it changes across and down at four scales."""
-    shares = [np.bincount(values // 16, minlength=16) for values in planes[inside].T]
-    parts, planes = [np.sqrt(np.ravel(shares) / max(inside.sum(), 1))], planes / np.float32(255)
-    for _ in range(4):
-        for axis in (0, 1):
-            both = np.delete(inside, 0, axis) & np.delete(inside, -1, axis)
-            changes = np.abs(np.diff(planes, axis=axis))[both]
-            parts.append(0.25 * np.log(changes.sum(axis=0) / max(both.sum(), 1) + 0.01))
-        planes = (planes[::2, ::2] + planes[1::2, ::2] + planes[::2, 1::2] + planes[1::2, 1::2]) / 4
-        inside = inside[::2, ::2] & inside[1::2, 1::2]
-    return np.concatenate(parts)
-
-
-def examples(number, count):
-    """One chunk of inputs, each with its targets. A target that does not apply is left out."""
-    rng, kind = np.random.default_rng([2027, number]), MIX[number % len(MIX)]
-    if kind != "texture":
-        cage = blob(rng) if kind == "blob" else builtin_cage(kind)
-        space = default_space(cage, levels=5 if kind == "blob" else None, ornament=False)
-        view = View(30, 20) if kind == "blob" else default_view(cage)
-    rows = []
-    for k in range(count):
-        if kind == "texture":
-            row = {"picture": texture(rng)}
-        else:
-            # Past the default ranges too, where search and edited ranges lead.
-            centre, drawn = (space.low + space.high) / 2, space.recipe(space.draw(rng, 1)[0])
-            recipe = space.recipe_with(centre + (drawn.weights - centre) * rng.uniform(0.8, 1.3))
-            picture, maps = draft_with_maps(recipe, view)
-            inside = maps[..., 2:].min(axis=-1) > 20
-            row = {"picture": picture, "layout": layout(maps), "spread": spread(maps, inside)}
-            if kind == "cube":
-                row["weights"] = recipe.weights[0, :3].ravel()
-            if k % 4 == 0 and kind != "column":
-                row["maps"] = maps
-            if k % 32 == 0 and kind != "column":
-                row["twins"] = np.stack([picture, render(recipe, view).input], axis=-1)
-        greys = row["picture"].astype(np.float32)
-        mirrors = [np.abs(greys - flipped).mean() / 64 for flipped in (greys[::-1], greys[:, ::-1])]
-        row["texture"] = np.append(spread(row["picture"][..., None], greys >= 0), mirrors)
-        row["measures"] = np.array(list(measure(row["picture"]).values()))
-        rows.append(row)
-    return rows
-
-
-def targets_of(rows):
-    """Each group with a mean variance of 1, and NaN where an example has none."""
-    columns = []
-    for name, size in GROUPS.items():
-        known = np.array([row[name] for row in rows if name in row], np.float32)
-        known -= known.mean(axis=0)
-        if known.shape[1] == size:
-            known = np.clip(known / np.maximum(known.std(axis=0), 1e-6), -5, 5)
-        else:
-            variances, axes = np.linalg.eigh(np.cov(known.T))
-            # Partly whitened, so that the fine components are learnt too.
-            known = known @ (axes[:, ::-1][:, :size] * variances[::-1][:size] ** -0.3)
-            known /= known.std()
-        columns.append(np.full((len(rows), size), np.nan, np.float32))
-        columns[-1][[name in row for row in rows]] = known
-    return np.hstack(columns)
-
-
-def train(rows, steps):
-    keras = load_keras()
-    ops, rng, targets = keras.ops, np.random.default_rng(0), targets_of(rows)
-    keras.utils.set_random_seed(0)
-    networks = build_networks(targets.shape[1])
-    for row in rows:
-        row["square" if row["picture"].shape == (64, 64) else "tall"] = row["picture"][..., None]
-    data, inputs, outputs = {}, {}, {}
-    for name in BATCHES:
-        greys = np.array([row[name] for row in rows if name in row])
-        data[name] = greys, targets[[name in row for row in rows]]
-        inputs[name] = keras.Input(greys.shape[1:], dtype="uint8", name=name)
-        x, network = (
-            ops.cast(inputs[name], "float32"),
-            networks["maps" if name == "maps" else "picture"],
-        )
-        outputs[name] = network(x[..., :1]) - network(x[..., 1:]) if name == "twins" else network(x)
-
-    def error(wanted, got):
-        return ops.mean(ops.where(ops.isnan(wanted), 0.0, got - ops.nan_to_num(wanted)) ** 2)
-
-    def batches(held_out):
-        while True:
-            picks = {}
-            for name, (greys, _) in data.items():
-                cut = max(len(greys) // 40, 1)
-                picks[name] = rng.integers(
-                    *((0, cut) if held_out else (cut, len(greys))), BATCHES[name]
-                )
-            yield tuple({name: data[name][k][picks[name]] for name in data} for k in (0, 1))
-
-    model = keras.Model(inputs, outputs)
-    rate = keras.optimizers.schedules.CosineDecay(
-        0.0, steps - steps // 40, warmup_target=1.5e-3, warmup_steps=steps // 40
-    )
-    model.compile(
-        keras.optimizers.AdamW(rate, weight_decay=0.05, global_clipnorm=1.0),
-        dict.fromkeys(outputs, error) | {"twins": lambda _, gap: ops.mean(gap**2)},
-        loss_weights={"square": 1.0, "tall": 0.08, "maps": 0.1, "twins": 3.0},
-    )
-    model.fit(
-        batches(False),
-        steps_per_epoch=steps // 10,
-        epochs=10,
-        validation_data=batches(True),
-        validation_steps=min(steps // 10, 20),
-        shuffle=False,
-        verbose=2,
-    )
-    return {name: variable.numpy() for name, variable in named_weights(networks).items()}
-
-
-def balanced(weights, rows):
-    """Scale the outputs so that among cubes the groups vary alike, the weights' less."""
-    cubes = np.array([row["picture"] for row in rows if "weights" in row][:2000])
-    variances = Network(weights, "picture").features(cubes).var(axis=0)
-    groups = np.split(variances, np.cumsum(list(GROUPS.values()))[:-1])
-    shares = [
-        (0.3 if name == "weights" else 1) / one.sum()
-        for name, one in zip(GROUPS, groups, strict=True)
+def finished(weights, kind, folder):
+    """Without the patches' layers, and with each group scaled to its share among cubes."""
+    weights = {k: w for k, w in weights.items() if not k.startswith(("patches", "context"))}
+    paths = sorted(folder.glob("*cube ?.npz"))
+    cubes = np.concatenate([inputs_of(np.load(path), kind)[:, 0] for path in paths])
+    groups = by_group(Network(weights, kind).features(cubes).var(axis=0))
+    scales = [
+        np.full(len(variances), np.sqrt(SHARES[name] / (variances.sum() + 1e-9)))
+        for name, variances in zip(GROUPS, groups, strict=True)
     ]
-    scale = np.sqrt(np.repeat(shares, list(GROUPS.values())))
     return {
-        name: (array * scale if name.startswith("features.") else array).astype(np.float16)
-        for name, array in weights.items()
+        name: (w * np.concatenate(scales) if name.startswith("features.") else w).astype(np.float16)
+        for name, w in weights.items()
     }
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("input", choices=list(SHAPES))
     parser.add_argument("out", type=Path)
-    parser.add_argument("--chunks", type=int, default=498, help="each of one kind of form")
-    parser.add_argument("--chunk", type=int, default=64, help="examples in each")
-    parser.add_argument("--steps", type=int, default=12_000)
+    parser.add_argument("--steps", type=int)
+    parser.add_argument("--precision", choices=("bfloat16", "float32"), default="bfloat16")
     args = parser.parse_args()
-    with ProcessPoolExecutor(mp_context=get_context("spawn")) as pool:
-        chunks = tqdm(
-            pool.map(partial(examples, count=args.chunk), range(args.chunks)),
-            total=args.chunks,
-            disable=None,
-        )
-        rows = [row for chunk in chunks for row in chunk]
-    np.savez_compressed(args.out, **balanced(train(rows, args.steps), rows))
+    kind, frames = args.input, lessons(args.folder, args.input)
+    weights = first_weights(kind, frames[0][0].shape[-1], np.random.default_rng(0))
+    weights = train(kind, frames, weights, args.steps or SHAPES[kind][2], RATE, args.precision)
+    np.savez_compressed(args.out, **finished(weights, kind, args.folder))
 
 
 if __name__ == "__main__":

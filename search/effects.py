@@ -7,7 +7,7 @@ import numpy as np
 from ..forms.recipes.space import Bytes
 from ..models.arrays import Floats, Mask
 from .moves import NEIGHBOURS
-from .tabu import Outcome
+from .outcome import Outcome
 
 _FORMS = 3
 _NUDGE = 24
@@ -29,7 +29,7 @@ def byte_effects(
     nudges = np.where(bases < 128, _NUDGE, -_NUDGE)[:, None] * nudged
     tried = (bases[:, None] + nudges).astype(np.uint8).reshape(-1, bases.shape[1])
     batches = [tried[k : k + NEIGHBOURS] for k in range(0, len(tried), NEIGHBOURS)]
-    embeddings = np.concatenate([outcome.embeddings for outcome in evaluate_all(batches)])
+    embeddings = Outcome.joined(evaluate_all(batches)).embeddings
     embeddings = embeddings.reshape(*nudges.shape[:2], -1).astype(float)
     # The last of each form's rows is the form itself.
     measured = np.linalg.norm(embeddings[:, :-1] - embeddings[:, -1:], axis=2).mean(axis=0) + 1e-9

@@ -14,7 +14,7 @@ from ..models.head import Assessment
 from ..models.judge import Judge
 from ..models.network import Network
 from .drawing import Batch, Scene, draw_drafts
-from .tabu import Outcome
+from .outcome import Outcome
 
 _FRESH_FORMS = 16
 
@@ -53,8 +53,8 @@ class Likeness:
     def to(
         cls, target: NDArray[np.uint8], library: NDArray[np.uint8], strength: float
     ) -> "Likeness":
-        """`target` is one picture at the judge's size, and `library` a sample of them."""
-        network = Network.pretrained("picture")
+        """`target` is one picture's detail, and `library` a sample of them."""
+        network = Network.pretrained("detail")
         style, others = (
             network.styles(_as_a_form(target, library)[None])[0],
             network.styles(library),
@@ -65,7 +65,7 @@ class Likeness:
         return cls(network, style, scale, strength)
 
     def __call__(self, batch: Batch, judged: Assessment) -> tuple[Floats, bool]:
-        gaps = (self.network.styles(batch.pictures) - self.style) * self.scale
+        gaps = (self.network.styles(batch.inputs("detail")) - self.style) * self.scale
         return -self.strength * np.linalg.norm(gaps, axis=1).astype(float), True
 
 

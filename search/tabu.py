@@ -4,22 +4,26 @@ Several climbs run side by side. Each moves to its best neighbour even when that
 that undoing a recent move is tabu, and so is coming near a better peak that is already known. A
 tabu move that beats the climb's best is allowed (aspiration). New starts are scouted briefly, and
 the best peaks are then climbed until they settle.
+
+With an atlas, every candidate is offered to it, and surveys take the place of scouts: they share
+the time with the climbs to the top peaks, which set out from the atlas's best forms.
 """
 
 import zlib
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..forms.recipes.space import Bytes
 from ..models.arrays import Floats
+from .atlas import Atlas
+from .choosing import DISTINCT, VARIANT, WINNERS, best_then_varied, by_turns, distinct
 from .moves import moved, neighbours, slope, strides
+from .outcome import Outcome
 from .state import Climb, Peak, State
-
-WINNERS = 24
-DISTINCT = 0.5  # between embeddings, where library forms lie about 1.4 apart
+from .survey import survey_moves, weak_niche
 
 _KEPT_PEAKS = 2 * WINNERS
 _TENURE = 3  # steps
@@ -30,26 +34,29 @@ _MEMORY = 96  # candidates
 _VISITED = 2048
 _FIRST_SIZE, _SMALLEST, _LARGEST = 35.0, 6.0, 90.0
 _KICK = 25.0
-
-
-@dataclass(frozen=True)
-class Outcome:
-    """What the objective says of a batch of candidates."""
-
-    values: Floats
-    scores: Floats
-    obeys: NDArray[np.bool_]
-    embeddings: NDArray[np.float32]
+_FEWEST_MAPPED = 8  # forms in the atlas; with fewer, as under a strict rule, scouts do better
+_SURVEY_PATIENCE = 1  # steps without a gain
+# The surveys' share of the evaluations rises to this, as the first peaks settle.
+_SURVEYED, _EARLY = 0.6, 3000
 
 
 class TabuSearch:
-    """`starts` are (form, bytes), best first; `effects` say how much each byte matters."""
+    """`starts` are (form, bytes), best first; `effects` say how much each byte matters.
+
+    If it `is_fair`, every start's descendants get an equal share, however good the others' are.
+    """
 
     def __init__(
-        self, starts: Sequence[tuple[str, Bytes]], effects: Floats, climbs: int, state: State
+        self,
+        starts: Sequence[tuple[str, Bytes]],
+        effects: Floats,
+        climbs: int,
+        state: State,
+        *,
+        is_fair: bool = False,
     ) -> None:
         self.state, self._starts, self._climbs = state, starts, climbs
-        self._stride = strides(effects)
+        self._stride, self._is_fair = strides(effects), is_fair
         self._rng = np.random.default_rng(0)
         self._rng.bit_generator.state = state.rng
 
@@ -79,39 +86,102 @@ class TabuSearch:
         """Report on the oldest waiting batch."""
         climb = self.state.climbs.pop(0)
         self.state.evaluations += len(climb.asked)
+        self._note_finest(climb, outcome)
+        if (atlas := self.state.atlas) is not None:
+            gains = atlas.offer(climb.asked, outcome, [climb.best.start] * len(climb.asked))
+            if climb.is_survey:
+                self._survey_step(climb, outcome, gains)
+                return
         self._step(climb, outcome)
         is_settled = climb.stalled >= _PATIENCE
         if is_settled or (climb.is_scout and climb.steps >= _SCOUT_STEPS):
             found = replace(climb.best, is_settled=is_settled)
-            self.state.peaks = distinct([*self.state.peaks, found])[:_KEPT_PEAKS]
+            self.state.peaks = self._in_order(distinct([*self.state.peaks, found]))[:_KEPT_PEAKS]
         else:
             self.state.climbs.append(climb)
 
     def peaks(self) -> list[Peak]:
-        """The distinct best points so far, best first, including those of unfinished climbs."""
-        return distinct(self._all_peaks())
+        """The points so far that obey the rules, in the order in which they would win."""
+        found = [*self._all_peaks(), *self.state.finest, *self.mapped(2 * _KEPT_PEAKS)]
+        return self.as_winners([peak for peak in found if peak.obeys])
+
+    def as_winners(self, peaks: list[Peak]) -> list[Peak]:
+        return by_turns(distinct(peaks, VARIANT)) if self._is_fair else best_then_varied(peaks)
+
+    def mapped(self, count: int | None = None) -> list[Peak]:
+        """The atlas's forms, best first."""
+        niches = [] if self.state.atlas is None else self.state.atlas.filled()[:count]
+        return [self._elite(niche) for niche in niches]
 
     def has_obeyed(self) -> bool:
-        return any(peak.obeys for peak in self._all_peaks())
+        return any(peak.obeys for peak in [*self._all_peaks(), *self.state.finest, *self.mapped(1)])
+
+    def _in_order(self, peaks: list[Peak]) -> list[Peak]:
+        return by_turns(peaks) if self._is_fair else peaks
+
+    def _note_finest(self, climb: Climb, outcome: Outcome) -> None:
+        """Peaks keep far apart, so the best one's variants would otherwise be forgotten."""
+        finest, k = self.state.finest, int(outcome.values.argmax())
+        found = Peak.among(climb.asked, outcome, k, climb.best.start)
+        if found.obeys and (len(finest) < WINNERS or found.value > finest[-1].value):
+            self.state.finest = distinct([*finest, found], VARIANT)[:WINNERS]
 
     def _all_peaks(self) -> list[Peak]:
-        peaks = [*self.state.peaks, *(climb.best for climb in self.state.climbs)]
+        peaks = [*self.state.peaks, *(one.best for one in self.state.climbs if not one.is_survey)]
         return [peak for peak in peaks if len(peak.embedding)]
 
     def _restart(self) -> Climb:
         state = self.state
         state.restarts += 1
+        if state.atlas is not None and (climb := self._from_the_atlas(state.atlas)) is not None:
+            return climb
         unsettled = [k for k, peak in enumerate(state.peaks[:WINNERS]) if not peak.is_settled]
         is_time_to_deepen = len(state.peaks) >= WINNERS or state.restarts % 8 == 0
         if unsettled and is_time_to_deepen:
             best, is_scout = state.peaks.pop(unsettled[0]), False
         else:
             best, is_scout = self._new_start(), state.restarts > 1
-        nothing = np.empty((0, len(best.point)), np.uint8)
-        no_tabu = np.zeros((2, len(best.point)), np.int64)
-        return Climb(
-            best, best.point, _FIRST_SIZE, is_scout, no_tabu, nothing, np.empty(0), nothing
-        )
+        return Climb.starting_at(best, _FIRST_SIZE, is_scout=is_scout)
+
+    def _from_the_atlas(self, atlas: Atlas) -> Climb | None:
+        """A survey if they are behind their share, or else a climb from the best unclimbed form."""
+        state = self.state
+        if len(atlas.filled()) < _FEWEST_MAPPED:
+            return None
+        share = _SURVEYED * (state.evaluations + _EARLY) / (state.evaluations + 2 * _EARLY)
+        surveys = sum(climb.is_survey for climb in state.climbs)
+        is_due = state.surveyed < share * state.evaluations or surveys < int(share * self._climbs)
+        if is_due:
+            niche = weak_niche(atlas, self._rng)
+            return Climb.starting_at(self._elite(niche), _FIRST_SIZE, is_survey=True)
+        unclimbed = self._unclimbed()
+        return unclimbed and Climb.starting_at(unclimbed, _FIRST_SIZE)
+
+    def _unclimbed(self) -> Peak | None:
+        """The atlas's best form that no climb has come near and matched."""
+        peaks = self._all_peaks()
+        for elite in self.mapped(_KEPT_PEAKS):
+            better = [peak.embedding for peak in peaks if peak.value >= elite.value]
+            if not better or np.linalg.norm(better - elite.embedding, axis=1).min() >= DISTINCT:
+                return elite
+        return None
+
+    def _elite(self, niche: int) -> Peak:
+        atlas = self.state.atlas
+        assert atlas is not None
+        value, score = float(atlas.values[niche]), float(atlas.scores[niche])
+        point, embedding = atlas.points[niche].copy(), atlas.embeddings[niche].copy()
+        return Peak(point, atlas.starts[niche], value, score, True, embedding)
+
+    def _survey_step(self, climb: Climb, outcome: Outcome, gains: Floats) -> None:
+        self.state.surveyed += len(gains)
+        candidates, k = climb.take_asked(_VISITED), int(gains.argmax())
+        climb.stalled = 0 if gains[k] > _GAIN else climb.stalled + 1
+        if not climb.stalled:
+            climb.point = candidates[k]
+            climb.best = replace(climb.best, point=climb.point, embedding=outcome.embeddings[k])
+        if climb.stalled < _SURVEY_PATIENCE:
+            self.state.climbs.append(climb)
 
     def _new_start(self) -> Peak:
         """Each given start once; later, in turn with them, a kick away from a start or a peak."""
@@ -129,10 +199,14 @@ class TabuSearch:
         )
 
     def _unvisited_neighbours(self, climb: Climb) -> Bytes:
-        uphill: Floats = np.zeros(len(climb.point))
-        if len(climb.values) > 1:
-            uphill = slope(climb.tried, climb.values, climb.point, self._stride)
-        candidates = neighbours(self._rng, climb.point, self._stride, climb.size, uphill)
+        rng, point, stride = self._rng, climb.point, self._stride
+        if climb.is_survey and (atlas := self.state.atlas) is not None:
+            candidates = survey_moves(atlas, rng, point, climb.best.embedding, stride, climb.size)
+        else:
+            uphill: Floats = np.zeros(len(point))
+            if len(climb.values) > 1:
+                uphill = slope(climb.tried, climb.values, point, stride)
+            candidates = neighbours(rng, point, stride, climb.size, uphill)
         if not len(climb.best.embedding) and not climb.steps:
             candidates[0] = climb.point
         seen = set(climb.visited)
@@ -140,18 +214,14 @@ class TabuSearch:
             for _ in range(10):  # a space of one or two bytes can run out
                 if zlib.crc32(candidates[k]) not in seen:
                     break
-                candidates[k] = moved(
-                    candidates[k], self._rng.normal(0, climb.size, len(uphill)) * self._stride
-                )
+                candidates[k] = moved(candidates[k], rng.normal(0, climb.size, len(point)) * stride)
             seen.add(zlib.crc32(candidates[k]))
         return candidates
 
     def _step(self, climb: Climb, outcome: Outcome) -> None:
-        candidates, values = climb.asked, outcome.values
-        climb.asked = candidates[:0]
+        candidates, values = climb.take_asked(_VISITED), outcome.values
         climb.tried = np.concatenate([climb.tried, candidates])[-_MEMORY:]
         climb.values = np.concatenate([climb.values, values])[-_MEMORY:]
-        climb.visited = [*climb.visited, *map(zlib.crc32, candidates)][-_VISITED:]
         climb.steps, climb.stalled = climb.steps + 1, climb.stalled + 1
 
         # A move is known by the byte in which it goes furthest, and by that byte's direction.
@@ -177,10 +247,7 @@ class TabuSearch:
         if climb.value > climb.best.value + _GAIN:
             climb.stalled = 0
         if climb.value > climb.best.value:
-            score, obeys = float(outcome.scores[k]), bool(outcome.obeys[k])
-            climb.best = Peak(
-                climb.point, climb.best.start, climb.value, score, obeys, outcome.embeddings[k]
-            )
+            climb.best = Peak.among(candidates, outcome, k, climb.best.start)
 
     def _is_taken(self, outcome: Outcome) -> NDArray[np.bool_]:
         """Which candidates look like a better peak."""
@@ -192,21 +259,6 @@ class TabuSearch:
         )
         is_better = np.array([peak.value for peak in peaks]) > outcome.values[:, None]
         return np.asarray(((gaps < DISTINCT) & is_better).any(axis=1))
-
-
-def distinct(peaks: list[Peak]) -> list[Peak]:
-    """Best first, without any that looks like a better one."""
-    ranked = sorted((peak for peak in peaks if len(peak.embedding)), key=lambda peak: -peak.value)
-    return [ranked[k] for k in far_apart(np.array([peak.embedding for peak in ranked]))]
-
-
-def far_apart(embeddings: NDArray[np.float32]) -> list[int]:
-    """The numbers of the embeddings that are distinct from every earlier one that is kept."""
-    kept: list[int] = []
-    for k, embedding in enumerate(embeddings):
-        if (np.linalg.norm(embeddings[kept] - embedding, axis=1) >= DISTINCT).all():
-            kept.append(k)
-    return kept
 
 
 def first_state(seed: Sequence[int]) -> State:

@@ -144,7 +144,7 @@ class Study:
 
     @public
     def train(
-        self, *, input: Input = "picture", voter: str | None = None, seed: int | None = None
+        self, *, input: Input | None = None, voter: str | None = None, seed: int | None = None
     ) -> JsonObject:
         """Train a judge and make it the current one."""
         return _object(operations.train(self._folder, input, voter, seed))
@@ -188,6 +188,11 @@ class Study:
     def winners(self, *, job: int | None = None, judge: int | None = None) -> list[JsonObject]:
         """The winners of `job`, or of the last job that has any, best first."""
         return _objects(operations.winners(self._folder, job, judge))
+
+    @public
+    def atlas(self, *, job: int | None = None, judge: int | None = None) -> list[JsonObject]:
+        """The best form of each kind that the last job, or `job`, knew of; best first."""
+        return _objects(operations.atlas(self._folder, job, judge))
 
     def status(self) -> JsonObject:
         """Counts, the current judge, the last job and the blind tests."""

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from .forms.errors import VenustasError
+from .judging.atlas import atlas_records
 from .judging.records import FormRecord, WinnerRecord, form_records, score_new_forms, winner_records
 from .judging.summary import InputAccuracy, JudgeSummary, judge_summary, required_judge
 from .library.restoring import restore_pictures
@@ -103,7 +104,7 @@ def ask(folder: Folder, count: int, seed: int | None) -> list[Question]:
     return ask_for_later(folder, count, rng)
 
 
-def train(folder: Folder, kind: Input, voter: str | None, seed: int | None) -> JudgeSummary:
+def train(folder: Folder, kind: Input | None, voter: str | None, seed: int | None) -> JudgeSummary:
     from .judging import training
 
     judge = training.train(folder, kind, voter, folder.seed(seed))
@@ -132,6 +133,11 @@ def forms(folder: Folder, judge: int | None) -> list[FormRecord]:
 def winners(folder: Folder, job: int | None, judge: int | None) -> list[WinnerRecord]:
     restore_pictures(folder)
     return winner_records(folder, job, judge)
+
+
+def atlas(folder: Folder, job: int | None, judge: int | None) -> list[FormRecord]:
+    restore_pictures(folder)
+    return atlas_records(folder, job, judge)
 
 
 def explain(folder: Folder, judge: int | None, *, accept: bool) -> Explanation:
@@ -171,9 +177,9 @@ def run(folder: Folder, count: int | None, options: SearchOptions) -> JobResult:
         generation.generate(folder, count, seed, request.pool)
         judge = judge_summary(folder, request.judge)
         if judge is None:
-            judge = training.train(folder, "picture", None, seed)
+            judge = training.train(folder, None, None, seed)
         elif request.judge is None and training.is_outdated(folder, judge):
-            judge = training.train(folder, judge.training.input, judge.training.voter, seed)
+            judge = training.retrain(folder, judge, seed)
         return run_job(folder, replace(request, judge=judge.number))
 
 

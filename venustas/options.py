@@ -92,7 +92,13 @@ class SearchOptions(WorkOptions, JudgeOption, total=False):
     ]
     until: Annotated[str | None, Help("search until this time of day", "HH:MM")]
     evaluations: Annotated[int | None, Help("try this many forms", "N")]
-    start: Annotated[FormName | None, Help("start from this id or recipe", "FORM", "--from")]
+    start: Annotated[
+        FormName | None,
+        Help('start from this id or recipe; "starred" finds more like those', "FORM", "--from"),
+    ]
+    blend: Annotated[
+        FormName | None, Help("find forms between this one and that of --from", "FORM")
+    ]
     hold: Annotated[
         Sequence[str | int] | None,
         Help("keep as at the start: 1-3, 2.edge_blend, shape, ornament, fine", "WHAT"),

@@ -37,6 +37,12 @@ def carried_recipe(path: Path) -> str | None:
     return None if text is None else str(text)
 
 
+def stored_picture(path: Path) -> Pixels:
+    """One of our own PNGs, in grey or RGB as it was written."""
+    with _opened(path) as image:
+        return np.asarray(image)
+
+
 def read_picture(path: Path, width: int, height: int) -> Pixels:
     """Any picture as RGB, upright, fitted whole into a frame on the forms' background."""
     with _opened(path) as stored:

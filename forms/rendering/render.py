@@ -43,40 +43,55 @@ class Rendering:
 
     @property
     def input(self) -> Pixels:
-        """What the judge sees: the voters' picture, down-sampled."""
+        """The voters' picture at an eighth of its size."""
         return down_sampled(self.picture)
+
+    @property
+    def detail(self) -> Pixels:
+        return detail_of(self.picture)
 
 
 def render(
-    recipe: Recipe, view: View, renderer: Renderer = "numba", turn: View | None = None
+    recipe: Recipe,
+    view: View,
+    renderer: Renderer = "numba",
+    turn: View | None = None,
+    samples: int = SAMPLES,
 ) -> Rendering:
     """Photograph a form. With `turn`, from that camera, and no larger than `view` shows it."""
     if not 1 <= max(view.width, view.height) <= MAX_PICTURE_SIDE:
         raise VenustasError(f"a picture's longer side must be 1 to {MAX_PICTURE_SIDE} pixels")
-    rows, columns = view.height * SAMPLES, view.width * SAMPLES
+    rows, columns = view.height * samples, view.width * samples
     require_memory(rows * columns * _BYTES_PER_SAMPLE, "so large a picture", "use a smaller size")
     shot = shot_of(surface_of(recipe), view, rows, columns, turn)
     with _resolved(shot, renderer) as (normals, triangles, planes):
-        maps = maps_of(shot, normals, triangles, planes, SAMPLES * REDUCTION)
-        return Rendering(_picture(planes), maps)
+        maps = maps_of(shot, normals, triangles, planes, samples * REDUCTION)
+        return Rendering(_picture(planes, samples), maps)
 
 
 def photograph(shot: Shot) -> Pixels:
     """The picture of any shot, with no maps."""
     with _resolved(shot, "numba") as (_, _, planes):
-        return _picture(planes)
+        return _picture(planes, SAMPLES)
 
 
-def _picture(planes: Planes) -> Pixels:
+def _picture(planes: Planes, samples: int) -> Pixels:
     # A tent filter: smoother than a box on slanted edges, and it cannot ring.
-    size = planes.shape[2] // SAMPLES, planes.shape[1] // SAMPLES
+    size = planes.shape[2] // samples, planes.shape[1] // samples
     return np.asarray(Image.fromarray(shade(planes)).resize(size, Image.Resampling.BILINEAR))
 
 
 def draft(recipe: Recipe, view: View, renderer: Renderer = "numba") -> Pixels:
-    """The judge's input, from a sixteenth of the samples that `render` takes."""
+    """`Rendering.input`, from a sixteenth of the samples that `render` takes."""
+    return draft_with_detail(recipe, view, renderer)[0]
+
+
+def draft_with_detail(
+    recipe: Recipe, view: View, renderer: Renderer = "numba"
+) -> tuple[Pixels, Pixels]:
     with _resolved(_draft_shot(recipe, view), renderer) as (_, _, planes):
-        return down_sampled(shade(planes), _DRAFT_SAMPLES)
+        greys = shade(planes)
+    return down_sampled(greys, _DRAFT_SAMPLES), down_sampled(greys, _DRAFT_SAMPLES // 2)
 
 
 def draft_with_maps(
@@ -95,6 +110,11 @@ def _draft_shot(recipe: Recipe, view: View) -> Shot:
     is_finer = recipe.cage.quads_after(recipe.levels) >= 4 * rows * columns and recipe.levels > 1
     is_smooth = np.abs(recipe.weights[:, -1]).max() < _UNSEEN_WEIGHT
     return coarser(shot) if is_finer and is_smooth and not recipe.uses(*CARVING) else shot
+
+
+def detail_of(picture: Pixels) -> Pixels:
+    """A voters' picture at a quarter of its size, where fine ornament still shows."""
+    return down_sampled(picture, REDUCTION // 2)
 
 
 @kernel

@@ -100,9 +100,13 @@ def _vote_commands(commands: _Commands) -> None:
 def _judge_commands(commands: _Commands) -> None:
     summary = "train a judge, and make it the current one"
     add = commands.add("train", summary, "--voter Ada", options.SeedOption)
-    add("--input", choices=get_args(Input), default="picture", help="what it sees")
+    add(
+        "--input",
+        choices=get_args(Input),
+        help="what it sees (default: detail, or colour for your own pictures)",
+    )
     add("--voter", metavar="NAME", help="adapt the group's judge to this voter")
-    add("--compare", action="store_true", help="tabulate the three inputs, and keep no judge")
+    add("--compare", action="store_true", help="tabulate the inputs, and keep no judge")
     summary = "score, percentile and uncertainty"
     add = commands.add("score", summary, "recipe.json photo.jpg", options.JudgeOption)
     add("forms", nargs="+", metavar="FORM", help="an id, a recipe or a picture")
@@ -123,10 +127,11 @@ def _job_commands(commands: _Commands) -> None:
 
 
 def _result_commands(commands: _Commands) -> None:
-    summary = "the library or a job's winners, best first"
+    summary = "the library, a job's winners or the atlas, best first"
     add = commands.add("list", summary, "--winners", options.JudgeOption)
     add("--winners", action="store_true", help="those of the last job that has any")
-    add("--job", type=int, metavar="N", help="that job's winners")
+    add("--atlas", action="store_true", help="the best form of each kind that search has found")
+    add("--job", type=int, metavar="N", help="that job's winners, or its atlas")
     commands.add("status", "counts, the current judge, the last job and the blind tests", "")
     add = commands.add("report", "write report.html on the last job", "")
     add("--job", type=int, metavar="N", help="report on that job")

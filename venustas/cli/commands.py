@@ -103,7 +103,7 @@ def votes_ask_command(study: str, count: int, seed: int | None) -> Result:
 
 
 def train_command(
-    study: str, compare: bool, input: Input, voter: str | None, seed: int | None
+    study: str, compare: bool, input: Input | None, voter: str | None, seed: int | None
 ) -> Result:
     if compare:
         rows = operations.compare(Folder(study), voter, seed)
@@ -154,8 +154,14 @@ def stop_command(study: str) -> Result:
     return _job(control.stop(Folder(study), None))
 
 
-def list_command(study: str, winners: bool, job: int | None, judge: int | None) -> Result:
+def list_command(
+    study: str, winners: bool, atlas: bool, job: int | None, judge: int | None
+) -> Result:
     folder = Folder(study)
+    if atlas and winners:
+        raise VenustasError("choose --winners or --atlas; the atlas holds the winners too")
+    if atlas:
+        return _forms(folder, operations.atlas(folder, job, judge))
     if not winners and job is None:
         return _forms(folder, operations.forms(folder, judge))
     return _forms(folder, operations.winners(folder, job, judge))

@@ -100,7 +100,7 @@ def forms(records: Sequence[FormRecord]) -> str:
         if record.score is not None:
             judged = f"{record.score:6.2f} ± {record.uncertainty:.2f}{record.percentile:12.1f}"
         remarks = [
-            record.origin if record.origin in ("winner", "edited") else "",
+            record.origin if record.origin in ("winner", "edited", "atlas") else "",
             "starred" * record.starred,
             "outside what the judge has seen" * bool(record.outside),
         ]

@@ -39,7 +39,7 @@ def _worked_out(folder: Folder, judge: JudgeSummary, stop: threading.Event | Non
             narrower_ranges(folder, judge.number) if has_weights and judge.training.learnt else ()
         )
         progress.update(0.6)
-        measures = measure_effects(folder, judge.training, rng, stop)
+        measures = measure_effects(folder, judge, rng, stop)
         progress.update(1)
     return Explanation(
         judge.number, judge.training.taste, measures, levels, weights, ranges, ornaments

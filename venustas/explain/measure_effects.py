@@ -5,31 +5,34 @@ import threading
 import numpy as np
 
 from ..forms.measures import MEASURES
-from ..judging.starter import starter_votes
-from ..judging.summary import MIN_VOTES
+from ..judging.records import form_records
+from ..judging.summary import MIN_VOTES, JudgeSummary
 from ..library.measuring import measures_of
+from ..models.pairs import simulated_pairs
 from ..models.regression import FEWEST_FORMS, Effect, explained_share, regress, standardised
 from ..store.explanations import MeasureEffect, MeasureFindings
 from ..store.folder import Folder
-from ..store.judges import Training
 from ..store.votes import voter_key
 from ..votes.tally import tally
 
 _MOST_VOTES = 20_000  # the latest; more would only make a slow regression name trifles
+_MOST_SIMULATED = 1000  # forms
 _CONSTANT = 0.005  # a measure that varies less is set by the camera, not by the form
 
 
 def measure_effects(
-    folder: Folder, judge: Training, rng: np.random.Generator, stop: threading.Event | None
+    folder: Folder, summary: JudgeSummary, rng: np.random.Generator, stop: threading.Event | None
 ) -> MeasureFindings:
-    forms, pairs, voters = tally(folder)
+    (forms, pairs, voters), judge = tally(folder), summary.training
     if judge.voter is not None:
         pairs = pairs[voters == voter_key(judge.voter)]
     is_real = judge.taste == "votes" or int((pairs.won != 0.5).sum()) >= MIN_VOTES
     if is_real:
         pairs = pairs[-_MOST_VOTES:]
     elif judge.taste == "starter":
-        forms, pairs = folder.forms.library(), starter_votes(folder, rng)
+        forms = folder.forms.library()[:_MOST_SIMULATED]
+        scores = [one.score for one in form_records(folder, summary.number, forms)]
+        pairs = simulated_pairs(np.array(scores, float), rng)
     else:
         pairs = pairs[:0]
     voted, pairs = pairs.compacted()

@@ -26,7 +26,7 @@ class SearchRequest:
     """None means: as the unfinished job has it, or else the default."""
 
     steering: Steering
-    start: Recipe | None  # the form that `steering.start` names, which may be new to the study
+    given: tuple[Recipe, ...]  # the forms to start from and to blend, which may be new to the study
     budget: Budget | None
     judge: int | None
     seed: int | None
@@ -35,31 +35,48 @@ class SearchRequest:
 
     @classmethod
     def checked(cls, folder: Folder, options: SearchOptions) -> "SearchRequest":
-        space, start = scene_of(folder).space, None
+        space = scene_of(folder).space
         if (judge := options.get("judge")) is not None:
             folder.judges.training(judge)
-        if (named := options.get("start")) is not None:
-            start = recipe_named(folder, named)
-            check_fits(space, start)
+        given, steering = _starting(folder, options)
         size = None if (length := options.get("size")) is None else parse_length(str(length))
         hold, require = _texts(options.get("hold")), _texts(options.get("require"))
         held_values(space, hold)
         parse_rules(require, size)
         steering = _with_likeness(
-            folder, Steering(start.id if start else None, hold, require, size), options
+            folder, replace(steering, hold=hold, require=require, size=size), options
         )
         if (climbs := options.get("climbs")) is not None and not 1 <= climbs <= 2 * MAX_WORKERS:
             raise VenustasError(f"climbs must be 1 to {2 * MAX_WORKERS}, not {climbs}")
         budget, seed = budget_of(options), checked_seed(options.get("seed"))
         pool = pool_of(folder, options)
         pool.check()
-        return cls(steering, start, budget, judge, seed, climbs, pool)
+        return cls(steering, given, budget, judge, seed, climbs, pool)
 
     def agrees_with(self, plan: Plan) -> bool:
         """Whether it asks for nothing that a job with this plan is not doing, limits aside."""
         given = (self.judge, plan.judge), (self.seed, plan.seed[0]), (self.climbs, plan.climbs)
         is_same = all(asked in (None, planned) for asked, planned in given)
         return is_same and self.steering in (Steering(), plan.steering)
+
+
+def _starting(folder: Folder, options: SearchOptions) -> tuple[tuple[Recipe, ...], Steering]:
+    start, blend = options.get("start"), options.get("blend")
+    if blend is not None and (start is None or "starred" in (start, blend)):
+        raise VenustasError("a blend is of two forms; name one with --from and one with --blend")
+    if start == "starred":
+        if not (starred := folder.forms.starred()):
+            raise VenustasError(
+                "no form is starred; star some on the pages of `venustas serve STUDY`"
+            )
+        return (), Steering(around=tuple(starred))
+    given = tuple(recipe_named(folder, one) for one in (start, blend) if one is not None)
+    for recipe in given:
+        check_fits(folder.space, recipe)
+    first, second = [*(recipe.id for recipe in given), None, None][:2]
+    if first is not None and first == second:
+        raise VenustasError("a blend is of two different forms, and these are the same")
+    return given, Steering(start=first, blend=second)
 
 
 def _with_likeness(folder: Folder, steering: Steering, options: SearchOptions) -> Steering:
@@ -70,7 +87,7 @@ def _with_likeness(folder: Folder, steering: Steering, options: SearchOptions) -
         )
     if like is None:
         return steering
-    pixels = picture_input(Path(like), folder.settings.view).tobytes().hex()
+    pixels = picture_input(Path(like), folder.settings.view, "detail").tobytes().hex()
     return replace(steering, like=pixels, like_share=share or steering.like_share)
 
 

@@ -3,21 +3,25 @@
 import threading
 import time
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from ..forms.errors import VenustasError
 from ..forms.recipes.space import Bytes
 from ..progress import Progress, say
+from ..search.choosing import WINNERS
 from ..search.effects import byte_effects
 from ..search.holds import held_values
 from ..search.objective import Objective, evaluate
+from ..search.outcome import Outcome
 from ..search.state import State
-from ..search.tabu import WINNERS, Outcome, TabuSearch
+from ..search.tabu import TabuSearch
 from ..search.workers import Pool, Workers
 from ..store.folder import Folder
 from ..store.jobs import Best, Checkpoint, Phase
 from .budget import share_spent
+from .mapping import first_atlas, store_atlas
 from .planning import objective_of
 from .winners import choose_winners
 
@@ -43,7 +47,7 @@ class Runner:
             Workers(evaluate, self._objective, pool) as workers,
             Progress("Searching", self._share_spent()) as bar,
         ):
-            if self._plan.effects is None and not self._measure_effects(workers, stop):
+            if self._plan.effects is None and not self._prepare(workers, stop):
                 return
             if workers.count > self._plan.climbs:
                 say(f"Workers beyond {self._plan.climbs} will be idle without more --climbs.")
@@ -61,7 +65,15 @@ class Runner:
 
     def store_winners(self, *, finished: bool) -> int:
         """Returns how many there are."""
-        winners = choose_winners(self._folder, self._plan, self._objective, self._search.peaks())
+        winners = choose_winners(self._folder, self._plan, self._objective, self._search)
+        # Before the job counts as finished, which drops its state.
+        if mapped := self._search.mapped():
+            space = self._objective.scene.space
+            found = [
+                (self._folder.forms.recipe(one.form), one.start or one.form) for one in winners
+            ]
+            found += [(space.recipe(peak.point), peak.start) for peak in mapped]
+            store_atlas(self._folder, self._number, found)
         self._folder.jobs.set_winners(self._number, winners, finished=finished)
         return len(winners)
 
@@ -70,20 +82,22 @@ class Runner:
 
     def _search_from(self, state: State) -> TabuSearch:
         effects = np.array(self._plan.effects or [1.0])
-        return TabuSearch(self._starts(), effects, self._plan.climbs, state)
+        is_fair = len(self._plan.steering.around) > 1
+        return TabuSearch(self._starts(), effects, self._plan.climbs, state, is_fair=is_fair)
 
-    def _measure_effects(self, workers: Workers[Objective, Outcome], stop: threading.Event) -> bool:
-        """False if it was stopped first."""
+    def _prepare(self, workers: Workers[Objective, Outcome], stop: threading.Event) -> bool:
+        """Measure the bytes' effects, and fill the atlas. False if it was stopped first."""
         space, points = self._objective.scene.space, [point for _, point in self._starts()]
+        evaluate_all, state = partial(workers.map, stop=stop), self._search.state
         try:
-            effects = byte_effects(
-                points, space.is_dial, lambda batches: workers.map(batches, stop)
-            )
+            effects = byte_effects(points, space.is_dial, evaluate_all)
+            if self._plan.has_atlas:
+                state.atlas = first_atlas(self._folder, self._plan, self._objective, evaluate_all)
         except InterruptedError:
             return False
         effects[held_values(space, self._plan.steering.hold)[space.free]] = 0
         self._plan = replace(self._plan, effects=effects.tolist())
-        self._search = self._search_from(self._search.state)
+        self._search = self._search_from(state)
         return True
 
     def _climb(
@@ -121,7 +135,7 @@ class Runner:
 
     def _save(self, phase: Phase) -> None:
         state, history, best = self._search.state, self._progress.history, self._progress.best
-        peaks = [peak for peak in self._search.peaks() if peak.obeys][:WINNERS]
+        peaks = self._search.peaks()[:WINNERS]
         if peaks and state.evaluations != self._progress.evaluations:
             top, median = max(peaks, key=lambda p: p.score), np.median([p.score for p in peaks])
             recipe = self._objective.scene.space.recipe(top.point)

@@ -10,6 +10,8 @@ from dataclasses import replace
 from wakepy import keep
 
 from ..forms.errors import VenustasError
+from ..judging.atlas import draw_atlas
+from ..judging.records import score_new_forms
 from ..library.generation import add_recipe
 from ..progress import say
 from ..reporting.report import write_report
@@ -27,6 +29,7 @@ from .request import SearchRequest
 from .runner import Runner
 
 LOG = "job.log"
+_LONG_SECONDS = 240
 _DETACHED_ON_WINDOWS = 0x00000008 | 0x00000200  # DETACHED_PROCESS and CREATE_NEW_PROCESS_GROUP
 
 
@@ -44,6 +47,7 @@ def run_job(folder: Folder, request: SearchRequest) -> JobResult:
                     _note_end(folder, number, str(error) or repr(error))
                     write_report(folder, number, may_explain=False)
                 raise
+            _draw_long_atlas(folder, number, stop)
             write_report(folder, number, stop=stop)
             _note_end(folder, number, None)
     return job_result(folder, number)
@@ -92,8 +96,8 @@ def _prepared(folder: Folder, request: SearchRequest) -> int:
     unfinished = last if last is not None and not last.finished else None
     if unfinished is not None and _continues(folder, request, unfinished):
         return unfinished.number
-    if request.start is not None:
-        add_recipe(folder, request.start)
+    for recipe in request.given:
+        add_recipe(folder, recipe)
     plan = new_plan(folder, request)
     if unfinished is not None:
         say(
@@ -119,6 +123,15 @@ def _continues(folder: Folder, request: SearchRequest, job: JobRecord) -> bool:
     return True
 
 
+def _draw_long_atlas(folder: Folder, number: int, stop: threading.Event) -> None:
+    """So that it is ready in the morning. After a short job, that would take too large a share."""
+    job = folder.jobs.get(number)
+    if job.finished and job.progress.seconds >= _LONG_SECONDS:
+        with suppress(InterruptedError):
+            draw_atlas(folder, number, stop)
+            score_new_forms(folder, job.plan.judge)
+
+
 def _note_end(folder: Folder, number: int, error: str | None) -> None:
     """For whoever watches from elsewhere, who can then tell this from a crash."""
     job = folder.jobs.get(number)
@@ -128,6 +141,8 @@ def _note_end(folder: Folder, number: int, error: str | None) -> None:
 def _clause(steering: Steering) -> str:
     """To end a sentence with; empty where nothing steers."""
     parts = [f"--from {steering.start}"] * bool(steering.start) + ["--like"] * bool(steering.like)
+    parts += ["--from starred"] * bool(steering.around)
+    parts += [f"--blend {steering.blend}"] * bool(steering.blend)
     parts += [f"--hold {one}" for one in steering.hold]
     parts += [f"--require {one}" for one in steering.require]
     return f", with its {' '.join(parts)}" if parts else ""

@@ -1,16 +1,19 @@
 """From a search's peaks, which were judged on drafts and estimates, to winners that hold up."""
 
-from collections.abc import Sequence
-from dataclasses import astuple
+from dataclasses import astuple, replace
+
+import numpy as np
 
 from ..forms.recipes.recipe import Recipe
 from ..forms.solid import PhysicalMeasures, solid_measures
 from ..judging.records import score_new_forms
 from ..progress import Progress
-from ..search.drawing import Batch, DrawnForm, draw_form
+from ..search.choosing import WINNERS
+from ..search.drawing import Batch, DrawnForm, draw_forms
 from ..search.objective import Objective
 from ..search.state import Peak
-from ..search.tabu import WINNERS, distinct
+from ..search.tabu import TabuSearch
+from ..search.workers import Pool, Workers
 from ..store.cache import cached
 from ..store.folder import Folder
 from ..store.jobs import Placing
@@ -21,22 +24,19 @@ _CANDIDATES = WINNERS * 3 // 2
 
 
 def choose_winners(
-    folder: Folder, plan: Plan, objective: Objective, peaks: Sequence[Peak]
+    folder: Folder, plan: Plan, objective: Objective, search: TabuSearch
 ) -> list[Placing]:
-    """Store and return the peaks that are still best, distinct and obedient when made in full."""
-    scene, peaks = objective.scene, [peak for peak in peaks if peak.obeys][:_CANDIDATES]
+    """Store and return the peaks that are still best, varied and obedient when made in full."""
+    scene, peaks = objective.scene, search.peaks()[:_CANDIDATES]
     if not peaks:
         return []
-    drawn = [draw_form(scene, scene.space.recipe(peak.point)) for peak in peaks]
-    real = objective.assess(Batch.of(drawn))
-    rescored = {
-        Peak(peak.point, peak.start, real.values[k], embedding=real.embeddings[k]): drawn[k]
-        for k, peak in enumerate(peaks)
-        if real.obeys[k]
-    }
-    ranked = _obeying_as_solids(
-        folder, plan, [(rescored[p], p.start) for p in distinct(list(rescored))]
-    )
+    # OpenGL must stay on one thread, and both renderers draw alike.
+    with Workers(draw_forms, replace(scene, renderer="numba"), Pool()) as workers:
+        drawn = [form for (form,) in workers.map([peak.point] for peak in peaks)]
+    real, points = objective.assess(Batch.of(drawn)), np.array([peak.point for peak in peaks])
+    rescored = {Peak.among(points, real, k, peak.start): drawn[k] for k, peak in enumerate(peaks)}
+    chosen = search.as_winners([peak for peak in rescored if peak.obeys])
+    ranked = _obeying_as_solids(folder, plan, [(rescored[peak], peak.start) for peak in chosen])
     # A library form that no neighbour beat is no news, unless there is nothing else.
     library = set(folder.forms.library())
     winners = ([pair for pair in ranked if pair[0].id not in library] or ranked)[:WINNERS]

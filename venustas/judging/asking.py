@@ -5,13 +5,15 @@ import numpy as np
 from ..forms.errors import VenustasError
 from ..models.arrays import Floats, Indices
 from ..models.blas import one_blas_thread
+from ..models.inputs import Input
+from ..models.judge import network_for
 from ..models.kernel import Scaling
-from ..models.network import Network
 from ..models.selection import PairSelector, random_pair
 from ..store.folder import Folder
 from ..store.votes import Question
 from ..votes.tally import tally
-from .features import form_features
+from .features import form_features, usual_input
+from .summary import judge_summary
 
 MAX_QUESTIONS = 10_000
 _FAVOURITES = 24
@@ -52,7 +54,8 @@ class Asker:
         if previous is not None and len(previous.forms) == len(self.forms):
             self._embeddings, selector = previous._embeddings, previous._selector
         else:
-            features = form_features(folder, "picture", Network.pretrained("picture"), self.forms)
+            kind = _input(folder)
+            features = form_features(folder, kind, network_for(kind), self.forms)
             self._embeddings = Scaling.of(features[self._library]).embed(features)
             selector = PairSelector(self._embeddings)
         self._selector: PairSelector = selector.after(self._pairs)
@@ -104,6 +107,12 @@ class Asker:
     def _question(self, rng: np.random.Generator, first: int, second: int, source: str) -> Question:
         left, right = rng.permutation([first, second])
         return Question(self.forms[left], self.forms[right], source)
+
+
+def _input(folder: Folder) -> Input:
+    """The usual one, unless the user's own pictures are being judged without the teacher."""
+    judge = judge_summary(folder) if folder.settings.space is None else None
+    return judge.training.input if judge and judge.training.is_input_chosen else usual_input(folder)
 
 
 def _library(folder: Folder) -> list[str]:

@@ -1,23 +1,78 @@
 """What a judge's network makes of stored forms, each worked out once."""
 
+import threading
 import zlib
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 
+from contextlib import nullcontext
+
+from ..forms.errors import VenustasError
+from ..forms.machine import usable_cores
+from ..library.restoring import restore_pictures
 from ..models.arrays import Floats
 from ..models.inputs import Input
-from ..models.judge import features_of
-from ..models.network import Network
+from ..models.judge import AnyNetwork, features_of
+from ..models import teacher
+from ..progress import Progress, say
 from ..store.cache import cached
 from ..store.folder import Folder
 
+_BATCH = 8  # forms to a task
+_QUICK = 1500  # forms that take too little time for a progress bar, unless the teacher looks
 
-def form_features(folder: Folder, kind: Input, network: Network | None, forms: list[str]) -> Floats:
-    """It loads TensorFlow only for forms that are new to this network."""
+
+def usual_input(folder: Folder) -> Input:
+    return "colour" if folder.settings.space is None else "detail"
+
+
+def require_network(kind: Input) -> None:
+    """Fetch the teacher, if this input needs it and this machine does not have it yet."""
+    if kind != "colour" or teacher.is_here():
+        return
+    say(f"Downloading {teacher.NAME} (88 MB) from Hugging Face, once, to see your pictures with.")
+    try:
+        teacher.download()
+    except OSError as error:
+        raise VenustasError(
+            f"{teacher.NAME} could not be downloaded ({error!s:.120}); try again when you are "
+            "online, or judge in grey with `venustas train STUDY --input detail`"
+        ) from None
+
+
+def form_features(
+    folder: Folder,
+    kind: Input,
+    network: AnyNetwork | None,
+    forms: list[str],
+    stop: threading.Event | None = None,
+) -> Floats:
+    """It loads TensorFlow only for forms that are new to this network.
+
+    Setting `stop` raises InterruptedError.
+    """
     if network is None:
         return features_of(None, folder.forms.inputs(forms, kind))
-    return cached(
-        folder,
-        f"{kind}-features",
-        forms,
-        lambda missing: network.features(folder.forms.inputs(missing, kind)),
-        [zlib.crc32(array.tobytes()) for array in network.weights.values()],
-    )
+
+    def of(some: list[str]) -> Floats:
+        return features_of(network, folder.forms.inputs(some, kind))
+
+    def worked_out(missing: list[str]) -> Iterator[Floats]:
+        restore_pictures(folder, missing)
+        require_network(kind)
+        batches = [missing[k : k + _BATCH] for k in range(0, len(missing), _BATCH)]
+        is_slow = len(missing) > _QUICK or kind == "colour"
+        with (
+            ThreadPoolExecutor(usable_cores()) as threads,
+            Progress("Looking at the pictures") if is_slow else nullcontext() as progress,
+        ):
+            for done, features in enumerate(threads.map(of, batches), 1):
+                if stop is not None and stop.is_set():
+                    raise InterruptedError
+                yield from features
+                if progress is not None:
+                    progress.update(done / len(batches))
+
+    # Each network has its own file, since an older judge may be in use beside the current one.
+    stamp = zlib.crc32(b"".join(array.tobytes() for array in network.weights.values()))
+    return cached(folder, f"{kind}-features-{stamp:08x}", forms, worked_out)

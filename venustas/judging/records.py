@@ -48,11 +48,15 @@ class Percentiles:
 def score_new_forms(folder: Folder, number: int) -> None:
     """Score the forms that have arrived since that judge last did, unless its file is lost."""
     if (forms := folder.judges.unscored(number)) and not folder.judges.is_lost(number):
-        from .features import form_features
+        _score(folder, number, forms)
 
-        judge = folder.judges.load(number)
-        features = form_features(folder, judge.input, judge.network, forms)
-        folder.judges.add_scores(number, forms, judge.head.assess(features))
+
+def _score(folder: Folder, number: int, forms: list[str]) -> None:
+    from .features import form_features
+
+    judge = folder.judges.load(number)
+    features = form_features(folder, judge.input, judge.network, forms)
+    folder.judges.add_scores(number, forms, judge.head.assess(features))
 
 
 def form_records(
@@ -63,8 +67,10 @@ def form_records(
     taste = None if judge is None else folder.judges.training(judge).taste
     percentiles = None if judge is None else Percentiles(folder, judge)
     rows = folder.judges.scores(judge, ids)
-    if judge and any(row.score is None for row in rows) and not folder.judges.is_lost(judge):
-        return form_records(folder, judge, ids)  # a form has come just now
+    unscored = [row.id for row in rows if row.score is None]  # retired, or come just now
+    if judge and unscored and not folder.judges.is_lost(judge):
+        _score(folder, judge, unscored)
+        rows = folder.judges.scores(judge, ids)
     before, _, after = str(folder.forms.picture("\0")).partition("\0")  # Path is slow
     return [
         FormRecord(
@@ -89,6 +95,7 @@ def winner_records(
     """That job's winners, or those of the last job that has any, by the job's own judge.
 
     They are best first by score or, after `--like`, by the job's blend of score and likeness.
+    Those around several forms take turns.
     """
     if job is None:
         if (job := next(iter(folder.jobs.with_winners()), None)) is None:
@@ -100,6 +107,6 @@ def winner_records(
         WinnerRecord(**vars(record), job=job, start=starts[record.id])
         for record in form_records(folder, plan.judge if judge is None else judge, list(starts))
     ]
-    if judge is None and plan.steering.like is not None:
+    if judge is None and (plan.steering.like is not None or len(plan.steering.around) > 1):
         return records
     return sorted(records, key=lambda record: (record.score is None, -(record.score or 0)))

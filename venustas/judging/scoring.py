@@ -14,9 +14,11 @@ from ..forms.recipes.recipe import Recipe
 from ..forms.rendering.render import Rendering, render
 from ..library.naming import recipe_named
 from ..library.own_pictures import picture_input
+from ..models.inputs import OF_PICTURES
 from ..options import FormName
-from ..search.drawing import Batch
+from ..search.drawing import input_of
 from ..store.folder import Folder
+from .features import require_network
 from .records import FormRecord, Percentiles, form_records
 from .summary import required_judge
 
@@ -51,8 +53,11 @@ class Scorer:
                 "a judge of weights needs a recipe with the study's cage and levels"
             )
         seen = rendering or render(recipe, settings.view, settings.renderer)
-        batch = Batch([recipe], seen.input[None], lambda: seen.maps[None])
-        record = self._record(recipe.id, None, batch.inputs(self._training.input))
+        if (kind := self._training.input) in OF_PICTURES:
+            inputs = input_of(seen.picture, kind)
+        else:
+            inputs = seen.maps if kind == "maps" else recipe.values
+        record = self._record(recipe.id, None, inputs[None])
         is_outside = space is not None and not is_own_cage
         if space is not None and fits:
             (low, high), values = space.bounds, space.values_of(recipe)
@@ -67,7 +72,7 @@ class Scorer:
             return form
         if (
             not isinstance(form, Recipe)
-            and self._training.input == "picture"
+            and self._training.input in OF_PICTURES
             and Path(form).suffix.lower() in PICTURE_SUFFIXES
         ):
             return Path(form)
@@ -75,13 +80,15 @@ class Scorer:
         return recipe.id if self._folder.forms.has(recipe.id) else recipe
 
     def _of_picture(self, path: Path) -> FormRecord:
-        pixels, forms = picture_input(path, self._folder.settings.view), self._folder.forms
+        kind, forms = self._training.input, self._folder.forms
+        pixels = picture_input(path, self._folder.settings.view, kind)
         name = Recipe.load(path).id if carried_recipe(path) else path.stem
-        if forms.has(name) and (forms.inputs([name]) == pixels).all():
+        if forms.has(name) and (forms.inputs([name], kind) == pixels).all():
             return form_records(self._folder, self._number, [name])[0]
         return self._record(name, str(path.resolve()), pixels[None])
 
     def _record(self, name: str, picture: str | None, inputs: NDArray[Any]) -> FormRecord:
+        require_network(self._training.input)
         judged = self._folder.judges.load(self._number).assess(inputs)
         return FormRecord(
             id=name,

@@ -12,8 +12,7 @@ from ..store.judges import Taste, Training
 
 MIN_VOTES = 30  # decided ones, before they replace the starter taste
 _CAUTIONS = {
-    "starter": "This judge learnt the built-in starter taste from simulated votes, "
-    "not from people.",
+    "starter": "This judge has the built-in starter taste, which was not learnt from people.",
     "carried": "This judge carries another study's taste.",
     "votes": "What this judge found in the votes could still be chance.",
 }

@@ -11,10 +11,11 @@ from ..models.accuracy import Rate, held_out_accuracy, share_right
 from ..models.arrays import Floats, Mask
 from ..models.blas import one_blas_thread
 from ..models.head import Head, fit_head
-from ..models.inputs import Input
+from ..models.imitation import imitation
+from ..models.inputs import OF_PICTURES, Input
 from ..models.judge import Judge, network_for
 from ..models.kernel import Scaling
-from ..models.pairs import Pairs
+from ..models.pairs import Pairs, simulated_pairs
 from ..models.selection import PairSelector
 from ..models.significance import has_learnt
 from ..options import FEWEST_FORMS
@@ -23,10 +24,12 @@ from ..store.folder import Folder
 from ..store.judges import Agreement, Taste, Training
 from ..store.votes import VoteMark, voter_key
 from ..votes.tally import tally
-from .features import form_features
+from .features import form_features, usual_input
+from .starter import starter_scores
 from .summary import MIN_VOTES, InputAccuracy, JudgeSummary, missing_votes, required_judge
 
 _FEWEST_OWN_VOTES = 10  # to adapt the group's judge to one voter
+_MOST_IMITATED = 500  # library forms, whose scores pass a taste on to other features
 _MOST_VOTERS = 20  # whose agreement is measured
 
 
@@ -42,30 +45,35 @@ class _TrainingSet:
 
 
 @one_blas_thread()
-def train(folder: Folder, kind: Input, voter: str | None, seed: int) -> JudgeSummary:
-    """Train a judge, and keep it as the current one."""
+def train(folder: Folder, chosen: Input | None, voter: str | None, seed: int) -> JudgeSummary:
+    """Train a judge on the chosen input or the usual one, and keep it as the current one."""
     carried = folder.judges.carried()
-    data, names = _training_set(folder, voter, seed, carried is not None), folder.votes.names()
-    if carried is not None and kind != "picture":
-        if data.taste == "carried":
-            raise VenustasError("a carried taste works on pictures; vote, or use the picture input")
-        carried = None
+    data, names = _training_set(folder, voter, carried is not None), folder.votes.names()
+    kind = chosen or usual_input(folder)
+    if chosen is None and carried and data.taste == "carried" and carried.input != "colour":
+        kind = carried.input
+    if kind == "colour" and folder.settings.space is not None:
+        raise VenustasError("forms have no colour; leave --input out")
     with Progress("Training") as progress:
         learner = _Learner(folder, data, kind, carried)
         progress.update(0.3)
         head = learner.fit(np.ones(len(data.pairs), bool))
         progress.update(0.45)
-        accuracy, learnt = learner.validate(seed)
+        # Too few votes to test on are too few to claim anything from.
+        accuracy, learnt = Rate.of(0, 0), data.taste == "starter"
+        if data.taste == "votes":
+            accuracy, learnt = learner.validate(seed)
         training = Training(
             input=kind,
             taste=data.taste,
             voter=None if voter is None else names[voter_key(voter)],
-            votes=int(data.is_own.sum()) if data.taste == "votes" else 0,
-            simulated_votes=len(data.pairs) if data.taste == "starter" else 0,
+            votes=int(data.is_own.sum()),
+            simulated_votes=0,
             accuracy=accuracy,
             learnt=learnt,
             agreement=tuple(Agreement(names[key], rate) for key, rate in learner.agreement()),
             vote_mark=data.mark,
+            is_input_chosen=chosen is not None,
         )
         judge, judged = Judge(kind, learner.network, head), head.assess(learner.features)
         number = folder.judges.add(judge, training, data.forms, judged)
@@ -75,27 +83,44 @@ def train(folder: Folder, kind: Input, voter: str | None, seed: int) -> JudgeSum
 
 def is_outdated(folder: Folder, judge: JudgeSummary) -> bool:
     """Whether training again would use other votes than it did, or replace its lost file."""
-    has_use_for_votes = judge.training.taste == "votes" or not missing_votes(folder)
+    has_use_for_votes = judge.training.taste != "carried" or not missing_votes(folder)
     has_new_votes = judge.training.vote_mark != folder.votes.mark()
     return (has_use_for_votes and has_new_votes) or folder.judges.is_lost(judge.number)
+
+
+def retrain(folder: Folder, judge: JudgeSummary, seed: int) -> JudgeSummary:
+    """With the same choices, on the votes that are now here."""
+    before = judge.training
+    return train(folder, before.input if before.is_input_chosen else None, before.voter, seed)
 
 
 @one_blas_thread()
 def compare(folder: Folder, voter: str | None, seed: int) -> list[InputAccuracy]:
     """Each input's accuracy on the same held-out votes. No judge is kept."""
-    data, rows = _training_set(folder, voter, seed, folder.judges.carried() is not None), []
+    data, rows = _training_set(folder, voter, folder.judges.carried() is not None), []
     if data.taste == "carried":
         raise VenustasError(f"comparing inputs needs {MIN_VOTES} votes in this study")
-    kinds = get_args(Input) if folder.settings.space is not None else ("picture",)
+    if data.taste == "starter":
+        data = _simulated(folder, data, seed)
+    kinds = [kind for kind in get_args(Input) if kind != "colour"]
+    kinds = kinds if folder.settings.space is not None else list(OF_PICTURES)
     with Progress("Comparing") as progress:
         for kind in kinds:
-            found = _Learner(folder, data, kind, None).validate(seed)
+            found = _Learner(folder, data, kind, has_base=False).validate(seed)
             rows.append(InputAccuracy(kind, data.taste, *found))
             progress.update(len(rows) / len(kinds))
     return rows
 
 
-def _training_set(folder: Folder, voter: str | None, seed: int, has_carried: bool) -> _TrainingSet:
+def _simulated(folder: Folder, data: _TrainingSet, seed: int) -> _TrainingSet:
+    library = folder.forms.library()[:_MOST_IMITATED]
+    pairs = simulated_pairs(starter_scores(folder, library), np.random.default_rng(seed))
+    everyone, voters = np.ones(len(pairs), bool), np.full(len(pairs), "", object)
+    in_library = np.ones(len(library), bool)
+    return _TrainingSet(library, in_library, "starter", pairs, voters, everyone, data.mark)
+
+
+def _training_set(folder: Folder, voter: str | None, has_carried: bool) -> _TrainingSet:
     mark, library = folder.votes.mark(), folder.forms.library()
     forms, pairs, voters = tally(folder)
     if len(library) < FEWEST_FORMS:
@@ -118,11 +143,7 @@ def _training_set(folder: Folder, voter: str | None, seed: int, has_carried: boo
             f"a judge needs {missing} more votes; cast them with `venustas serve STUDY`"
         )
     elif missing > 0:
-        from .starter import starter_votes
-
-        forms = library + sorted(set(forms) - set(library))
-        pairs, taste = starter_votes(folder, np.random.default_rng(seed)), "starter"
-        voters = np.full(len(pairs), "", object)
+        taste = "starter"
     is_own = np.ones(len(pairs), bool) if voter is None else voters == voter_key(voter)
     return _TrainingSet(forms, np.isin(forms, library), taste, pairs, voters, is_own, mark)
 
@@ -131,17 +152,38 @@ class _Learner:
     """Fits heads to parts of one training set, on one input's features."""
 
     def __init__(
-        self, folder: Folder, data: _TrainingSet, kind: Input, carried: Judge | None
+        self,
+        folder: Folder,
+        data: _TrainingSet,
+        kind: Input,
+        carried: Judge | None = None,
+        *,
+        has_base: bool = True,
     ) -> None:
+        """The base is the carried taste or else, in a study of forms, the starter taste."""
         self._data = data
-        self.network = carried.network if carried else network_for(kind)
+        self.network = carried.network if carried and carried.input == kind else network_for(kind)
         self.features = form_features(folder, kind, self.network, data.forms)
         self._scaling = Scaling.of(self.features[data.in_library])
-        self._carried = carried.head.moved_to(self._scaling) if carried else None
+        self._base = self._base_from(folder, kind, carried) if has_base else None
+
+    def _base_from(self, folder: Folder, kind: Input, carried: Judge | None) -> Head | None:
+        if carried is not None and carried.input == kind:
+            return carried.head.moved_to(self._scaling)
+        sample = np.flatnonzero(self._data.in_library)[:_MOST_IMITATED]
+        forms = [self._data.forms[k] for k in sample]
+        if carried is not None:
+            seen = form_features(folder, carried.input, carried.network, forms)
+            scores = carried.head.moved_to(Scaling.of(seen)).assess(seen).score
+        elif folder.settings.space is not None:
+            scores = starter_scores(folder, forms)
+        else:
+            return None
+        return imitation(self.features[sample], self._scaling, scores)
 
     def fit(self, usable: Mask) -> Head:
-        """Each head adapts the one before: a carried taste, then the group's, then one voter's."""
-        head = self._carried
+        """Each head adapts the one before: the base, then the group's, then one voter's."""
+        head = self._base
         for votes in (usable & ~self._data.is_own, usable & self._data.is_own):
             if votes.any():
                 head = fit_head(self.features, self._scaling, self._data.pairs[votes], head)
@@ -166,7 +208,7 @@ class _Learner:
         """For the most active voters' keys, how often everyone else's votes predict theirs."""
         pairs, voters = self._data.pairs, self._data.voters
         keys, counts = np.unique(voters, return_counts=True)
-        if len(keys) < 2:
+        if len(keys) < 2 or self._data.taste != "votes":
             return []
         # Each fit then starts from everyone's votes, which is near where it ends.
         everyone = PairSelector(self._scaling.embed(self.features)).after(pairs)

@@ -18,6 +18,7 @@ from ..forms.recipes.space import Space
 from ..forms.recipes.weights import MAX_LEVELS, MAX_SETS
 from ..forms.rendering.render import render
 from ..forms.rendering.view import View, default_view
+from ..models.inputs import OF_PICTURES
 from ..models.judge import Judge
 from ..options import CreateOptions, FormOptions, PathName
 from ..progress import Progress
@@ -147,7 +148,7 @@ def _taste_of(source: Folder) -> Judge:
     if number is None or (training := source.judges.training(number)).taste == "starter":
         have = "only the starter taste" if number else "no judge yet"
         raise VenustasError(f"{source.path} has {have}; vote and train there first")
-    if training.input != "picture" or source.judges.is_lost(number):
+    if training.input not in OF_PICTURES or source.judges.is_lost(number):
         raise VenustasError(
             f"{source.path} has no picture judge to carry over; run `venustas train` on it"
         )

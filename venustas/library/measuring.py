@@ -23,16 +23,3 @@ def measures_of(folder: Folder, forms: list[str], stop: threading.Event | None =
             yield list(measures.measure(pixels).values())
 
     return cached(folder, "measures", forms, measured, zlib.crc32(getsource(measures).encode()))
-
-
-def linework_of(folder: Folder, forms: list[str]) -> Floats:
-    """(forms,), from the pictures that voters see."""
-    view = folder.settings.view
-
-    def measured(missing: list[str]) -> Iterator[float]:
-        restore_pictures(folder)
-        for form in missing:
-            picture = read_picture(folder.forms.picture(form), view.width, view.height)
-            yield measures.linework(grey(picture))
-
-    return cached(folder, "linework", forms, measured, zlib.crc32(getsource(measures).encode()))

@@ -4,12 +4,12 @@ import unicodedata
 from pathlib import Path
 
 from ..forms.errors import VenustasError
-from ..forms.io.picturefile import PICTURE_SUFFIXES, Pixels, grey, png_bytes, read_picture
-from ..forms.rendering.render import down_sampled
+from ..forms.io.picturefile import PICTURE_SUFFIXES, Pixels, png_bytes, read_picture
 from ..forms.rendering.view import View
+from ..models.inputs import Input
 from ..options import FEWEST_FORMS
 from ..progress import Progress
-from ..search.drawing import DrawnForm
+from ..search.drawing import DrawnForm, input_of
 from ..search.workers import Pool, Workers
 from ..store.folder import Folder
 from .generation import MAX_FORMS
@@ -54,11 +54,11 @@ def add_pictures(folder: Folder, files: dict[str, Path]) -> None:
             progress.update(number * _BATCH / len(items))
 
 
-def picture_input(path: Path, view: View) -> Pixels:
+def picture_input(path: Path, view: View, kind: Input) -> Pixels:
     """Any picture as a judge would see it."""
-    return down_sampled(grey(read_picture(path, view.width, view.height)))
+    return input_of(read_picture(path, view.width, view.height), kind)
 
 
 def _copies(view: View, files: list[tuple[str, Path]]) -> list[DrawnForm]:
     pictures = ((name, read_picture(path, view.width, view.height)) for name, path in files)
-    return [DrawnForm(name, png_bytes(rgb), down_sampled(grey(rgb))) for name, rgb in pictures]
+    return [DrawnForm(name, png_bytes(rgb), input_of(rgb, "picture")) for name, rgb in pictures]

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 
 from ..judging.summary import JudgeSummary
 from ..models.accuracy import Rate
+from ..models.inputs import SEEN
 from ..votes.blind import BlindTest, VoterResult
 
 if TYPE_CHECKING:
@@ -47,12 +48,15 @@ def rate_phrase(rate: Rate, thing: str = "vote") -> str:
 def judge_phrase(judge: JudgeSummary) -> str:
     training = judge.training
     taught = {
-        "starter": f"{training.simulated_votes:,} simulated votes of the starter taste",
+        "starter": f"{training.simulated_votes:,} simulated votes of the starter taste"
+        if training.simulated_votes
+        else "model-labelled ratings"
+        + f" and {counted(training.votes, 'vote')}" * (training.votes > 0),
         "carried": "another study's votes",
         "votes": f"{training.votes:,} votes"
         + (f" by {training.voter}, on top of any others'" if training.voter else ""),
     }[training.taste]
-    return f"Judge {judge.number} sees the {training.input}, and learnt from {taught}."
+    return f"Judge {judge.number} sees {SEEN[training.input]}, and learnt from {taught}."
 
 
 def accuracy_phrase(judge: JudgeSummary) -> str:

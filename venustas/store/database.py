@@ -9,7 +9,7 @@ from typing import Any
 
 from ..forms.errors import VenustasError
 
-FORMAT = 2
+FORMAT = 3
 DATABASE = "study.sqlite"
 
 DatabaseError = sqlite3.DatabaseError  # a full disk, a damaged file, or a lock that never came

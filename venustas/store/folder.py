@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from ..checks import checked_seed
 from ..forms.errors import VenustasError
+from .atlases import Atlases
 from .database import DATABASE, FORMAT, Database
 from .facts import Facts
 from .forms import Forms
@@ -51,6 +52,7 @@ class Folder:
         self.imports = Imports(db)
         self.judges = Judges(db, self.path / "judges")
         self.jobs = Jobs(db)
+        self.atlases = Atlases(db, self.forms.picture)
 
     @classmethod
     def create(cls, path: Path, settings: "Settings") -> "Folder":

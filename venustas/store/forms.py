@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..forms.errors import VenustasError
-from ..models.inputs import Input
+from ..models.inputs import OF_PICTURES, Input
 from .database import Database
 from .facts import Facts
 from .files import write_file
@@ -22,10 +22,11 @@ if TYPE_CHECKING:
     from ..search.drawing import Batch, DrawnForm
     from .settings import Settings
 
-Origin = Literal["generated", "picture", "winner", "edited"]
+Origin = Literal["generated", "picture", "winner", "edited", "atlas", "retired"]
 # The library proper. Percentiles are relative to it alone, so winners and edits do not move them.
 LIBRARY_ORIGINS: tuple[Origin, ...] = ("generated", "picture")
 IN_LIBRARY = f"origin IN {LIBRARY_ORIGINS}"
+PRESENT = "origin != 'retired'"  # see atlases.py
 
 _CHUNK = 256  # forms read at a time, so that a long read never holds up a vote
 
@@ -37,9 +38,11 @@ class Forms:
         self._db, self._pictures, self._settings = db, pictures, settings
 
     def ids(self, origin: Origin | None = None) -> list[str]:
-        return self._db.column(
-            "SELECT id FROM forms WHERE ?1 IS NULL OR origin = ?1 ORDER BY number", origin
+        """By default, all that are not retired."""
+        query = (
+            f"SELECT id FROM forms WHERE iif(?1 IS NULL, {PRESENT}, origin = ?1) ORDER BY number"
         )
+        return self._db.column(query, origin)
 
     def library(self) -> list[str]:
         return self._db.column(f"SELECT id FROM forms WHERE {IN_LIBRARY} ORDER BY number")
@@ -52,7 +55,7 @@ class Forms:
 
     def origins(self) -> dict[Origin, int]:
         """How many forms there are of each origin."""
-        return dict(self._db.rows("SELECT origin, count(*) FROM forms GROUP BY origin"))
+        return dict(self._db.rows(f"SELECT origin, count(*) FROM forms WHERE {PRESENT} GROUP BY 1"))
 
     def has(self, form: str) -> bool:
         return self._db.value("SELECT 1 FROM forms WHERE id = ?", form) is not None
@@ -67,9 +70,9 @@ class Forms:
     def picture(self, form: str) -> Path:
         return self._pictures / f"{form}.png"
 
-    def lost_pictures(self) -> list[str]:
+    def lost_pictures(self, among: list[str] | None = None) -> list[str]:
         """The forms whose picture file is missing."""
-        forms, present = self.ids(), set[str]()
+        forms, present = self.ids() if among is None else among, set[str]()
         with suppress(FileNotFoundError):
             present = set(os.listdir(self._pictures))  # noqa: PTH208 - several times quicker
         # Some file systems list accented names in another encoding, hence the second look.
@@ -96,10 +99,12 @@ class Forms:
     def inputs(self, forms: Sequence[str], kind: Input = "picture") -> NDArray[Any]:
         """What a judge with that input sees of each form."""
         settings = self._settings()
-        if kind != "picture" and settings.space is None:
-            raise VenustasError(
-                f"a study of your own pictures has no {kind}; use the picture input"
-            )
+        if kind not in OF_PICTURES and settings.space is None:
+            raise VenustasError(f"a study of your own pictures has no {kind}; leave --input out")
+        if kind in ("detail", "colour"):
+            from ..search.drawing import input_of
+
+            return np.array([input_of(self._pixels(form), kind) for form in forms])
         if kind == "weights":
             return self.batch(forms).inputs(kind)
         shape: tuple[int, ...] = (len(forms), *settings.view.input_shape)
@@ -111,16 +116,21 @@ class Forms:
     def batch(self, forms: Sequence[str]) -> "Batch":
         from ..search.drawing import Batch
 
-        return Batch(self.recipes(forms), self.inputs(forms), lambda: self.inputs(forms, "maps"))
+        return Batch(self.recipes(forms), self.inputs(forms), lambda kind: self.inputs(forms, kind))
 
     def add(self, drawn: Sequence["DrawnForm"], origin: Origin) -> None:
-        """Store forms. One that is already here keeps its picture, which may have votes."""
-        new = {one.id: one for one in drawn if not self.has(one.id)}.values()
+        """Store forms. One that is already here keeps its picture, which may have votes.
+
+        It keeps its origin too, unless it was only in an atlas.
+        """
+        query = "SELECT 1 FROM forms WHERE id = ? AND origin NOT IN ('atlas', 'retired')"
+        new = {one.id: one for one in drawn if not self._db.value(query, one.id)}.values()
         if not new:  # the view stays free to change until there is a picture
             return
         lasting = self._settings().lasting()
         for one in new:
-            write_file(self.picture(one.id), one.png)
+            if not (self.has(one.id) and self.picture(one.id).exists()):
+                write_file(self.picture(one.id), one.png)
         rows = [
             (
                 one.id,
@@ -133,11 +143,23 @@ class Forms:
         with self._db.writing() as db:
             Facts(self._db).lasting.set(lasting)
             named = [(one.id, origin) for one in new]
-            db.executemany("INSERT OR IGNORE INTO forms (id, origin) VALUES (?, ?)", named)
+            upsert = """INSERT INTO forms (id, origin) VALUES (?1, ?2)
+                ON CONFLICT (id) DO UPDATE SET origin = ?2 WHERE origin IN ('atlas', 'retired')"""
+            db.executemany(upsert, named)
             db.executemany("INSERT OR IGNORE INTO contents VALUES (?, ?, ?, ?)", rows)
 
     def star(self, form: str, starred: bool = True) -> None:
-        self._db.write("UPDATE forms SET starred = ? WHERE id = ?", starred, self.require(form))
+        query = (
+            f"UPDATE forms SET starred = ?, origin = iif({PRESENT}, origin, 'atlas') WHERE id = ?"
+        )
+        self._db.write(query, starred, self.require(form))
+
+    def _pixels(self, form: str) -> NDArray[np.uint8]:
+        from ..forms.io.picturefile import stored_picture
+
+        if not self.picture(form).exists():
+            raise VenustasError(f"{self.picture(form)} is missing; copy it back from a backup")
+        return stored_picture(self.picture(form))
 
     def _contents(self, column: str, forms: Sequence[str]) -> list[Any]:
         query = f"SELECT {column} FROM json_each(?) JOIN contents ON form = value ORDER BY key"

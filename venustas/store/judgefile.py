@@ -3,7 +3,7 @@
 from dataclasses import asdict, fields
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, cast, get_args
 from zipfile import BadZipFile
 
 import numpy as np
@@ -13,7 +13,7 @@ from ..forms.errors import VenustasError
 from ..models.gaussian_process import Prior
 from ..models.head import Head
 from ..models.inputs import Input
-from ..models.judge import Judge
+from ..models.judge import Judge, network_for
 from ..models.kernel import Kernel, Scaling
 from ..models.network import Network
 from .documents import check_version
@@ -47,7 +47,10 @@ def _read(path: Path, _changed: int) -> Judge:
         arrays = dict(archive)
     check_version(str(path), int(arrays.get("format", 1)), FORMAT)
     kind, weights = cast(Input, str(arrays["input"])), _within("network", arrays)
-    return Judge(kind, Network(weights, kind) if weights else None, _head(_within("head", arrays)))
+    if kind not in get_args(Input):
+        raise VenustasError(f"{path} comes from a newer Venustas; upgrade to open it")
+    network = Network(weights, kind) if weights else network_for(kind)
+    return Judge(kind, network, _head(_within("head", arrays)))
 
 
 def _head_arrays(head: Head) -> dict[str, Any]:

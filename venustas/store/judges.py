@@ -13,14 +13,14 @@ from ..models.inputs import Input
 from .database import Database
 from .documents import Document
 from .files import write_file
-from .forms import IN_LIBRARY, Origin
+from .forms import IN_LIBRARY, PRESENT, Origin
 from .votes import VoteMark
 
 if TYPE_CHECKING:
     from ..models.head import Assessment
     from ..models.judge import Judge
 
-# Whose votes a judge learnt from: this study's, another study's, or simulated ones.
+# Whose votes a judge learnt from: this study's or another study's. Else it has the starter taste.
 Taste = Literal["votes", "carried", "starter"]
 
 
@@ -40,11 +40,12 @@ class Training:
     taste: Taste
     voter: str | None  # whose judge it is, if not the whole group's
     votes: int
-    simulated_votes: int
+    simulated_votes: int  # of the starter taste, in judges from before it was learnt from ratings
     accuracy: Rate
     learnt: bool  # the votes are unlikely to be chance
     agreement: tuple[Agreement, ...]
     vote_mark: VoteMark
+    is_input_chosen: bool = False  # or it was the usual one, which training again may change
 
 
 class ScoreRow(NamedTuple):
@@ -130,10 +131,9 @@ class Judges:
 
     def unscored(self, number: int) -> list[str]:
         """The forms that have arrived since that judge last scored."""
-        missing = "SELECT (SELECT count(*) FROM forms) - count(*) FROM scores WHERE judge = ?"
-        query = """SELECT id FROM forms WHERE id NOT IN (SELECT form FROM scores WHERE judge = ?)
-            ORDER BY number"""
-        return self._db.column(query, number) if self._db.value(missing, number) else []
+        query = f"""SELECT id FROM forms WHERE {PRESENT}
+            AND NOT EXISTS (SELECT 1 FROM scores WHERE judge = ? AND form = id) ORDER BY number"""
+        return self._db.column(query, number)
 
     def library_scores(self, number: int) -> list[float]:
         query = f"SELECT score FROM scores JOIN forms ON form = id WHERE judge = ? AND {IN_LIBRARY}"
@@ -145,7 +145,7 @@ class Judges:
             "forms" if forms is None else "json_each(?2) AS chosen JOIN forms ON forms.id = value"
         )
         query = f"""SELECT forms.id, origin, starred, score, uncertainty, outside FROM {chosen}
-            LEFT JOIN scores ON form = forms.id AND judge = ?1
+            LEFT JOIN scores ON form = forms.id AND judge = ?1 WHERE {PRESENT if forms is None else "TRUE"}
             ORDER BY {"score DESC, number" if forms is None else "chosen.key"}"""
         rows = self._db.rows(query, number, *([] if forms is None else [json.dumps(forms)]))
         return [

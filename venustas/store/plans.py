@@ -25,8 +25,19 @@ class Steering:
     hold: tuple[str, ...] = ()
     require: tuple[str, ...] = ()
     size: float | None = None  # millimetres, for physical rules
-    like: str | None = None  # the picture at the judge's size, in hexadecimal
+    like: str | None = None  # the picture at a quarter of the view's size, in hexadecimal
     like_share: float = 0.8
+    around: tuple[str, ...] = ()  # the starred forms, when search is to find more like them
+    blend: str | None = None  # the form to cross with `start`
+
+    @property
+    def forms(self) -> tuple[str, ...]:
+        """Those that search starts from; none if it is free to choose."""
+        return self.around or tuple(filter(None, (self.start, self.blend)))
+
+    @property
+    def is_narrow(self) -> bool:
+        return bool(self.require or self.like)
 
 
 @dataclass(frozen=True)
@@ -50,6 +61,7 @@ class Plan:
     effects: list[float] | None = None  # of each byte, measured when the job first runs
     # Any ornament's low ends, high ends and absent shares, each (sets, controls).
     dials: list[list[list[float]]] | None = None
+    has_atlas: bool = False
 
 
 PLAN = Document("a job's plan", Plan, 2)

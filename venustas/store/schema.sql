@@ -1,17 +1,18 @@
--- The database of a study, at format 2. Columns of JSON hold the dataclasses that they name.
+-- The database of a study, at format 3. Columns of JSON hold the dataclasses that they name.
 
 CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL);  -- see facts.py
 
 CREATE TABLE forms (
     number INTEGER PRIMARY KEY,
     id TEXT NOT NULL UNIQUE,
-    origin TEXT NOT NULL CHECK (origin IN ('generated', 'picture', 'winner', 'edited')),
-    starred INTEGER NOT NULL DEFAULT 0
+    starred INTEGER NOT NULL DEFAULT 0,
+    origin TEXT NOT NULL DEFAULT 'generated'
+        CHECK (origin IN ('generated', 'picture', 'winner', 'edited', 'atlas', 'retired'))
 );
 CREATE TABLE contents (
     form TEXT PRIMARY KEY REFERENCES forms (id),
     recipe TEXT,  -- with the cage's key in place of the cage
-    input BLOB NOT NULL,  -- the picture at the judge's size, a byte a pixel
+    input BLOB NOT NULL,  -- the picture at an eighth of its size, a byte a pixel
     maps BLOB  -- likewise, five bytes a pixel, in zlib
 );
 
@@ -50,6 +51,8 @@ CREATE VIEW standing_votes AS
     SELECT * FROM unreverted_votes WHERE number NOT IN (SELECT vote FROM retractions);
 CREATE TRIGGER votes_stay BEFORE DELETE ON votes BEGIN SELECT RAISE(ABORT, 'append-only'); END;
 CREATE TRIGGER votes_keep BEFORE UPDATE ON votes BEGIN SELECT RAISE(ABORT, 'append-only'); END;
+CREATE TRIGGER votes_revive AFTER INSERT ON votes BEGIN  -- see atlases.py
+    UPDATE forms SET origin = 'atlas' WHERE id IN (new.left, new.right) AND origin = 'retired'; END;
 CREATE TABLE asked (left TEXT, right TEXT, source TEXT NOT NULL, PRIMARY KEY (left, right));
 
 CREATE TABLE judges (number INTEGER PRIMARY KEY, summary TEXT NOT NULL);  -- judges.Training
@@ -76,5 +79,13 @@ CREATE TABLE winners (
     place INTEGER,
     form TEXT NOT NULL REFERENCES forms (id),
     start TEXT REFERENCES forms (id),
+    PRIMARY KEY (job, place)
+);
+CREATE TABLE atlas (
+    job INTEGER REFERENCES jobs,
+    place INTEGER,
+    form TEXT NOT NULL,  -- in `forms` only once it has been drawn
+    recipe TEXT NOT NULL,
+    start TEXT NOT NULL,
     PRIMARY KEY (job, place)
 );

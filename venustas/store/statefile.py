@@ -7,11 +7,12 @@ from typing import Any
 
 import numpy as np
 
+from ..search.atlas import Atlas
 from ..search.state import Climb, Peak, State
 from .documents import check_version
 
 FORMAT = 2
-_KINDS = {kind.__name__: kind for kind in (Peak, Climb, State)}
+_KINDS = {kind.__name__: kind for kind in (Atlas, Peak, Climb, State)}
 
 
 def state_bytes(state: State) -> bytes:

@@ -58,7 +58,9 @@ class _RowReader:
 
     def __init__(self, folder: Folder, words: tuple[str | None, ...], voter: str) -> None:
         self._voter = voter
-        self._forms = {folded(form): form for form in folder.forms.ids()}
+        self._forms = {
+            folded(form): form for form in folder.forms.ids("retired") + folder.forms.ids()
+        }
         self._asked = {frozenset(pair): source for *pair, source in folder.votes.asked()}
         sides = "left", "right", "tie"
         own = [(folded(word), side) for word, side in zip(words, sides, strict=True) if word]

@@ -9,7 +9,6 @@ from PIL import Image
 
 from venustas import Recipe
 from venustas.forms.io.picturefile import BACKGROUND
-from venustas.forms.measures import linework
 from venustas.forms.rendering.closeup import close_up, richest
 from venustas.forms.rendering.render import draft, render
 from venustas.forms.rendering.view import View, default_view
@@ -51,12 +50,3 @@ def test_a_close_up_enlarges_the_richest_part():
     reduced = Image.fromarray(close_up(recipe, view, picture, 410)).reduce(2)
     part = picture[top : top + 205, left : left + 205]
     assert np.corrcoef(np.ravel(reduced), part.ravel())[0, 1] > 0.95
-
-
-def test_linework_tells_flutes_from_a_plain_surface_and_from_noise():
-    ball = Recipe(CAGES["cube"], np.zeros((1, 8, 7)))
-    plain, fluted = (
-        render(replace(ball, ornament={"fine_depth": depth}), View()).picture for depth in (0, 1.5)
-    )
-    noise = np.random.default_rng(0).integers(-30, 30, plain.shape) * (plain > 60)
-    assert linework(fluted) > 2 * linework((plain + noise).clip(0, 255)) > linework(plain)

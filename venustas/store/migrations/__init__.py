@@ -16,10 +16,13 @@ from ...forms.errors import VenustasError
 from ..database import FORMAT, Database, DatabaseError
 from ..files import write_file
 from ..locks import Lock
-from . import format_2
+from . import format_2, format_3
 
 # From each format to the next.
-_STEPS: dict[int, Callable[[sqlite3.Connection, Path], None]] = {1: format_2.upgrade}
+_STEPS: dict[int, Callable[[sqlite3.Connection, Path], None]] = {
+    1: format_2.upgrade,
+    2: format_3.upgrade,
+}
 
 
 def migrate(db: Database, work_lock: Lock) -> None:

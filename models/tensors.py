@@ -1,0 +1,59 @@
+"""TensorFlow, loaded quietly, and set up so that its results repeat to the last bit."""
+
+import os
+import sys
+import threading
+from collections.abc import Callable
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+# A GPU's sums come out differently from run to run, so a resumed job would end on other winners.
+_DEVICE = "/CPU:0"
+
+
+def tensorflow() -> Any:
+    """Import TensorFlow, which takes seconds, with its start-up chatter turned off."""
+    os.environ["KERAS_BACKEND"] = (
+        "tensorflow"  # TensorFlow imports Keras, which would obey keras.json
+    )
+    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+    # Our workers fill the cores, and TensorFlow's last bits change with its number of threads.
+    os.environ.setdefault("TF_NUM_INTRAOP_THREADS", "1")
+    # Otherwise TensorFlow takes all of a GPU's memory as it starts, even if it never uses it.
+    os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")
+    if "tensorflow" in sys.modules:
+        return import_module("tensorflow")
+    # Some of it is written from C++, before any log level applies.
+    kept = os.dup(2)
+    try:
+        with Path(os.devnull).open("wb") as nowhere:
+            os.dup2(nowhere.fileno(), 2)
+            return import_module("tensorflow")
+    finally:
+        os.dup2(kept, 2)
+        os.close(kept)
+
+
+class Graphs:
+    """A TensorFlow function of an array of bytes, traced once for each shape, for any thread."""
+
+    def __init__(self, function: Callable[[Any], Any]) -> None:
+        self._function, self._lock = function, threading.Lock()
+        self._traced: dict[tuple[int, ...], Any] = {}
+
+    def __call__(self, pixels: NDArray[np.uint8]) -> NDArray[np.float32]:
+        with self._lock:
+            tf = tensorflow()
+            if pixels.shape not in self._traced:
+                graph = tf.function(self._placed, autograph=False)
+                spec = tf.TensorSpec(pixels.shape, tf.uint8)
+                self._traced[pixels.shape] = graph.get_concrete_function(spec)
+        return np.asarray(self._traced[pixels.shape](tf.constant(pixels)).numpy())
+
+    def _placed(self, pixels: Any) -> Any:
+        with tensorflow().device(_DEVICE):
+            return self._function(pixels)

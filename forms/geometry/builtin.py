@@ -8,8 +8,9 @@ import numpy as np
 
 from ..errors import VenustasError
 from .cage import Cage
+from .element import Shape
+from .revolution import revolved
 
-Shape = tuple[Sequence[Sequence[float]], Sequence[Sequence[int]]]
 PHI = (1 + 5**0.5) / 2
 
 
@@ -36,26 +37,13 @@ def _convex(points: Sequence[Sequence[float]]) -> Shape:
     return points, [faces[key] for key in sorted(faces)]
 
 
-def _revolved(profile: Sequence[tuple[float, float]], sides: int, *, closed: bool) -> Shape:
-    """A (radius, height) profile turned about the z axis."""
-    angles = (np.arange(sides) + 0.5) * 2 * np.pi / sides
-    points = [(r * np.cos(a), r * np.sin(a), z) for r, z in profile for a in angles]
-    rings = len(profile)
-    steps = ((0, 0), (0, 1), (1, 1), (1, 0))
-    return np.round(points, 12).tolist(), [
-        [(i + up) % rings * sides + (j + on) % sides for up, on in steps]
-        for i in range(rings if closed else rings - 1)
-        for j in range(sides)
-    ]
-
-
 def _column() -> Shape:
     profile = [(1.3, 0), (1.15, 1.4), (0.95, 3.8), (0.9, 6.4), (0.85, 8.8), (1.2, 10.8), (1.3, 12)]
-    return _revolved(profile, 4, closed=False)
+    return revolved(profile, 4, closed=False)
 
 
 def _torus() -> Shape:
-    return _revolved([(2.6, -0.65), (2.6, 0.65), (1.3, 0.65), (1.3, -0.65)], 6, closed=True)
+    return revolved([(2.6, -0.65), (2.6, 0.65), (1.3, 0.65), (1.3, -0.65)], 6, closed=True)
 
 
 def _panel() -> Shape:

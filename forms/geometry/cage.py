@@ -14,8 +14,11 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..errors import VenustasError
 from ..frozen import ReadOnlyArrays, frozen_numbers
+from .element import Element
 from .manifold import check_manifold
+from .silhouette import checked_silhouette
 from .tags import Crease, Lock, checked_tags
+from .zones import Zones
 
 Axis = Literal["x", "y", "z"]
 Up = Literal["y", "z"]
@@ -27,7 +30,8 @@ Z_UP_FROM_Y = np.array([[1.0, 0, 0], [0, 0, -1], [0, 1, 0]])  # a quarter turn a
 class Cage(ReadOnlyArrays):
     """A manifold polygon mesh in its own units and place.
 
-    Faces wind counter-clockwise seen from outside. `name` is set on built-in cages only.
+    Faces wind counter-clockwise seen from outside. `name` is set on built-in cages only, and
+    `element` on those that were built to real sizes. With no `silhouette`, forms stray freely.
     A cage is checked when it is made and never changes. Cages with the same content are equal.
     """
 
@@ -37,6 +41,9 @@ class Cage(ReadOnlyArrays):
     name: str | None = None
     creases: tuple[Crease, ...] = ()
     locks: tuple[Lock, ...] = ()
+    zones: Zones | None = None
+    silhouette: float | None = None
+    element: Element | None = None
 
     def __post_init__(self) -> None:
         try:
@@ -58,6 +65,12 @@ class Cage(ReadOnlyArrays):
         check_manifold(vertices, faces)
         creases, locks = checked_tags(self.creases, self.locks, faces)
         self._set(vertices=vertices, faces=faces, creases=creases, locks=locks)
+        if self.zones is not None and len(self.zones.faces) != len(faces):
+            raise VenustasError(
+                f"the zones must name one for each of the cage's {len(faces)} faces"
+            )
+        if self.silhouette is not None or self.element is not None:
+            self._set(silhouette=checked_silhouette(self.silhouette))
 
     @classmethod
     def checked(cls, vertices: ArrayLike, faces: Sequence[Sequence[int]], up: Up = "z") -> "Cage":
@@ -66,12 +79,21 @@ class Cage(ReadOnlyArrays):
 
     def to_json(self) -> str | dict[str, Any]:
         """The value of a recipe's "cage" key."""
+        kept = {} if self.silhouette is None else {"silhouette": self.silhouette}
+        if self.element is not None:
+            return self.element.to_json() | kept
         if self.name is not None:
-            return self.name
+            return {"name": self.name} | kept if kept else self.name
         faces = [list(face) for face in self.faces]
         tags = {"creases": list(map(list, self.creases)), "locks": list(map(list, self.locks))}
         shape = {"vertices": self.vertices.tolist(), "faces": faces, "up": self.up}
-        return shape | {key: rows for key, rows in tags.items() if rows}
+        zones = {} if self.zones is None else {"zones": self.zones.to_json()}
+        return shape | {key: rows for key, rows in tags.items() if rows} | zones | kept
+
+    @property
+    def is_fitted(self) -> bool:
+        """Whether it has zones or a silhouette, as every element has. See subdivision/ground.py."""
+        return self.zones is not None or self.silhouette is not None
 
     @property
     def has_tags(self) -> bool:
@@ -81,7 +103,10 @@ class Cage(ReadOnlyArrays):
     @cached_property
     def key(self) -> str:
         """The name, or a hash of the content. Forms' ids rest on it, so it never changes."""
-        return self.name or hashlib.sha256(json.dumps(self.to_json()).encode()).hexdigest()
+        data = self.to_json()
+        return (
+            data if isinstance(data, str) else hashlib.sha256(json.dumps(data).encode()).hexdigest()
+        )
 
     @cached_property
     def corners(self) -> NDArray[np.int64]:

@@ -26,6 +26,8 @@ class Seams(NamedTuple):
     mirrored: NDArray[np.bool_]
 
     across: Indices  # (computed patches, 4) the half-edge beyond each side, or -1 on a boundary
+    joints: NDArray[np.float32]  # (computed patches, 4, 3) where a tile's wall goes on beyond a
+    # boundary as its mirror image, the mirror's normal; and otherwise 0
     on_rim: NDArray[np.bool_]  # (computed patches, 4) whether each corner lies on a boundary
     fan: Indices  # (computed patches, 4) which fan each corner is the centre of
     fan_start: Indices  # (fans + 1,) where each fan's entries begin in `fan_corners`
@@ -33,7 +35,11 @@ class Seams(NamedTuple):
 
 
 def seams_of(
-    quads: Topology, corners: Indices, source: Indices, matrices: NDArray[np.float64]
+    quads: Topology,
+    corners: Indices,
+    source: Indices,
+    matrices: NDArray[np.float64],
+    joints: NDArray[np.float64],
 ) -> Seams:
     """`corners` is (computed patches, 4): each one's corners among the first-level `quads`."""
     centres, fan = np.unique(quads.corner_vertex[corners], return_inverse=True)
@@ -42,7 +48,15 @@ def seams_of(
     starts = np.append(np.searchsorted(quads.corner_vertex[meeting], centres), len(meeting))
     placing = source, matrices.astype(np.float32), np.linalg.det(matrices) < 0
     on_rim = np.isin(quads.corner_vertex[corners], quads.corner_vertex[quads.twin < 0])
-    return Seams(*placing, quads.twin[corners], on_rim, fan.reshape(-1, 4), starts, meeting)
+    return Seams(
+        *placing,
+        quads.twin[corners],
+        joints.astype(np.float32),
+        on_rim,
+        fan.reshape(-1, 4),
+        starts,
+        meeting,
+    )
 
 
 @inlined
@@ -114,3 +128,19 @@ def stitch(grids: Grids, seams: Seams) -> None:
                 flat[patch, c, at] if beyond < 0 else _copy_at(flat, seams, beyond // 4, c, inner)
             )
         flat[patch, c, start + outward - step] = flat[patch, c, start]
+
+    for patch, side in np.ndindex(patches, 4):
+        if seams.joints[patch, side].any():
+            _mirror_ring(flat[patch], width, side, seams.joints[patch, side])
+
+
+@inlined
+def _mirror_ring(grid: Any, width: int, side: int, normal: Any) -> None:
+    """Fill the ring beyond a side with the mirror image of the row inside it."""
+    start, step, outward = side_of(width, side)
+    for k in range(width - 2):
+        at, across = start + k * step, np.float32(0)
+        for c in range(3 * (len(grid) == 3)):
+            across += (grid[c, at - outward] - grid[c, at]) * normal[c]
+        for c in range(len(grid)):
+            grid[c, at + outward] = grid[c, at - outward] - np.float32(2) * across * normal[c]

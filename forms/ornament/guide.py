@@ -50,6 +50,14 @@ def guide_of(grids: Grids, seams: Seams, axis: int | None, is_ball: bool) -> Gui
     return Guide(*_measured(grids, seams, side, -1 if axis is None else axis, is_ball))
 
 
+def seen_from(guide: Guide, zone: Field) -> Guide:
+    """With one zone's own shares and usual spacing, so that the others do not move its ornament."""
+    area = guide.area * zone
+    area /= max(area.sum(), _TINY)
+    usual = float((area * np.minimum(*guide.spacing)).sum())
+    return guide._replace(area=area, usual_spacing=usual)
+
+
 @kernel
 def _measured(grids: Grids, seams: Seams, side: int, axis: int, is_ball: bool) -> Any:
     points = _smoothed_points(grids, seams, side)

@@ -18,7 +18,6 @@ from numpy.typing import NDArray
 from ..geometry.seams import Grids
 from ..jit import inlined, kernel
 from ..recipes.controls import Ornament, shares_of
-from .gates import gated
 from .guide import Field, Guide, smoothstep
 from .interpolation import Heights
 
@@ -32,11 +31,13 @@ _RIM_HEIGHT = 0.07  # of the quad's size
 def pierce(
     grids: Grids, heights: Heights, guide: Guide, sets: list[tuple[Ornament, Field]]
 ) -> Holes | None:
-    """Open the grids, and fade the relief into a moulding at each rim. None if nothing opened."""
+    """Open the grids, and fade the relief into a moulding at each rim. None if nothing opened.
+
+    Each set's ornament comes with its gate.
+    """
     side = heights.shape[1] - 1
     openings: dict[int, Field] = {}
-    for ornament, zone in sets:
-        gate = gated(guide, ornament, "openwork", zone)
+    for ornament, gate in sets:
         for level, share in shares_of(ornament["openwork_level"]):
             # One level's openings close before the next one's begin, as they would overlap.
             opening = gate * f32(ornament["openwork"] * max(2 * share - 1, 0))

@@ -35,7 +35,32 @@ def twist(
             turns = turns + (after - before) * ramp
         return turns
 
-    angle = 2 * np.pi * (turns_up_to(grids[:, axis]) - float(turns_up_to(0.0)))
+    _turn(grids, axis, turns_up_to(grids[:, axis]) - float(turns_up_to(0.0)))
+
+
+def twist_zones(
+    grids: Grids,
+    axis: int,
+    spans: Sequence[tuple[float, float]],
+    rates: Sequence[float],
+    unwinding: tuple[float, float] | None,
+) -> None:
+    """Each zone twists over its own span of the axis, by its rate in turns for each unit.
+
+    The top stays where it is. So does all below the `unwinding` span, which turns back.
+    """
+    places = np.unique([*spans, *filter(None, [unwinding])])
+    turns = sum(
+        rate * (places.clip(low, high) - high)
+        for (low, high), rate in zip(spans, rates, strict=True)
+    )
+    if unwinding is not None:
+        turns = np.where(places > unwinding[0], turns, 0)
+    _turn(grids, axis, np.interp(grids[:, axis], places, turns).astype(np.float32))
+
+
+def _turn(grids: Grids, axis: int, turns: Any) -> None:
+    angle = 2 * np.pi * turns
     cosine, sine = np.cos(angle), np.sin(angle)
     x, y = grids[:, (axis + 1) % 3], grids[:, (axis + 2) % 3]
     x[:], y[:] = cosine * x - sine * y, sine * x + cosine * y

@@ -5,14 +5,17 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from ..elements.tile import Tile
 from ..geometry.boundary import Boundary
 from ..geometry.cage import Axis, Cage
 from .dials import Dials
+from .element_plans import element_ranges
 from .ornate import ornate_dials, ornate_ranges
 from .space import Space
 from .weights import MAX_LEVELS
 
 _QUADS = 400_000
+_LEAST_FOR_ELEMENTS = 6  # levels, which their mouldings and motifs need
 
 # A range is crispness × _CRISP ± taper × _WIDTH. Both tables run over the cube's levels: early
 # levels shape the form, and late ones would only print their grid on it.
@@ -47,7 +50,9 @@ _STYLES = {
 
 def default_levels(cage: Cage) -> int:
     """The count that comes nearest to 400,000 quads."""
-    return int(np.clip(1 + round(np.log2(_QUADS / cage.quads_after(1)) / 2), 1, MAX_LEVELS))
+    shown = len(cage.element.places) if isinstance(cage.element, Tile) else 1  # as a wall
+    levels = 1 + round(np.log2(_QUADS / shown / cage.quads_after(1)) / 2)
+    return int(np.clip(levels, _LEAST_FOR_ELEMENTS if cage.element else 1, MAX_LEVELS))
 
 
 def default_space(
@@ -65,16 +70,22 @@ def default_space(
     """
     style = _style_of(cage)
     stops = style.stops
+    if cage.zones is not None and sets is None and axis is None:
+        stops = (0.0,) * len(cage.zones.names)
     if sets is None and axis is not None and len(stops) == 1:
         sets = 3
     if sets is not None and sets != len(stops):
         stops = tuple(np.linspace(0, 1, sets).round(3).tolist())
     usual = default_levels(cage)
     levels = levels or usual
+    along = (axis or cage.up) if len(set(stops)) > 1 else None
+    if cage.element is not None:
+        low, high, dials = element_ranges(cage, levels, len(stops), along is None)
+        dials = dials if ornament else Dials.named(len(stops))
+        return Space(cage, low, high, style.boundary, along, stops, dials)
     ranges = ornate_ranges(cage, levels, usual) if ornament else _ranges(style, levels)
     dials = ornate_dials(cage, levels, usual, len(stops)) if ornament else Dials.named(len(stops))
     low, high = (np.repeat(bound[None], len(stops), axis=0) for bound in ranges)
-    along = (axis or cage.up) if len(stops) > 1 else None
     return Space(cage, low, high, boundary or style.boundary, along, stops, dials)
 
 

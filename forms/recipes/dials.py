@@ -10,7 +10,7 @@
 Every dial is continuous, so that nearby bytes give nearby forms.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from types import MappingProxyType
@@ -77,6 +77,12 @@ class Dials(ReadOnlyArrays):
             checked_ornament({k: v[end] for k, v in pairs.items()}, sets) for end in (0, 1)
         )
         return cls(low, high, np.array([[absent.get(name, 0.0) for name in CONTROL_NAMES]] * sets))
+
+    @classmethod
+    def stacked(cls, sets: Sequence["Dials"]) -> "Dials":
+        """The sets of each in turn."""
+        names = "low", "high", "absent"
+        return cls(*(np.vstack([getattr(one, name) for one in sets]) for name in names))
 
     @property
     def has_ornament(self) -> bool:

@@ -13,19 +13,21 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import FailFast, Field, create_model
 
+from ..elements.kinds import element_cage
 from ..errors import VenustasError, blaming
 from ..frozen import ReadOnlyArrays
 from ..geometry.boundary import Boundary
 from ..geometry.builtin import builtin_cage
 from ..geometry.cage import Axis, Cage, Up
+from ..geometry.zones import Joins, Zones
 from ..io.schema import Schema, validated
 from ..io.textfile import check_format, parse_json, read_text
-from .checks import checked_layout, checked_weights
+from .checks import check_ornament_suits, checked_layout, checked_weights, zone_names_of
 from .controls import CONTROL_NAMES, SWITCHES, Ornament
 from .ornament import checked_ornament, ornament_json, without_idle
 from .weights import AFTER_FIRST_LEVEL, MAX_LEVELS, MAX_SETS, MAX_WEIGHT, NAMES
 
-FORMAT = 2  # a recipe that needs nothing of it is still written as format 1
+FORMAT = 3  # a recipe is written in the earliest format that can hold it
 MAX_FILE_BYTES = 50_000_000
 
 Weight = Annotated[float, Field(ge=-MAX_WEIGHT, le=MAX_WEIGHT)]
@@ -34,10 +36,24 @@ _Level: Any = create_model("Level", __base__=Schema, **_WEIGHT_FIELDS)
 _Levels = Annotated[list[_Level], Field(min_length=1, max_length=MAX_LEVELS)]
 
 
-class _Set(Schema):
-    at: Annotated[float, Field(ge=0, le=1)]
+class _Zone(Schema):
     levels: _Levels
     ornament: dict[str, Any] = Field(default_factory=dict)
+
+
+class _Set(_Zone):
+    at: Annotated[float, Field(ge=0, le=1)]
+
+
+class _Zones(Schema):
+    names: list[str]
+    faces: Annotated[list[int], FailFast()]
+    joins: Joins = "crisp"
+
+
+class _NamedCage(Schema):
+    name: str
+    silhouette: float | str
 
 
 class _InlineCage(Schema):
@@ -47,23 +63,27 @@ class _InlineCage(Schema):
     up: Up = "z"
     creases: list[Any] = Field(default_factory=list)
     locks: list[Any] = Field(default_factory=list)
+    zones: _Zones | None = None
+    silhouette: float | str | None = None
 
 
 class _RecipeFile(Schema):
-    format: Literal[1, 2]
+    format: Literal[1, 2, 3]
     cage: Any
     boundary: Annotated[Boundary, Field(strict=False)] = Boundary.FREE
     levels: _Levels | None = None
     ornament: dict[str, Any] = Field(default_factory=dict)
     axis: Axis | None = None
     sets: Annotated[list[_Set], Field(min_length=2, max_length=MAX_SETS)] | None = None
+    zones: dict[str, _Zone] | None = None
 
 
 @dataclass(frozen=True, eq=False)
 class Recipe(ReadOnlyArrays):
     """A cage, a boundary mode, weights of shape (sets, levels, 7), and ornament.
 
-    With more than one set, `stops` holds each set's position along `axis`, from 0 to 1.
+    With more than one set, `stops` holds each set's position along `axis`, from 0 to 1; or
+    there is no axis, and each set belongs to one of the cage's zones.
     `ornament` may be given by name, as `{"fine_depth": 1}` or as one such mapping for each set; it
     is kept as (sets, controls) numbers.
 
@@ -82,6 +102,7 @@ class Recipe(ReadOnlyArrays):
         weights = checked_weights(self.weights, "the weights")
         layout = checked_layout(self.cage, self.boundary, self.axis, self.stops, len(weights))
         ornament = without_idle(checked_ornament(self.ornament, len(weights)))
+        check_ornament_suits(self.cage, ornament)
         self._set(weights=weights, ornament=ornament, **layout)
 
     @classmethod
@@ -104,37 +125,68 @@ class Recipe(ReadOnlyArrays):
         """Check and read the parsed content of a recipe file. `cage` stands in for its own."""
         check_format(data, FORMAT)
         file = validated(_RecipeFile, data)
-        if file.levels is not None and file.sets is None and file.axis is None:
-            sets = [_Set(at=0.0, levels=file.levels)]
-        elif file.levels is None and file.sets is not None and file.axis is not None:
-            sets = file.sets
-        else:
-            raise VenustasError('a recipe needs either "levels", or both "axis" and "sets"')
+        given = [key for key in ("levels", "zones", "axis", "sets") if getattr(file, key)]
+        if given not in (["levels"], ["zones"], ["axis", "sets"]):
+            raise VenustasError(
+                'a recipe needs either "levels", "zones", or both "axis" and "sets"'
+            )
+        cage = cage or cage_from_json(file.cage)
+        zones = (
+            _in_order(file.zones, cage)
+            if file.zones
+            else [_Zone(levels=file.levels)]
+            if file.levels
+            else []
+        )
+        sets = file.sets or [_Set(at=0.0, **dict(zone)) for zone in zones]
         if len({len(one.levels) for one in sets}) > 1:
             raise VenustasError("every set needs the same number of levels")
         stops = tuple(one.at for one in sets)
         weights = [[list(level.model_dump().values()) for level in one.levels] for one in sets]
-        cage = cage or cage_from_json(file.cage)
         ornament = [file.ornament | one.ornament for one in sets]
         return cls(cage, np.array(weights), file.boundary, file.axis, stops, ornament)
 
     def to_json(self, *, with_cage: bool = True) -> dict[str, Any]:
         """The content of a recipe file, with zero weights and idle ornament left out."""
         cage = self.cage.to_json() if with_cage else self.cage.key
-        is_plain = not (self.has_ornament or self.cage.has_tags)
-        return {"format": 1 if is_plain else FORMAT, "cage": cage, **self._besides_cage(True)}
+        number = format_for(self.cage, self.has_ornament)
+        return {"format": number, "cage": cage, **self._besides_cage(True)}
 
     def to_text(self) -> str:
         """A recipe file's text, with one level to a line."""
         lines = [f' "{key}": {json.dumps(value)}' for key, value in self.to_json().items()]
         text = ",\n".join(lines).replace("[{", "[\n  {").replace("}, {", "},\n  {")
         text = text.replace('], "ornament"', '],\n  "ornament"')
-        return "{\n" + text + "\n}\n"
+        for name in self.zone_names:
+            text = text.replace(f'"{name}": {{"levels"', f'\n  "{name}": {{"levels"')
+        return "{\n" + text.replace(" \n", "\n") + "\n}\n"
 
     def on(self, cage: Cage) -> "Recipe":
-        """The same weights on another cage. Sets that ran upward still run upward."""
-        moved = replace(self, cage=cage)
-        return replace(moved, axis=cage.up) if self.axis == self.cage.up else moved
+        """The same weights on another cage. Sets that ran upward still run upward.
+
+        Zones stay zones if the cage has the same ones, and otherwise become such sets.
+        """
+        if self.zone_names and (cage.zones is None or cage.zones.names != self.zone_names):
+            stops = tuple(np.linspace(0, 1, len(self.stops)).round(3).tolist())
+            return replace(self, cage=cage, axis=cage.up, stops=stops)
+        return replace(self, cage=cage, axis=cage.up if self.axis == self.cage.up else self.axis)
+
+    @property
+    def zone_names(self) -> tuple[str, ...]:
+        """The zone of each set, if it has zones."""
+        return zone_names_of(self.cage, self.axis, len(self.stops))
+
+    def with_zone(self, name: str, other: "Recipe") -> "Recipe":
+        """With another form's weights and ornament in one zone: its capital, say, on this shaft."""
+        for recipe in (self, other):
+            if name not in recipe.zone_names:
+                have = ", ".join(recipe.zone_names) or "none"
+                raise VenustasError(f"{recipe.id} has no zone {name!r:.40}; it has {have}")
+        here, there = self.zone_names.index(name), other.zone_names.index(name)
+        weights, ornament = self.weights.copy(), self.ornament.copy()
+        weights[here] = other.with_levels(self.levels).weights[there]
+        ornament[here] = other.ornament[there]
+        return replace(self, weights=weights, ornament=ornament)
 
     @property
     def levels(self) -> int:
@@ -195,6 +247,8 @@ class Recipe(ReadOnlyArrays):
         for part, ornament in zip(parts, self.ornaments, strict=True):
             if named := ornament_json(ornament, with_defaults=with_defaults):
                 part["ornament"] = named
+        if self.zone_names:
+            return data | {"zones": dict(zip(self.zone_names, parts, strict=True))}
         if self.axis is None:
             return data | parts[0]
         placed = [{"at": at, **part} for at, part in zip(self.stops, parts, strict=True)]
@@ -211,5 +265,26 @@ def cage_from_json(data: Any) -> Cage:
     if isinstance(data, str):
         return builtin_cage(data)
     with blaming("cage"):
+        if isinstance(data, dict) and "element" in data:
+            return element_cage(data["element"], **{k: data[k] for k in data.keys() - {"element"}})
+        if isinstance(data, dict) and "name" in data:
+            named: Any = validated(_NamedCage, data)
+            return replace(builtin_cage(named.name), silhouette=named.silhouette)
         inline = validated(_InlineCage, data)
-    return Cage(**dict(inline))
+        zones = inline.zones and Zones(**dict(inline.zones))
+    return Cage(**dict(inline) | {"zones": zones})
+
+
+def format_for(cage: Cage, has_ornament: bool) -> int:
+    """The earliest format of a recipe, or of study.toml, that holds such forms."""
+    return 3 if cage.is_fitted else 2 if has_ornament or cage.has_tags else 1
+
+
+def _in_order(zones: dict[str, _Zone], cage: Cage) -> list[_Zone]:
+    names = cage.zones.names if cage.zones else ()
+    if set(zones) != set(names):
+        raise VenustasError(
+            f"the recipe's zones are {', '.join(zones):.200}, but its cage's are "
+            f"{', '.join(names) or 'none'}"
+        )
+    return [zones[name] for name in names]

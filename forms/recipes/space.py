@@ -11,7 +11,7 @@ from ..errors import VenustasError
 from ..frozen import ReadOnlyArrays, frozen_numbers
 from ..geometry.boundary import Boundary
 from ..geometry.cage import Axis, Cage
-from .checks import checked_layout, checked_weights
+from .checks import check_ornament_suits, checked_layout, checked_weights, zone_names_of
 from .controls import CONTROL_NAMES
 from .dials import Dials
 from .ornament import is_idle
@@ -52,7 +52,13 @@ class Space(ReadOnlyArrays):
         if not isinstance(self.dials, Dials) or len(self.dials.low) != len(low):
             raise VenustasError("a space needs dials for each of its sets")
         layout = checked_layout(self.cage, self.boundary, self.axis, self.stops, len(low))
+        check_ornament_suits(self.cage, self.dials.low, self.dials.high)
         self._set(low=low, high=high, **layout)
+
+    @property
+    def zone_names(self) -> tuple[str, ...]:
+        """The zone of each set, if it has zones."""
+        return zone_names_of(self.cage, self.axis, len(self.stops))
 
     @cached_property
     def bounds(self) -> Values:

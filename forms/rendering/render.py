@@ -58,25 +58,28 @@ def render(
     shot = shot_of(surface_of(recipe), view, rows, columns, turn)
     with _resolved(shot, renderer) as (normals, triangles, planes):
         maps = maps_of(shot, normals, triangles, planes, SAMPLES * REDUCTION)
-        return Rendering(_picture(planes), maps)
+        return Rendering(_picture(shot, planes), maps)
 
 
 def photograph(shot: Shot) -> Pixels:
     """The picture of any shot, with no maps."""
     with _resolved(shot, "numba") as (_, _, planes):
-        return _picture(planes)
+        return _picture(shot, planes)
 
 
-def _picture(planes: Planes) -> Pixels:
+def _picture(shot: Shot, planes: Planes) -> Pixels:
     # A tent filter: smoother than a box on slanted edges, and it cannot ring.
     size = planes.shape[2] // SAMPLES, planes.shape[1] // SAMPLES
-    return np.asarray(Image.fromarray(shade(planes)).resize(size, Image.Resampling.BILINEAR))
+    return np.asarray(
+        Image.fromarray(shade(planes, shot.light)).resize(size, Image.Resampling.BILINEAR)
+    )
 
 
 def draft(recipe: Recipe, view: View, renderer: Renderer = "numba") -> Pixels:
     """The judge's input, from a sixteenth of the samples that `render` takes."""
-    with _resolved(_draft_shot(recipe, view), renderer) as (_, _, planes):
-        return down_sampled(shade(planes), _DRAFT_SAMPLES)
+    shot = _draft_shot(recipe, view)
+    with _resolved(shot, renderer) as (_, _, planes):
+        return down_sampled(shade(planes, shot.light), _DRAFT_SAMPLES)
 
 
 def draft_with_maps(
@@ -85,7 +88,7 @@ def draft_with_maps(
     shot = _draft_shot(recipe, view)
     with _resolved(shot, renderer) as (normals, triangles, planes):
         maps = maps_of(shot, normals, triangles, planes, _DRAFT_SAMPLES)
-        return down_sampled(shade(planes), _DRAFT_SAMPLES), maps
+        return down_sampled(shade(planes, shot.light), _DRAFT_SAMPLES), maps
 
 
 def _draft_shot(recipe: Recipe, view: View) -> Shot:

@@ -14,10 +14,10 @@ from ..io.picturefile import BACKGROUND
 from ..jit import inlined, kernel
 from .samples import Planes
 from .scratch import scratch
+from .view import STUDIO, Light
 
 _DISTANCES = (1 / 128, 1 / 64, 1 / 32, 1 / 16, 1 / 8)  # in frames
 _DIRECTIONS = 8  # in which occlusion is looked for, at each distance
-_KEY = (-0.52, -0.56, 0.645)  # toward the light: up, to the left and in front
 _FILL = (0.8, 0.1, 0.59)  # toward a weak light on the right, which casts no shadow
 
 
@@ -76,12 +76,14 @@ def _occlude(
 
 
 @kernel
-def _shadow(depth: Planes, spans: Any, blurred: Planes, distance: float, shadow: Planes) -> None:
+def _shadow(
+    depth: Planes, spans: Any, blurred: Planes, distance: float, light: Light, shadow: Planes
+) -> None:
     """Raise `shadow` where the surface at that distance toward the key light stands in its way."""
     rows, columns = depth.shape
-    flat = np.hypot(_KEY[0], _KEY[1])
-    dx, dy = round(distance * _KEY[0] / flat), round(distance * _KEY[1] / flat)
-    per_distance, ray = f32(1 / np.hypot(dx, dy)), f32(_KEY[2] / flat)
+    flat = np.hypot(light.x, light.y)
+    dx, dy = round(distance * light.x / flat), round(distance * light.y / flat)
+    per_distance, ray = f32(1 / np.hypot(dx, dy)), f32(light.z / flat)
     for row in range(-dy, rows):
         start, end = _overlap(spans[row], dx, columns)
         z, other, out = depth[row, start:], blurred[row + dy, start + dx :], shadow[row, start:]
@@ -93,26 +95,26 @@ def _shadow(depth: Planes, spans: Any, blurred: Planes, distance: float, shadow:
 
 
 @inlined
-def _brightness(nx: Any, ny: Any, nz: Any, ambient: Any, shadow: Any) -> Any:
+def _brightness(nx: Any, ny: Any, nz: Any, ambient: Any, shadow: Any, light: Light) -> Any:
     """The grey level of plaster, for a display of gamma 2."""
-    toward_key = nx * f32(_KEY[0]) + ny * f32(_KEY[1]) + nz * f32(_KEY[2])
+    toward_key = nx * f32(light.x) + ny * f32(light.y) + nz * f32(light.z)
     toward_fill = nx * f32(_FILL[0]) + ny * f32(_FILL[1]) + nz * f32(_FILL[2])
     key = max(toward_key * f32(0.87) + f32(0.13), f32(0))
     lit = f32(1) - shadow * shadow * (f32(3) - f32(2) * shadow)
-    direct = f32(0.74) * key * np.sqrt(key) * lit * (f32(0.35) + f32(0.65) * ambient)
+    direct = f32(light.strength) * key * np.sqrt(key) * lit * (f32(0.35) + f32(0.65) * ambient)
     room = f32(0.16) - f32(0.07) * ny + f32(0.11) * max(toward_fill, f32(0))
     return f32(255) * np.sqrt(direct + room * ambient + f32(0.01))
 
 
-def shade(planes: Planes) -> NDArray[np.uint8]:
+def shade(planes: Planes, light: Light = STUDIO) -> NDArray[np.uint8]:
     """Each sample's grey level, from (4, rows, columns) depth and normal."""
     with scratch(*planes.shape) as work:
-        return _shade(planes, *work)
+        return _shade(planes, light, *work)
 
 
 @kernel
 def _shade(
-    planes: Planes, blurred: Planes, spare: Planes, ambient: Planes, shadow: Planes
+    planes: Planes, light: Light, blurred: Planes, spare: Planes, ambient: Planes, shadow: Planes
 ) -> NDArray[np.uint8]:
     _, rows, columns = planes.shape
     frame = np.sqrt(rows * columns)
@@ -135,14 +137,14 @@ def _shade(
             _blur(blurred, step, spare)
             step *= 2
         _occlude(planes, spans, blurred, distance, scale % 2 / 2, ambient)
-        _shadow(planes[0], spans, blurred, distance, shadow)
-        _shadow(planes[0], spans, blurred, distance * 1.41, shadow)
+        _shadow(planes[0], spans, blurred, distance, light, shadow)
+        _shadow(planes[0], spans, blurred, distance * 1.41, light, shadow)
 
     greys = np.empty((rows, columns), np.uint8)
     for row in range(rows):
         nx, ny, nz = planes[1, row], planes[2, row], planes[3, row]
         open_share, shaded, line = ambient[row], shadow[row], greys[row]
         for k in range(columns):
-            grey = _brightness(nx[k], ny[k], nz[k], open_share[k], shaded[k])
+            grey = _brightness(nx[k], ny[k], nz[k], open_share[k], shaded[k], light)
             line[k] = np.int32(min(grey + f32(0.5), f32(255))) if nz[k] > 0 else BACKGROUND
     return greys

@@ -8,20 +8,26 @@ at (column, row). Visibility gives each sample the triangle that shows there, or
                                                                     | half 1 `.    |
 """
 
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ..elements.tile import Tile
+from ..geometry.boundary import Boundary
+from ..geometry.cage import Cage
 from ..jit import kernel
+from ..subdivision.ground import wall_of
 from ..subdivision.mesh import rims_of
-from ..subdivision.patches import Patches
+from ..subdivision.patches import Patches, patches_of
 from ..subdivision.surface import Surface
-from .view import View
+from .view import RAKING, STUDIO, Light, View
 
 FILL = 0.92  # of the frame's width or height
 TILE = 4  # quads along the side of a tile, the unit in which hidden parts are skipped
+_MOST_QUADS = 4  # to a sample, in a wall of tiles: finer ones would not show
 _NO_HOLES = np.zeros((0, 0, 0), np.bool_)
 
 
@@ -35,21 +41,35 @@ class Shot(NamedTuple):
     rows: int
     columns: int  # to be drawn: only the left half, where the right half mirrors it
     frame_columns: int
+    light: Light = STUDIO
 
 
 def shot_of(
-    surface: Surface, view: View, rows: int, columns: int, turn: View | None = None
+    surface: Surface,
+    view: View,
+    rows: int,
+    columns: int,
+    turn: View | None = None,
+    *,
+    alone: bool = False,
 ) -> Shot:
     """Fit a surface to a frame of samples.
 
     With `turn`, it is seen from there, but no larger than in `view`, so that turning never jumps.
+    All forms of an element share one scale. A tile is shown in a wall, unless it is `alone`.
     """
-    patches = surface.patches
+    patches, element = surface.patches, surface.patches.cage.element
+    places = np.zeros((1, 3))
+    if isinstance(element, Tile) and not alone:
+        places = element.places
     tiles = _tile_boxes(surface.grids, min(TILE, surface.side))
     scale = np.inf
     for camera in (view,) if turn is None else (view, turn):
         matrices, is_mirrored = _seen_from(patches, camera)
-        low, high = _bounds(surface.grids, tiles, patches.source, matrices)
+        if element is None:
+            low, high = _bounds(surface.grids, tiles, patches.source, matrices)
+        else:
+            low, high = _element_bounds(patches.cage, camera, len(places))
         size = np.maximum(high - low, 1e-6)
         scale = min(scale, FILL * columns / size[0], FILL * rows / size[1])
 
@@ -59,7 +79,44 @@ def shot_of(
     drawn = (columns + 1) // 2 if is_mirrored else columns
     rims = rims_of(patches, surface.side)
     holes = _NO_HOLES if surface.holes is None else surface.holes
-    return Shot(surface.grids, patches.source, transforms, tiles, rims, holes, rows, drawn, columns)
+    shot = Shot(surface.grids, patches.source, transforms, tiles, rims, holes, rows, drawn, columns)
+    if not isinstance(element, Tile):
+        return shot
+    if not alone:
+        steps = np.zeros((len(places), 1, 3, 4), np.float32)
+        steps[:, 0, :, 3] = places @ camera.axes("z").T * scale / patches.cage.radius
+        shot = shot._replace(
+            source=np.tile(patches.source, len(places)),
+            transforms=(transforms + steps).reshape(-1, 3, 4),
+            rims=rims_of(_in_wall(patches, element), surface.side),
+        )
+        while (
+            len(shot.source) * (shot.grids.shape[2] - 3) ** 2 > _MOST_QUADS * rows * columns
+            and shot.grids.shape[2] > 2 * TILE
+        ):
+            shot = coarser(shot)
+    return shot._replace(light=RAKING)
+
+
+@lru_cache(maxsize=4)
+def _in_wall(patches: Patches, tile: Tile) -> Patches:
+    """The wall's patches, mirrored as each tile's own are, so that its joints are welded too."""
+    wall = patches_of(wall_of(tile), Boundary.FREE, None)
+    return replace(wall, mirrored=np.tile(patches.mirrored, len(tile.places)))
+
+
+@lru_cache(maxsize=8)
+def _element_bounds(cage: Cage, camera: View, count: int) -> tuple[NDArray[Any], NDArray[Any]]:
+    """The box around all that an element's forms may fill, or `count` of them in a wall."""
+    assert cage.element is not None
+    if isinstance(cage.element, Tile):
+        plan = (cage.element.places[:count, None] + cage.vertices).reshape(-1, 3)
+    else:
+        angles = np.linspace(0, 2 * np.pi, 64, endpoint=False)
+        plan = np.column_stack([np.cos(angles), np.sin(angles), angles]) * cage.element.box / 2
+    ends = [plan * [1, 1, 0] + [0, 0, height] for height in (0, cage.element.box[2])]
+    seen = (np.vstack(ends) - cage.centre) / cage.radius @ camera.axes("z").T
+    return seen.min(axis=0), seen.max(axis=0)
 
 
 def zoomed(shot: Shot, row: float, column: float, zoom: float, side: int) -> Shot:

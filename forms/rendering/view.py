@@ -1,11 +1,12 @@
 """The view: how a form is photographed. Pictures of unlike views are never compared."""
 
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ..elements.tile import Tile
 from ..geometry.cage import Cage, Up
 
 Renderer = Literal["numba", "pyrender"]  # the visibility engines, which draw alike
@@ -14,6 +15,19 @@ SHADING = 1  # rises whenever framing or shading changes what a picture looks li
 REDUCTION = 8  # pixels of the voters' picture along one pixel of the judge's input
 # Frames of about the same pixel count, whose sides the judge can halve four times.
 FRAMES = ((512, 512), (256, 1024), (1024, 256), (384, 640), (640, 384))
+
+
+class Light(NamedTuple):
+    """The key light: the direction toward it, along the camera's axes, and its strength."""
+
+    x: float
+    y: float
+    z: float
+    strength: float
+
+
+STUDIO = Light(-0.52, -0.56, 0.645, 0.74)  # up, to the left and in front
+RAKING = Light(-0.58, -0.71, 0.4, 1.05)  # low across a wall, so that shallow relief casts shadows
 
 
 @dataclass(frozen=True)
@@ -63,6 +77,11 @@ def default_view(cage: Cage) -> View:
     """A three-quarter view, or a flat cage's broad side, in the frame that the cage fills best."""
     if cage.name is not None:
         return _BUILT_IN[cage.name]
+    if isinstance(cage.element, Tile):
+        return View(0, 90)
+    if cage.element is not None:
+        wide, _, tall = cage.element.box
+        return _framed(View(0, 0 if cage.element.kind in ("column", "turning") else 12), wide, tall)
     across, upright, deep = np.ptp(cage.vertices @ View(0, 0).axes(cage.up).T, axis=0)
     thin = 0.3 * np.median([across, upright, deep])
     if min(across, upright, deep) >= thin:
@@ -77,6 +96,10 @@ def default_view(cage: Cage) -> View:
         camera = View(0, 0) if deep < thin else View(90, 0) if across < thin else View(0, 90)
         camera = _facing_the_front(camera, cage)
     wide, tall, _ = np.ptp(cage.vertices @ camera.axes(cage.up).T, axis=0) + 0.25 * cage.radius
+    return _framed(camera, wide, tall)
+
+
+def _framed(camera: View, wide: float, tall: float) -> View:
     width, height = min(FRAMES, key=lambda frame: abs(np.log(frame[0] * tall / (frame[1] * wide))))
     return replace(camera, width=width, height=height)
 

@@ -35,6 +35,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ..elements.tile import Tile
 from ..geometry.boundary import Boundary, boundary_planes, squeezed_directions
 from ..geometry.cage import Axis, Cage
 from ..geometry.polygons import area_vectors, tables_of
@@ -88,6 +89,7 @@ class Patches:
     first_level: Topology  # of the quads that the first level makes
 
     # For each computed patch:
+    computed: Indices  # which first-level quad it is
     seeds: Indices  # (4, 4) the first-level points that fill its grid
     open_sides: NDArray[np.bool_]  # (4,) which sides lie on the cage's boundary
     fan_points: Indices  # (4, 3) each corner, and its ring points across the sides after and before
@@ -113,16 +115,19 @@ class Patches:
 def patches_of(cage: Cage, boundary: Boundary, axis: Axis | None, twisted: bool = False) -> Patches:
     """Cut a cage into patches, using only the symmetries that a form on it will have.
 
-    Those keep the cage's tags, each point's position along the `axis` of the sets, and any twist.
+    Those keep the cage's tags and zones, each point's position along the `axis` of the sets, and
+    any twist.
     """
     xyz = (cage.vertices - cage.centre) / cage.radius
     points = np.column_stack([xyz, _axis_position(xyz, axis)])
     mesh = tables_of(cage.faces)
     edge_tags, vertex_tags = sharpness_of(cage.creases, cage.locks, mesh)
+    zone = np.array(cage.zones.faces if cage.zones else [0] * len(cage.faces))[mesh.corner_face]
     found = [
         (matrix, image)
         for matrix, image in symmetries(points, mesh)
         if keeps_tags(matrix, image, mesh, edge_tags, vertex_tags)
+        and (zone[image] == zone).all()
         and (not twisted or _keeps_twist(matrix, "xyz".index(axis or cage.up)))
     ]
     group = np.array([matrix for matrix, _ in found])
@@ -136,6 +141,8 @@ def patches_of(cage: Cage, boundary: Boundary, axis: Axis | None, twisted: bool 
     side_tags[:, 3] = side_tags[mesh.preceding, 0]
     corner_tags[:, 0] = vertex_tags[mesh.corner_vertex]
     fans, fan_seeds, fan_points = _fans(quads, corners, side_tags.ravel(), corner_tags.ravel())
+    joints = _joints(xyz, mesh) * isinstance(cage.element, Tile)
+    positions = at_patch_corners(points[mesh.corner_vertex, 3], mesh)
     planes = boundary_planes(xyz, mesh) if boundary is Boundary.FIXED else np.empty((0, 3))
     return Patches(
         cage=cage,
@@ -151,11 +158,12 @@ def patches_of(cage: Cage, boundary: Boundary, axis: Axis | None, twisted: bool 
         is_ball=_is_ball(xyz, mesh),
         symmetries=group,
         first_level=quads,
+        computed=computed,
         seeds=fan_seeds[fan_points].reshape(-1, 12)[:, _SEED_ORDER],
         open_sides=quads.twin[corners] < 0,
         fan_points=fan_points,
-        positions=_corner_positions(points[:, 3], mesh)[computed].astype(np.float32),
-        seams=seams_of(quads, corners, source, group[symmetry]),
+        positions=positions[computed].astype(np.float32),
+        seams=seams_of(quads, corners, source, group[symmetry], joints[computed]),
         fans=fans,
         fan_seeds=fan_seeds,
         source=source,
@@ -181,9 +189,18 @@ def _is_ball(xyz: NDArray[np.float64], mesh: Topology) -> bool:
     return bool((mesh.twin >= 0).all() and ((area_vectors(xyz, mesh) * sums).sum(axis=1) > 0).all())
 
 
-def _corner_positions(along: NDArray[np.float64], mesh: Topology) -> NDArray[np.float64]:
-    """(first-level quads, 4) positions along the axis at V, A, C and B."""
-    here = along[mesh.corner_vertex]
+def _joints(xyz: NDArray[np.float64], mesh: Topology) -> NDArray[np.float64]:
+    """(first-level quads, 4, 3) for a tile: the normal of the edge that each open side lies on."""
+    middles = xyz[mesh.corner_vertex] + xyz[mesh.corner_vertex[mesh.following]]
+    lengths = np.maximum(np.linalg.norm(middles, axis=1), 1e-30)
+    joints = np.zeros((len(middles), 4, 3))
+    joints[:, 0] = middles * ((mesh.twin < 0) / lengths)[:, None]
+    joints[:, 3] = joints[mesh.preceding, 0]
+    return joints
+
+
+def at_patch_corners(here: NDArray[np.float64], mesh: Topology) -> NDArray[np.float64]:
+    """(first-level quads, 4) values at V, A, C and B, from one at each corner of the cage."""
     face = (np.bincount(mesh.corner_face, here) / np.diff(mesh.face_start))[mesh.corner_face]
     ahead, behind = (here + here[mesh.following]) / 2, (here + here[mesh.preceding]) / 2
     return np.stack([here, ahead, face, behind], axis=1)

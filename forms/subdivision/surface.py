@@ -5,24 +5,22 @@ from functools import lru_cache
 
 import numpy as np
 
-from ..errors import VenustasError
+from ..elements.turned import Turned
 from ..geometry.cage import Cage
-from ..geometry.seams import Grids, stitch
-from ..jit import kernel
+from ..geometry.seams import Grids
 from ..memory import require_memory
-from ..ornament.gates import gated, zones_of
+from ..ornament.gates import zones_of
 from ..ornament.guide import guide_of
-from ..ornament.interpolation import blend_in, raise_by
-from ..ornament.openwork import Holes, pierce
-from ..ornament.relief import add_relief
-from ..ornament.twist import twist
+from ..ornament.openwork import Holes
+from ..ornament.twist import twist, twist_zones
 from ..recipes.controls import CARVING
 from ..recipes.recipe import Recipe
+from .carving import Placed, carve
+from .fitted import fitted_grids
 from .patches import Patches, patches_of
-from .refine_grids import refine_grids
-from .refine_polygons import refine_fans, refine_mesh
+from .refining import refined
 from .rule import confine_grids
-from .weighting import CREASE, Weighting, weighting_of
+from .weighting import weighting_of
 
 # What the hungriest use of a form, writing a mesh file, takes.
 BYTES_PER_QUAD = 250
@@ -57,69 +55,42 @@ def patches_for(recipe: Recipe) -> Patches:
 def surface_of(recipe: Recipe) -> Surface:
     """Subdivide one patch of each orbit, and carve its ornament."""
     check_levels(recipe.cage, recipe.levels)
-    patches, holes = patches_for(recipe), None
-    grids = _refined(patches, weighting_of(recipe))
-    is_carved = recipe.uses(*CARVING)
-    if is_carved:
-        holes = _carve(grids, recipe, patches)
+    patches = patches_for(recipe)
+    grids, holes = (fitted_grids if recipe.cage.is_fitted else _free_grids)(recipe, patches)
     if recipe.uses("twist"):
-        axis = "xyz".index(recipe.axis or recipe.cage.up)
-        ends = float(patches.points[axis].min()), float(patches.points[axis].max())
-        turns = [ornament["twist"] for ornament in recipe.ornaments]
-        twist(grids, axis, ends, recipe.stops, turns)
-    if is_carved or recipe.uses("twist"):
+        _twist(grids, recipe, patches)
+    if recipe.uses(*CARVING, "twist") or recipe.cage.is_fitted:
         confine_grids(grids.reshape(len(grids), 3, -1), patches.limits)
     return Surface(patches, grids, holes)
 
 
-def _refined(patches: Patches, weighting: Weighting) -> Grids:
-    levels, limits = len(weighting.table), patches.limits
-    first = refine_mesh(patches.points, patches.mesh, patches.tags, weighting, limits)
-    grids = first.take(patches.seeds.ravel(), axis=1).astype(np.float32)
-    if levels == 1:
-        grids = np.ascontiguousarray(grids[:3].reshape(3, -1, 16).swapaxes(0, 1))
-    else:
-        fans = refine_fans(first.take(patches.fan_seeds, axis=1), patches.fans, weighting, limits)
-        sides = patches.open_sides, patches.tags.sides
-        grids = refine_grids(grids, fans, patches.fan_points, *sides, weighting.narrowed(), limits)
-    if _growth(weighting) > 1e6 and not np.abs(grids).max() < 1e6:
-        raise VenustasError(
-            "these weights throw the form over a million cage radii; use smaller ones"
-        )
-    width = 2 ** (levels - 1) + 3
-    return grids.reshape(-1, 3, width, width)
-
-
-@kernel
-def _growth(weighting: Weighting) -> float:
-    """No level moves a point by more than a few times its weights, so modest ones need no scan."""
-    growth = 1.0
-    for sets in weighting.table:
-        step = 1.0
-        for column in range(CREASE):
-            step += np.abs(sets[:, column]).max()
-        growth *= step
-    return growth
-
-
-def _carve(grids: Grids, recipe: Recipe, patches: Patches) -> Holes | None:
-    """Echo, relief and openwork, in place. All three follow the surface as it was before them."""
+def _free_grids(recipe: Recipe, patches: Patches) -> tuple[Grids, Holes | None]:
+    grids = refined(patches, weighting_of(recipe))
+    if not recipe.uses(*CARVING):
+        return grids, None
     axis = "xyz".index(recipe.axis) if recipe.axis else None
     guide = guide_of(grids, patches.seams, axis, patches.is_ball)
     zones = zones_of(guide, patches.positions, recipe.stops)
-    sets = list(zip(recipe.ornaments, zones, strict=True))
-    if recipe.uses("echo"):
-        gates = [
-            gated(guide, ornament, "echo", zone) for ornament, zone in sets if ornament["echo"]
-        ]
-        blend_in(grids, _refined(patches, weighting_of(recipe, echoed=True)), np.sum(gates, axis=0))
+    sets = [Placed(*pair, guide) for pair in zip(recipe.ornaments, zones, strict=True)]
+    return grids, carve(
+        grids, patches.seams, sets, lambda: refined(patches, weighting_of(recipe, echoed=True))
+    )
 
-    size = grids.shape[2] - 2
-    heights, holes = np.zeros((len(grids), size, size), np.float32), None
-    for ornament, zone in sets:
-        add_relief(heights, guide, ornament, zone)
-    if recipe.uses("openwork"):
-        holes = pierce(grids, heights, guide, [one for one in sets if one[0]["openwork"]])
-    raise_by(grids, heights, guide.normals)
-    stitch(grids, patches.seams)
-    return holes
+
+def _twist(grids: Grids, recipe: Recipe, patches: Patches) -> None:
+    cage, axis = recipe.cage, "xyz".index(recipe.axis or recipe.cage.up)
+    along, rates = patches.points[axis], [ornament["twist"] for ornament in recipe.ornaments]
+    low, high = float(along.min()), float(along.max())
+    if cage.zones is None:
+        twist(grids, axis, (low, high), recipe.stops, rates)
+        return
+    height, zone = max(high - low, 1e-6), np.array(cage.zones.faces)[patches.mesh.corner_face]
+    places = (along[patches.mesh.corner_vertex[zone == k]] for k in range(len(cage.zones.names)))
+    spans = [(float(one.min()), float(one.max())) for one in places]
+    if not recipe.zone_names:
+        rates = np.interp((np.mean(spans, axis=1) - low) / height, recipe.stops, rates).tolist()
+    unwinding = None
+    if isinstance(cage.element, Turned) and (moulding := cage.element.unwinding):
+        bottom, top = (np.array(moulding) - cage.centre[2]) / cage.radius
+        unwinding = float(bottom), min(float(top), spans[0][0])
+    twist_zones(grids, axis, spans, [rate / height for rate in rates], unwinding)

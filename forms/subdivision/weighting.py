@@ -44,6 +44,11 @@ class Weighting(NamedTuple):
         return Weighting(self.table.astype(f32), self.stops.astype(f32))
 
 
+def plain_weighting(levels: int) -> Weighting:
+    """Catmull and Clark's own rule."""
+    return Weighting(np.zeros((levels, 1, LOCK + LINEAGES)), np.zeros(1))
+
+
 def weighting_of(recipe: Recipe, *, echoed: bool = False) -> Weighting:
     """With `echoed`, late levels repeat earlier ones, in the sets that have echo."""
     table = np.zeros((recipe.levels, len(recipe.stops), LOCK + LINEAGES))

@@ -1,0 +1,1 @@
+"""Columns, tiles and vessels at real sizes: their cages, plain surfaces and limits."""

@@ -1,0 +1,87 @@
+"""The surface of a fitted form: shaped zone by zone on its ground, carved, and kept within bounds."""
+
+import numpy as np
+
+from ..elements.tile import Tile
+from ..elements.turned import Turned
+from ..geometry.seams import Grids, stitch
+from ..ornament.gates import zones_of
+from ..ornament.guide import Field, Guide, guide_of, seen_from
+from ..ornament.openwork import Holes
+from ..recipes.controls import CARVING, LAYERS, MOTIFS, Ornament
+from ..recipes.recipe import Recipe
+from .carving import Placed, carve
+from .fitting import SHAPE_SHARE, fold_back, keep_tile, keep_within, lay_on
+from .ground import Ground, Part, ground_of
+from .patches import Patches
+from .weighting import Weighting, weighting_of
+
+_LAST_RUNNING = MOTIFS.index("flutes")  # the motifs up to it run in lines along the surface
+_YIELD_TO_LINES = 0.9  # of a shaft's shape, which gives way to them so that they run straight
+
+
+def fitted_grids(recipe: Recipe, patches: Patches) -> tuple[Grids, Holes | None]:
+    element, holes = recipe.cage.element, None
+    ground = ground_of(patches, recipe.boundary, recipe.axis, recipe.levels)
+    grids = _shaped(recipe, patches, ground, echoed=False)
+    if recipe.uses(*CARVING):
+        axis = "z" if isinstance(element, Turned) else recipe.axis
+        guide = guide_of(grids, patches.seams, axis and "xyz".index(axis), patches.is_ball)
+        fade = ground.share.reshape(grids[:, 0].shape)[:, 1:-1, 1:-1]
+        sets = _placed(recipe, patches, ground, guide)
+        holes = carve(
+            grids, patches.seams, sets, lambda: _shaped(recipe, patches, ground, echoed=True), fade
+        )
+    if isinstance(element, Tile):
+        keep_tile(grids, ground, element)
+    keep_within(grids, ground, may_slide=holes is not None or element is not None)
+    if isinstance(element, Tile):
+        fold_back(grids, element.edge_normals, element.side / 2 / recipe.cage.radius)
+    stitch(grids, patches.seams)
+    return grids, holes
+
+
+def _shaped(recipe: Recipe, patches: Patches, ground: Ground, *, echoed: bool) -> Grids:
+    """With `echoed`, only the zones that have echo are of any use."""
+    width, whole = 2 ** (recipe.levels - 1) + 3, weighting_of(recipe, echoed=echoed)
+    grids = ground.points.reshape(-1, 3, width, width).copy()
+    ornaments, names = recipe.ornaments, recipe.zone_names
+    for number, part in enumerate(ground.parts):
+        weighting, taken = whole, SHAPE_SHARE
+        if names:
+            weighting = Weighting(whole.table[:, [number]].copy(), np.zeros(1))
+            if names[number] == "shaft":
+                taken *= 1 - _YIELD_TO_LINES * _lines(ornaments[number])
+        lay_on(grids, ground, part, weighting, taken)
+    stitch(grids, patches.seams)
+    return grids
+
+
+def _lines(ornament: Ornament) -> float:
+    """From 0 to 1: how much of a set's relief is beads, reeds or flutes."""
+    return max(
+        min(abs(ornament[f"{layer}_depth"]) * 1.5, 1)
+        * min(max(_LAST_RUNNING + 1 - ornament[f"{layer}_motif"], 0), 1)
+        for layer in LAYERS
+    )
+
+
+def _placed(recipe: Recipe, patches: Patches, ground: Ground, guide: Guide) -> list[Placed]:
+    if isinstance(recipe.cage.element, Tile):  # its edge is no boundary: the wall goes on
+        guide = guide._replace(inland=np.ones_like(guide.inland))
+    fields = [_field(part, guide) for part in ground.parts]
+    if recipe.zone_names:
+        pairs = zip(recipe.ornaments, fields, strict=True)
+        return [Placed(ornament, field, seen_from(guide, field)) for ornament, field in pairs]
+    whole = np.sum(fields, axis=0)
+    guide, zones = seen_from(guide, whole), zones_of(guide, patches.positions, recipe.stops)
+    pairs = zip(recipe.ornaments, zones, strict=True)
+    return [Placed(ornament, zone * whole, guide) for ornament, zone in pairs]
+
+
+def _field(part: Part, guide: Guide) -> Field:
+    """A zone's claim at the guide's points."""
+    field, width = np.zeros_like(guide.inland), int(part.claim.shape[1] ** 0.5)
+    step = (width - 3) // (field.shape[1] - 1)
+    field[part.patches] = part.claim.reshape(-1, width, width)[:, 1:-1:step, 1:-1:step]
+    return field * guide.inland

@@ -1,0 +1,195 @@
+"""The ground: the plain surface that a fitted form is measured from, and each zone's part of it.
+
+A cage with zones, a silhouette or real sizes is *fitted*. Each zone is subdivided by its own
+weights alone, and what those weights move is laid onto the ground, scaled to the room there:
+
+    form = ground + Σ zones  share × gain × (subdivided with weights - subdivided without)
+
+An element's ground has its slabs and mouldings. Any other cage's is its plain subdivision.
+Nothing here depends on the weights. Arrays are flattened grids, in cage radii from the centre.
+"""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy import float32 as f32
+from numpy.typing import NDArray
+
+from ..elements.tile import Tile
+from ..elements.turned import Turned
+from ..geometry.boundary import Boundary
+from ..geometry.cage import Axis, Cage
+from ..geometry.element import Room
+from ..geometry.seams import Grids, stitch
+from ..geometry.silhouette import STRAY, freedom
+from ..geometry.topology import Indices
+from ..geometry.zones import NO_ZONE
+from .patches import Patches, at_patch_corners, patches_of
+from .refining import refined
+from .weighting import plain_weighting
+
+Plane = NDArray[np.float32]  # (patches, width²) a number for each point
+UNLIMITED = 1e9
+_FADE = 0.3  # of a patch's side, over which a zone returns to the ground at a crisp join
+
+
+class Part(NamedTuple):
+    """One zone's part of the ground. Its planes hold only the patches that it reaches."""
+
+    patches: Indices
+    share: Plane  # of the zone's weights in each point: 0 at a crisp join, and on the ring
+    claim: Plane  # the same, but with no fading. The zones' claims add up to 1
+    level: Plane  # weights that add up to 1: under them, the zone's mean height is the ground's
+    out: float  # its room, as in `Room`
+    along: float
+
+
+class Bounds(NamedTuple):
+    """The hollow cylinder about the z axis that no form leaves."""
+
+    inner: float = 0.0
+    outer: float = UNLIMITED
+    bottom: float = -UNLIMITED
+    top: float = UNLIMITED
+
+
+@dataclass(frozen=True, eq=False)
+class Ground:
+    host: Patches  # what is subdivided: the cage, or a tile's wall, whose first patches are its own
+    scale: float  # from the host's radii to the cage's
+    plain: Grids  # the host with no weights, in the cage's radii
+    points: Grids
+    normals: Grids  # of `plain`, so that mouldings do not tip them
+    parts: list[Part]
+    room: NDArray[np.float32]  # (2, patches, width²) the parts' rooms, blended by their claims
+    share: Plane  # of all zones together
+    bounds: Bounds
+
+
+@lru_cache(maxsize=4)
+def ground_of(patches: Patches, boundary: Boundary, axis: Axis | None, levels: int) -> Ground:
+    cage, element, host = patches.cage, patches.cage.element, patches
+    if isinstance(element, Tile):
+        host = patches_of(wall_of(element), boundary, axis)
+    scale, count = host.cage.radius / cage.radius, len(patches.seeds)
+    plain = refined(host, plain_weighting(levels), np.arange(count)) * f32(scale)
+    points, side, bounds = plain.copy(), plain.shape[2] - 3, Bounds()
+    if isinstance(element, Turned):
+        chart = (
+            _spread(at_patch_corners(one, patches.mesh), patches, side) for one in element.chart()
+        )
+        points[:] = ((element.plain_points(*chart).T - cage.centre) / cage.radius).T.swapaxes(0, 1)
+        sizes = element.least_radius, element.diameter / 2, 0, element.height
+        bounds = Bounds(*(np.subtract(sizes, [0, 0, *cage.centre[[2, 2]]]) / cage.radius).tolist())
+    elif isinstance(element, Tile):
+        half = element.relief / 2 / cage.radius
+        bounds = Bounds(bottom=-half, top=half)
+    stitch(points, patches.seams)
+
+    parts = _parts(patches, points, _rooms(cage))
+    room, share = (
+        np.zeros((2, count, (side + 3) ** 2), f32),
+        np.zeros((count, (side + 3) ** 2), f32),
+    )
+    for part in parts:
+        room[:, part.patches] += np.multiply.outer([part.out, part.along], part.claim)
+        share[part.patches] += part.share
+    flat = (
+        np.ascontiguousarray(one.reshape(count, 3, -1)) for one in (plain, points, _normals(plain))
+    )
+    return Ground(host, scale, *flat, parts, room, share, bounds)  # type: ignore[call-arg,arg-type]
+
+
+@lru_cache(maxsize=4)
+def wall_of(tile: Tile) -> Cage:
+    return Cage.checked(*tile.wall())
+
+
+def _rooms(cage: Cage) -> list[Room]:
+    """In cage radii. On a user's cage, both rooms together make the silhouette's distance."""
+    zones = len(cage.zones.names) if cage.zones else 1
+    if cage.silhouette is None:
+        return [Room(UNLIMITED, UNLIMITED)] * zones
+    stray = STRAY * float(np.median(np.ptp(cage.vertices, axis=0)))
+    rooms = cage.element.rooms() if cage.element else [Room(0.8 * stray, 0.6 * stray)] * zones
+    scale = freedom(cage.silhouette) / cage.radius
+    return [Room(out * scale, along * scale) for out, along in rooms]
+
+
+def _parts(patches: Patches, points: Grids, rooms: list[Room]) -> list[Part]:
+    cage, side, quads = patches.cage, points.shape[2] - 3, patches.first_level
+    zone_of = np.array(cage.zones.faces if cage.zones else [0] * len(cage.faces))
+    zone_of = zone_of[patches.mesh.corner_face]  # for each first-level quad
+    is_soft = cage.zones is not None and cage.zones.joins == "soft"
+
+    def around(is_in: NDArray[np.bool_]) -> NDArray[np.float64]:
+        """(quads, 4) the share of the quads around each corner that are in."""
+        vertex = quads.corner_vertex
+        shares = np.bincount(vertex, np.repeat(is_in, 4)) / np.bincount(vertex)
+        return np.asarray(shares[vertex].reshape(-1, 4))
+
+    def within(is_in: NDArray[np.bool_]) -> NDArray[np.float64]:
+        """1 on those quads, fading to 0 along their outline."""
+        inside = around(is_in) == 1
+        if isinstance(cage.element, Tile) and not is_soft:
+            inside &= ~np.isin(quads.corner_vertex, quads.corner_vertex[quads.twin < 0]).reshape(
+                -1, 4
+            )
+        return _eased(_spread(inside, patches, side) / _FADE)
+
+    zones = [zone_of == number for number in range(len(rooms))]
+    if is_soft:
+        claims = np.array([_eased(_spread(around(zone), patches, side)) for zone in zones])
+        claims /= np.maximum(claims.sum(axis=0), 1e-12)
+        shares = claims * within(zone_of != NO_ZONE)
+    else:
+        claims = np.array([_spread(np.repeat(z[:, None], 4, 1), patches, side) for z in zones])
+        shares = np.array([within(zone) for zone in zones])
+
+    is_own = np.pad(np.ones((side + 1, side + 1)), 1)
+    weights, parts = _level_weights(patches, points, is_soft), []
+    for share, claim, room in zip(shares * is_own, claims * is_own, rooms, strict=True):
+        reached = np.flatnonzero(share.any(axis=(1, 2)))
+        level = share * weights * (room.out < UNLIMITED)
+        planes = share, claim, level / max(level.sum(), 1e-30)
+        share, claim, level = (
+            one[reached].reshape(len(reached), is_own.size).astype(f32) for one in planes
+        )
+        parts.append(Part(reached, share, claim, level, *room))
+    return parts
+
+
+def _level_weights(patches: Patches, points: Grids, is_soft: bool) -> NDArray[np.float64]:
+    """How much each point counts in a mean height: by area or, in a wall, along the joints."""
+    along, down = (np.gradient(points.astype(float), axis=axis) for axis in (3, 2))
+    ends = np.r_[0, 0.5, np.ones(points.shape[2] - 4), 0.5, 0]
+    copies = np.bincount(patches.source)[:, None, None]
+    if isinstance(patches.cage.element, Tile) and is_soft:
+        weights = np.zeros(points[:, 0].shape)
+        # Only a patch's first and last sides can lie on the cage's boundary.
+        weights[:, 1] += patches.open_sides[:, [0]] * np.linalg.norm(along[:, :, 1], axis=1) * ends
+        weights[:, :, 1] += patches.open_sides[:, [3]] * np.linalg.norm(down[..., 1], axis=1) * ends
+        return np.asarray(weights * copies)
+    areas = np.linalg.norm(np.cross(along, down, axis=1), axis=1)
+    return np.asarray(areas * np.outer(ends, ends) * copies)
+
+
+def _spread(corners: NDArray[Any], patches: Patches, side: int) -> NDArray[np.float64]:
+    """(computed patches, width, width), bilinear from each first-level quad's V, A, C and B."""
+    v, a, c, b = corners[patches.computed].T.astype(float)[..., None, None]
+    right = np.pad(np.linspace(0, 1, side + 1), 1, "edge")
+    down = right[:, None]
+    return np.asarray((v + (a - v) * right) * (1 - down) + (b + (c - b) * right) * down)
+
+
+def _eased(share: NDArray[np.float64]) -> NDArray[np.float64]:
+    share = share.clip(0, 1)
+    return np.asarray(share * share * (3 - 2 * share))
+
+
+def _normals(grids: Grids) -> Grids:
+    along, down = (np.gradient(grids.astype(float), axis=axis) for axis in (3, 2))
+    normals = np.cross(along, down, axis=1)
+    return np.asarray(normals / (np.linalg.norm(normals, axis=1, keepdims=True) + 1e-30), f32)

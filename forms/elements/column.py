@@ -21,20 +21,22 @@ from .turned import SIDES, STEPS, UNSET, Band, Floats, Turned
 _HEIGHT = 2700.0
 _SLENDERNESS = 5  # heights to a diameter
 # The usual heights of the parts, in diameters of a column of that slenderness.
-_PARTS = {"plinth": 0.17, "base": 0.6, "capital": 1.1, "abacus": 0.13}
+_PARTS = {"plinth": 0.17, "base": 0.6, "capital": 1.15, "abacus": 0.13}
 _TAPER = 0.14
 
 # Radii and rooms, in diameters of an eight-sided column with no bore.
 _SLAB = 0.462  # to the middle of a side
-_FOOT, _SHAFT, _BELL = 0.405, 0.315, 0.385
-_ROOMS = {"base": Room(0.075, 0.06), "shaft": Room(0.06, 0.035), "capital": Room(0.125, 0.12)}
+_FOOT, _SHAFT, _BELL = 0.405, 0.31, 0.38
+_ROOMS = {"base": Room(0.085, 0.12), "shaft": Room(0.08, 0.2), "capital": Room(0.15, 0.25)}
+_LEANS = {"base": -0.45, "shaft": 0.3, "capital": 0.75}  # so that lobes hang, or grow like leaves
+_RUN_OUT = 0.16  # of a band, over which flutes give way to lobes
 _COVER = 0.03  # the least material around the bore
-_SHAFT_BAND = 0.52  # its height; faces a little taller than wide carry flutes and rosettes alike
+_SHAFT_BAND = 0.55  # its height; faces a little taller than wide carry flutes and rosettes alike
 
 
 @dataclass(frozen=True, kw_only=True)
 class Column(Turned):
-    """`plinth`, `base`, `capital` and `abacus` are heights. The shaft loses `taper` of its width."""
+    """`plinth`, `base`, `capital` and `abacus` are heights, and `taper` a share of the width."""
 
     kind: ClassVar[str] = "column"
     plinth: float = UNSET
@@ -111,15 +113,20 @@ class Column(Turned):
         if is_crisp:
             bands.append(_moulding(waist, shaft, start - collar, start, 0.9 * (foot - shaft)))
         way = _ways(int(np.clip(round((end - start) / (_SHAFT_BAND * self.diameter)), 2, 12)))
-        bands += _zone("shaft", shaft + (neck - shaft) * way**1.7, start, end)
+        drums = _zone("shaft", shaft + (neck - shaft) * way**1.7, start, end)
+        # Flutes rise from a sheath of lobes, and end in a shorter one.
+        sheath, necking, up = min(1.0, len(way) / 4), min(0.5, len(way) / 8), way * len(way)
+        runs = np.minimum(up - sheath, len(way) - necking - up) / _RUN_OUT + 0.5
+        bands += [drum._replace(run=run) for drum, run in zip(drums, runs.clip(0, 1), strict=True)]
         if is_crisp:
             bands.append(_moulding(neck, neck, end, end + astragal, 0.55 * (bell - neck)))
         way = _ways(2 if self.sides <= 8 else 3)
         bands += _zone("capital", neck + (bell - neck) * way**1.5, end + astragal, highest)
-        _, radius, height, flats = _slab_band(
-            corner, self.abacus, slab, bell, ovolo, is_torus=False
-        )
-        return [*bands, Band(None, radius[::-1], self.height - height[::-1], flats[::-1])]
+        top = _slab_band(corner, self.abacus, slab, bell, ovolo, is_torus=False)
+        return [
+            *bands,
+            Band(None, top.radius[::-1], self.height - top.height[::-1], top.flats[::-1]),
+        ]
 
 
 def _ways(bands: int) -> Floats:
@@ -129,13 +136,14 @@ def _ways(bands: int) -> Floats:
 
 def _zone(name: str, radii: Floats, bottom: float, top: float) -> list[Band]:
     heights = bottom + (top - bottom) * _ways(len(radii))
-    return [Band(name, *pair) for pair in zip(radii, heights, strict=True)]
+    return [Band(name, *pair, lean=_LEANS[name]) for pair in zip(radii, heights, strict=True)]
 
 
 def _band(knots: list[tuple[float, float, float, float]]) -> Band:
     """From (sixteenths of the band, radius, height, flats), with straight lines between."""
     at, *columns = np.array(knots).T
-    return Band(None, *(np.interp(16 * STEPS, at, column) for column in columns))
+    radius, height, flats = (np.interp(16 * STEPS, at, column) for column in columns)
+    return Band(None, radius, height, flats)
 
 
 def _arc(

@@ -22,8 +22,7 @@ def element_cage(kind: str, /, **given: Any) -> Cage:
     silhouette = given.pop("silhouette", MEDIUM)
     _check_names(kind, given)
     element = KINDS[kind](**given)
-    vertices, faces = element.shape()
-    shape: Any = vertices, faces
+    shape: tuple[Any, Any] = element.shape()
     return Cage(*shape, zones=element.zones(), silhouette=silhouette, element=element)
 
 

@@ -1,7 +1,6 @@
 """The wall tile. It lies on its back, and is subdivided as one of a wall of its mirror images."""
 
 from dataclasses import dataclass
-from itertools import product
 from typing import ClassVar
 
 import numpy as np
@@ -11,7 +10,6 @@ from ..geometry.zones import Joins, Zones
 from .turned import UNSET, Floats
 
 _SIDE = 150.0
-_MIDDLE = 0.5  # the inner face's share of the tile's width
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,14 +54,14 @@ class Tile(Element):
         return np.vstack([np.zeros(3), steps, corners])
 
     def shape(self) -> Shape:
+        """A face that touches the middle of each edge, and a triangle in each corner. In a wall
+        the triangles make a second figure around each corner, so no line stops at a joint."""
         n, angles = self.sides, (np.arange(self.sides) + 0.5) * 2 * np.pi / self.sides
-        corner = self.side / 2 / np.cos(np.pi / n)
-        points = [
-            (corner * share * np.cos(angle), corner * share * np.sin(angle), self.edge)
-            for share, angle in product((1, _MIDDLE), angles)
-        ]
-        border = [[k, (k + 1) % n, (k + 1) % n + n, k + n] for k in range(n)]
-        return np.round(points, 12).tolist(), [*border, list(range(n, 2 * n))]
+        corners = np.column_stack([np.cos(angles), np.sin(angles)]) / np.cos(np.pi / n)
+        plan = np.vstack([corners, self.edge_normals[:, :2]]) * self.side / 2
+        points = np.column_stack([plan, np.full(2 * n, self.edge)])
+        triangles = [[k, n + (k + 1) % n, n + k] for k in range(n)]
+        return points.round(12).tolist(), [*triangles, list(range(n, 2 * n))]
 
     def wall(self) -> Shape:
         """A tile at each of `places`, welded. Each has the faces of `shape`, in their order."""
@@ -90,6 +88,6 @@ class Tile(Element):
     def describe(self) -> str:
         shape = "square" if self.sides == 4 else "hexagonal"
         return (
-            f"a {shape} tile {self.side:,.5g} mm across, with up to {self.relief:,.4g} mm of relief "
-            f"on a backing of {self.backing:,.4g} mm"
+            f"a {shape} tile {self.side:,.5g} mm across, with up to {self.relief:,.4g} mm of "
+            f"relief on a backing of {self.backing:,.4g} mm"
         )

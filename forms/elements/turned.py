@@ -25,6 +25,8 @@ class Band(NamedTuple):
     radius: Floats
     height: Floats
     flats: Floats = np.zeros(len(STEPS))  # 0 where it is round, 1 where it has the cage's sides
+    run: Floats = np.zeros(len(STEPS))  # 1 where flutes and the like run straight, on no lobes
+    lean: float = 0.0  # how far a point also rises for each unit that it moves out
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -78,14 +80,22 @@ class Turned(Element):
         up, around = np.add.outer(band, [0, 0, 1, 1]), np.add.outer(side, [0, 1, 1, 0])
         return np.array([up.ravel(), around.ravel()], float)
 
+    def along(self, name: str, up: Floats) -> Floats:
+        """One of the bands' curves, at those places of the chart."""
+        places = np.add.outer(np.arange(len(self.bands)), STEPS).ravel()
+        values = np.concatenate([getattr(band, name) for band in self.bands])
+        return np.asarray(np.interp(up, places, values))
+
     def plain_points(self, up: Floats, around: Floats) -> Floats:
         """(3, ...) the plain surface at those places of the chart."""
-        along = np.add.outer(np.arange(len(self.bands)), STEPS).ravel()
-        radius, height, flats = (
-            np.interp(up, along, np.concatenate([getattr(band, name) for band in self.bands]))
-            for name in ("radius", "height", "flats")
-        )
+        radius, height, flats = (self.along(name, up) for name in ("radius", "height", "flats"))
         sector = 2 * np.pi / self.sides
         to_flat = np.cos(sector / 2) / np.cos((around % 1 - 0.5) * sector)
         radius, angle = radius * (1 + flats * (to_flat - 1)), (around + 0.5) * sector
         return np.array([radius * np.cos(angle), radius * np.sin(angle), height])
+
+    def leans(self, up: Floats) -> Floats:
+        """The bands' lean at those places of the chart. It has no steps."""
+        middles = np.arange(len(self.bands)) + 0.5
+        zoned = [k for k, band in enumerate(self.bands) if band.zone]
+        return np.interp(up, middles[zoned], [self.bands[k].lean for k in zoned])

@@ -2,14 +2,12 @@
 
 from dataclasses import dataclass
 from itertools import groupby
-from numbers import Real
 from typing import Any, ClassVar
 
 import numpy as np
 
 from ..errors import VenustasError
 from ..geometry.element import LONGEST, SHORTEST, Room
-from ..geometry.zones import Joins
 from .turned import SIDES, STEPS, UNSET, Band, Floats, Turned
 
 # From the bottom up: a radius, a height, and the zone that runs from there to the next point.
@@ -18,7 +16,7 @@ MAX_POINTS = 500
 
 _ROOM = 0.19  # of a zone's radius, which the diameter leaves free for ornament
 _RIM = 0.025  # of the profile's length, left plain at each end
-_ASPECT = 1.45  # faces are about this many times taller than wide
+_ASPECT = 1.35  # faces are about this many times taller than wide
 _MOST_BANDS = 20
 _COVER = 0.02  # the least material around the bore, in diameters
 
@@ -66,7 +64,7 @@ class Turning(Turned):
             np.mean([band.radius for band in self.bands if band.zone == name])
             for name in self.zones().names
         )
-        return [Room(float(_ROOM * radius), float(0.8 * _ROOM * radius)) for radius in radii]
+        return [Room(float(_ROOM * radius), float(1.5 * _ROOM * radius)) for radius in radii]
 
     def _bands(self) -> list[Band]:
         from scipy.interpolate import PchipInterpolator
@@ -89,7 +87,7 @@ class Turning(Turned):
 
         def band(zone: str | None, at: Floats) -> Band:
             radius, height = curve(at).T
-            return Band(zone, radius, height)
+            return Band(zone, radius, height, run=np.ones(len(at)))
 
         bands, first = [band(None, _RIM * STEPS)], 0
         for zone, run in groupby(name for _, _, name in self.profile[:-1]):
@@ -135,7 +133,6 @@ class Shade(Turning):
         (30, 240, "crown"),
     )
     sides: int = 12
-    joins: Joins = "crisp"
 
 
 def checked_profile(given: Any) -> Profile:
@@ -147,7 +144,7 @@ def checked_profile(given: Any) -> Profile:
         if not (
             isinstance(row, list | tuple)
             and len(row) == 3
-            and all(isinstance(x, Real) and abs(x) <= LONGEST for x in row[:2])
+            and all(isinstance(x, int | float) and abs(x) <= LONGEST for x in row[:2])
             and isinstance(row[2], str)
         ):
             raise VenustasError(

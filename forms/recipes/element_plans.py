@@ -17,11 +17,14 @@ from .weights import NAMES
 # What a level does: the low end of each weight in the order of NAMES, and then the high end.
 _BOSSES = np.array([(-0.5, -0.25, -0.3, -2.0, -3.0, 0, 0), (0.6, 0.25, 0.6, -0.4, -0.5, 0, 0)])
 _LEAVES = np.array(
-    [(-0.8, -0.3, -0.4, -2.9, -4.8, -1.2, -0.3), (0.9, 0.3, 0.9, -0.9, -1.6, 1.2, 0.5)]
+    [(-1.1, -0.3, -0.5, -2.9, -4.8, -1.2, -0.3), (1.2, 0.3, 1.2, -1.1, -2.0, 1.2, 0.5)]
 )
 _CUSPS = np.array(
-    [(-0.8, -0.25, -0.2, -2.4, -4.2, -0.3, -0.15), (0.6, 0.3, 0.5, -0.9, -1.6, 0.5, 0.2)]
+    [(-0.9, -0.25, -0.2, -2.5, -4.3, -0.3, -0.15), (0.6, 0.3, 0.7, -1.2, -2.1, 0.5, 0.2)]
 )
+_MASSES = np.array([(-0.7, -0.5, -0.6, -2.4, -4.0, 0, 0), (0.7, 0.5, 0.6, 0.0, 0.2, 0, 0)])
+_DRUMS = np.array([(-0.25, -0.15, -0.2, -2.0, -3.0, 0, 0), (0.3, 0.15, 0.35, -0.4, -0.5, 0, 0)])
+_TIPS = np.array([(-0.3, -0.1, -0.1, -1.7, -2.8, 0, 0), (0.2, 0.1, 0.35, -0.7, -1.2, 0, 0)])
 _FACETS = np.array([(-0.3, -0.12, -0.2, -1.9, -3.4, -0.3, 0), (0.3, 0.12, 0.3, -1.0, -1.8, 0.3, 0)])
 _CRISP = np.array([(0, 0, 0, -1.3, -2.2, 0, 0), (0, 0, 0, -0.6, -1.0, 0, 0)])
 
@@ -48,31 +51,41 @@ class _Plan:
     ranges: dict[str, Any] = field(default_factory=dict)  # where they depart from the usual
 
 
-_BASE = _Plan((_BOSSES, _LEAVES, _CUSPS, _CRISP), {"bold_depth": 0.8, "fine_depth": 0.65})
-_SHAFT = _Plan(
+def _shallower(stage: NDArray[np.float64], share: float) -> NDArray[np.float64]:
+    """With less extrusion. The blends stay, since weaker ones would look melted."""
+    return np.asarray(stage * [share if name.endswith("extrude") else 1 for name in NAMES])
+
+
+_BASE = _Plan(
     (_BOSSES, _LEAVES, _CUSPS, _CRISP),
-    {"bold_depth": 0.6, "fine_depth": 0.55, "twist": 0.85},
-    {"twist": (0, 0.9)},
+    {"bold_depth": 0.8, "fine_depth": 0.75},
+    {"fine_depth": (0, 2)},
+)
+_SHAFT = _Plan(
+    (_DRUMS, _LEAVES, _CUSPS, _CRISP),
+    {"bold_depth": 0.55, "fine_depth": 0.55, "twist": 0.85},
+    {"twist": (0, 1.2), "bold_depth": (0, 2.2), "bold_count": (2, 3)}
+    | {"fine_depth": (0, 2.4), "fine_count": (1, 3)},
 )
 _CAPITAL = _Plan(
-    (1.3 * _BOSSES, _LEAVES, _CUSPS, _CRISP),
-    {"bold_depth": 0.85, "fine_depth": 0.75, "echo": 0.7},
-    {"echo": (0, 1.0), "echo_level": 4, "echo_calm": 0},
+    (_shallower(_BOSSES, 0.8), _LEAVES, 1.1 * _CUSPS, _TIPS),
+    {"bold_depth": 0.85, "fine_depth": 0.8, "echo": 0.8},
+    {"echo": (0, 0.6), "echo_level": 4, "echo_calm": 0, "fine_depth": (0, 2)},
 )
 _BODY = _Plan(
-    (_BOSSES, 0.7 * _LEAVES, _FACETS, _CRISP),
-    {"bold_depth": 0.45, "fine_depth": 0.55, "twist": 0.85},
-    {"twist": (0, 0.35)},
+    (_BOSSES, _LEAVES, _CUSPS, _CRISP),
+    {"bold_depth": 0.5, "fine_depth": 0.6, "twist": 0.85},
+    {"twist": (0, 0.35), "fine_depth": (0, 2.2)},
 )
 _PIERCED = _Plan(
-    (_BOSSES, 0.5 * _LEAVES, _FACETS),
-    {"bold_depth": 0.7, "fine_depth": 0.7, "twist": 0.8},
+    (_MASSES, _shallower(_LEAVES, 0.4), _FACETS),
+    {"bold_depth": 0.75, "fine_depth": 0.75, "twist": 0.75},
     {"openwork": (0.55, 0.85), "openwork_level": (1, 2), "openwork_calm": 0, "twist": (0, 0.2)},
 )
 _TILE = _Plan(
-    (2 * _BOSSES, _LEAVES, 0.8 * _CUSPS, _CRISP),
-    {"bold_depth": 0.4, "fine_depth": 0.35},
-    {"bold_level": (1, 2), "fine_level": 2},
+    (_MASSES, _shallower(_LEAVES, 0.7), _shallower(_CUSPS, 0.4), _CRISP),
+    {"bold_depth": 0.3, "fine_depth": 0.5},
+    {"bold_depth": (0, 1.3), "fine_level": (1, 2), "fine_count": (3, 4)},
 )
 # For each kind of element: its zones' plans by name, and the plan for any other zone.
 _PLANS: dict[str, tuple[dict[str, _Plan], _Plan]] = {

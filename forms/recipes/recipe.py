@@ -271,8 +271,9 @@ def cage_from_json(data: Any) -> Cage:
             named: Any = validated(_NamedCage, data)
             return replace(builtin_cage(named.name), silhouette=named.silhouette)
         inline = validated(_InlineCage, data)
-        zones = inline.zones and Zones(**dict(inline.zones))
-    return Cage(**dict(inline) | {"zones": zones})
+        given = dict(inline)
+        given["zones"] = inline.zones and Zones(**dict(inline.zones))
+    return Cage(**given)
 
 
 def format_for(cage: Cage, has_ornament: bool) -> int:

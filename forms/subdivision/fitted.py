@@ -1,4 +1,6 @@
-"""The surface of a fitted form: shaped zone by zone on its ground, carved, and kept within bounds."""
+"""A fitted form: shaped zone by zone on its ground, carved, and kept within bounds."""
+
+from typing import NamedTuple
 
 import numpy as np
 
@@ -8,16 +10,24 @@ from ..geometry.seams import Grids, stitch
 from ..ornament.gates import zones_of
 from ..ornament.guide import Field, Guide, guide_of, seen_from
 from ..ornament.openwork import Holes
-from ..recipes.controls import CARVING, LAYERS, MOTIFS, Ornament
+from ..recipes.controls import CARVING, LAYERS, MOTIFS
 from ..recipes.recipe import Recipe
 from .carving import Placed, carve
-from .fitting import SHAPE_SHARE, fold_back, keep_tile, keep_within, lay_on
+from .fitting import fold_back, keep_tile, keep_within, lay_on
 from .ground import Ground, Part, ground_of
 from .patches import Patches
 from .weighting import Weighting, weighting_of
 
 _LAST_RUNNING = MOTIFS.index("flutes")  # the motifs up to it run in lines along the surface
-_YIELD_TO_LINES = 0.9  # of a shaft's shape, which gives way to them so that they run straight
+_PRESENT = 0.7  # the depth from which relief has a shaft's run to itself
+_CALMED = 0.65  # the share of its lobes that a run loses under any other motif
+
+
+class _Run(NamedTuple):
+    """What a zone's relief does to its straight run, each from 0 to 1."""
+
+    calm: float  # how far the run's lobes are flattened
+    lines: float  # how far the relief keeps to the run, and leaves the ends to their lobes
 
 
 def fitted_grids(recipe: Recipe, patches: Patches) -> tuple[Grids, Holes | None]:
@@ -27,7 +37,10 @@ def fitted_grids(recipe: Recipe, patches: Patches) -> tuple[Grids, Holes | None]
     if recipe.uses(*CARVING):
         axis = "z" if isinstance(element, Turned) else recipe.axis
         guide = guide_of(grids, patches.seams, axis and "xyz".index(axis), patches.is_ball)
-        fade = ground.share.reshape(grids[:, 0].shape)[:, 1:-1, 1:-1]
+        fade = ground.share.copy()
+        for part, run in zip(ground.parts, _runs(recipe, ground), strict=True):
+            fade[part.patches] -= run.lines * part.share * (1 - ground.run[part.patches])
+        fade = fade.reshape(grids[:, 0].shape)[:, 1:-1, 1:-1]
         sets = _placed(recipe, patches, ground, guide)
         holes = carve(
             grids, patches.seams, sets, lambda: _shaped(recipe, patches, ground, echoed=True), fade
@@ -45,25 +58,26 @@ def _shaped(recipe: Recipe, patches: Patches, ground: Ground, *, echoed: bool) -
     """With `echoed`, only the zones that have echo are of any use."""
     width, whole = 2 ** (recipe.levels - 1) + 3, weighting_of(recipe, echoed=echoed)
     grids = ground.points.reshape(-1, 3, width, width).copy()
-    ornaments, names = recipe.ornaments, recipe.zone_names
-    for number, part in enumerate(ground.parts):
-        weighting, taken = whole, SHAPE_SHARE
-        if names:
+    for number, (part, run) in enumerate(zip(ground.parts, _runs(recipe, ground), strict=True)):
+        weighting = whole
+        if recipe.zone_names:
             weighting = Weighting(whole.table[:, [number]].copy(), np.zeros(1))
-            if names[number] == "shaft":
-                taken *= 1 - _YIELD_TO_LINES * _lines(ornaments[number])
-        lay_on(grids, ground, part, weighting, taken)
+        share = part.share * (1 - run.calm * ground.run[part.patches]) if run.calm else part.share
+        lay_on(grids, ground, part._replace(share=share), weighting)
     stitch(grids, patches.seams)
     return grids
 
 
-def _lines(ornament: Ornament) -> float:
-    """From 0 to 1: how much of a set's relief is beads, reeds or flutes."""
-    return max(
-        min(abs(ornament[f"{layer}_depth"]) * 1.5, 1)
-        * min(max(_LAST_RUNNING + 1 - ornament[f"{layer}_motif"], 0), 1)
-        for layer in LAYERS
-    )
+def _runs(recipe: Recipe, ground: Ground) -> list[_Run]:
+    """For each zone. Relief on a lobed shaft would look wavy, or like rock."""
+    runs = [_Run(0.0, 0.0)] * len(ground.parts)
+    for number, ornament in enumerate(recipe.ornaments if recipe.zone_names else []):
+        for layer in LAYERS if ground.parts[number].has_run else ():
+            present = min(abs(ornament[f"{layer}_depth"]) / _PRESENT, 1)
+            lines = present * min(max(_LAST_RUNNING + 1 - ornament[f"{layer}_motif"], 0), 1)
+            calm = max(lines, _CALMED * present)
+            runs[number] = _Run(max(runs[number].calm, calm), max(runs[number].lines, lines))
+    return runs
 
 
 def _placed(recipe: Recipe, patches: Patches, ground: Ground, guide: Guide) -> list[Placed]:

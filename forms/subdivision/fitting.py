@@ -18,17 +18,17 @@ from .ground import UNLIMITED, Bounds, Ground, Part
 from .refining import refined
 from .weighting import Weighting
 
-SHAPE_SHARE = 0.85  # of the room, which the weights may take before anything is carved
+_SHAPE_SHARE = 0.85  # of the room, which the weights may take before anything is carved
 _MARGIN = 1e-6  # in cage radii, so that rounding crosses no bound
 
 
-def lay_on(grids: Grids, ground: Ground, part: Part, weighting: Weighting, taken: float) -> None:
-    """Add what those weights move in one zone, within the share `taken` of its room."""
+def lay_on(grids: Grids, ground: Ground, part: Part, weighting: Weighting) -> None:
+    """Add what those weights move in one zone, scaled to its room."""
     if len(part.patches) and weighting.table.any():
         moved = refined(ground.host, weighting, part.patches).reshape(len(part.patches), 3, -1)
         moved *= f32(ground.scale)
         moved -= ground.plain[part.patches]
-        _lay_on(grids.reshape(ground.points.shape), moved, ground.normals, part, taken)
+        _lay_on(grids.reshape(ground.points.shape), moved, ground.normals, ground.headings, part)
 
 
 def keep_within(grids: Grids, ground: Ground, *, may_slide: bool) -> None:
@@ -60,7 +60,7 @@ def fold_back(grids: Grids, normals: NDArray[np.float64], reach: float) -> None:
     """Mirror what crosses a tile's edges. The wall stays the same, as the neighbour's came in."""
     for patch, i, j in np.ndindex(len(grids), grids.shape[2], grids.shape[3]):
         x, y = np.float64(grids[patch, 0, i, j]), np.float64(grids[patch, 1, i, j])
-        is_outside = x * x + y * y > reach * reach
+        is_outside = bool(x * x + y * y > reach * reach)
         while is_outside:  # each mirroring brings the point nearer to the middle
             is_outside = False
             for k in range(len(normals)):
@@ -86,11 +86,11 @@ def _split(move: Vector, normal: Vector) -> tuple[Any, Vector]:
 @inlined
 def _eased_gain(reach: float, room: float) -> float:
     """Near 1 for a small reach. The reach times the gain nears the room, and never passes it."""
-    return 1.0 if room >= UNLIMITED else room / np.sqrt(room * room + reach * reach + 1e-30)
+    return 1.0 if room >= UNLIMITED else room / (room**4 + reach**4 + 1e-60) ** 0.25
 
 
 @kernel
-def _lay_on(grids: Grids, moved: Grids, normals: Grids, part: Part, taken: float) -> None:
+def _lay_on(grids: Grids, moved: Grids, normals: Grids, headings: Grids, part: Part) -> None:
     mean, lowest, highest, widest = 0.0, np.inf, -np.inf, 0.0
     for number, patch in enumerate(part.patches):
         for k in range(moved.shape[2]):
@@ -99,18 +99,15 @@ def _lay_on(grids: Grids, moved: Grids, normals: Grids, part: Part, taken: float
                 mean += part.level[number, k] * out
                 lowest, highest = min(lowest, out), max(highest, out)
                 widest = max(widest, dot(along, along))
-    is_free = part.out >= UNLIMITED
-    share = 1.0 if is_free else taken
+    share = 1.0 if part.out >= UNLIMITED else _SHAPE_SHARE
     out_gain = f32(_eased_gain(max(highest - mean, mean - lowest), share * part.out))
     along_gain = f32(_eased_gain(np.sqrt(widest), share * part.along))
     for number, patch in enumerate(part.patches):
         for k in range(moved.shape[2]):
-            normal = _at(normals, patch, k)
-            out, along = _split(_at(moved, number, k), normal)
+            out, along = _split(_at(moved, number, k), _at(normals, patch, k))
             out, weight = (out - f32(mean)) * out_gain, part.share[number, k]
-            grids[patch, 0, k] += weight * (out * normal[0] + along_gain * along[0])
-            grids[patch, 1, k] += weight * (out * normal[1] + along_gain * along[1])
-            grids[patch, 2, k] += weight * (out * normal[2] + along_gain * along[2])
+            for c in range(3):
+                grids[patch, c, k] += weight * (out * headings[patch, c, k] + along_gain * along[c])
 
 
 @inlined

@@ -44,6 +44,7 @@ class Part(NamedTuple):
     level: Plane  # weights that add up to 1: under them, the zone's mean height is the ground's
     out: float  # its room, as in `Room`
     along: float
+    has_run: bool
 
 
 class Bounds(NamedTuple):
@@ -62,9 +63,11 @@ class Ground:
     plain: Grids  # the host with no weights, in the cage's radii
     points: Grids
     normals: Grids  # of `plain`, so that mouldings do not tip them
+    headings: Grids  # the way that a point takes to move out by 1: its normal, and any lean
     parts: list[Part]
     room: NDArray[np.float32]  # (2, patches, width²) the parts' rooms, blended by their claims
     share: Plane  # of all zones together
+    run: Plane  # 1 along the length of a shaft, where lines take the place of lobes
     bounds: Bounds
 
 
@@ -76,11 +79,17 @@ def ground_of(patches: Patches, boundary: Boundary, axis: Axis | None, levels: i
     scale, count = host.cage.radius / cage.radius, len(patches.seeds)
     plain = refined(host, plain_weighting(levels), np.arange(count)) * f32(scale)
     points, side, bounds = plain.copy(), plain.shape[2] - 3, Bounds()
+    normals = _normals(plain)
+    headings, run = normals.copy(), np.zeros((count, (side + 3) ** 2), f32)
     if isinstance(element, Turned):
-        chart = (
+        up, around = (
             _spread(at_patch_corners(one, patches.mesh), patches, side) for one in element.chart()
         )
-        points[:] = ((element.plain_points(*chart).T - cage.centre) / cage.radius).T.swapaxes(0, 1)
+        points[:] = ((element.plain_points(up, around).T - cage.centre) / cage.radius).T.swapaxes(
+            0, 1
+        )
+        headings[:, 2] += element.leans(up)
+        run[:] = _eased(element.along("run", up)).reshape(run.shape)
         sizes = element.least_radius, element.diameter / 2, 0, element.height
         bounds = Bounds(*(np.subtract(sizes, [0, 0, *cage.centre[[2, 2]]]) / cage.radius).tolist())
     elif isinstance(element, Tile):
@@ -88,7 +97,7 @@ def ground_of(patches: Patches, boundary: Boundary, axis: Axis | None, levels: i
         bounds = Bounds(bottom=-half, top=half)
     stitch(points, patches.seams)
 
-    parts = _parts(patches, points, _rooms(cage))
+    parts = _parts(patches, points, _rooms(cage), run)
     room, share = (
         np.zeros((2, count, (side + 3) ** 2), f32),
         np.zeros((count, (side + 3) ** 2), f32),
@@ -96,10 +105,11 @@ def ground_of(patches: Patches, boundary: Boundary, axis: Axis | None, levels: i
     for part in parts:
         room[:, part.patches] += np.multiply.outer([part.out, part.along], part.claim)
         share[part.patches] += part.share
-    flat = (
-        np.ascontiguousarray(one.reshape(count, 3, -1)) for one in (plain, points, _normals(plain))
+    plain, points, normals, headings = (
+        np.ascontiguousarray(one.reshape(count, 3, -1))
+        for one in (plain, points, normals, headings)
     )
-    return Ground(host, scale, *flat, parts, room, share, bounds)  # type: ignore[call-arg,arg-type]
+    return Ground(host, scale, plain, points, normals, headings, parts, room, share, run, bounds)
 
 
 @lru_cache(maxsize=4)
@@ -118,7 +128,7 @@ def _rooms(cage: Cage) -> list[Room]:
     return [Room(out * scale, along * scale) for out, along in rooms]
 
 
-def _parts(patches: Patches, points: Grids, rooms: list[Room]) -> list[Part]:
+def _parts(patches: Patches, points: Grids, rooms: list[Room], run: Plane) -> list[Part]:
     cage, side, quads = patches.cage, points.shape[2] - 3, patches.first_level
     zone_of = np.array(cage.zones.faces if cage.zones else [0] * len(cage.faces))
     zone_of = zone_of[patches.mesh.corner_face]  # for each first-level quad
@@ -157,7 +167,16 @@ def _parts(patches: Patches, points: Grids, rooms: list[Room]) -> list[Part]:
         share, claim, level = (
             one[reached].reshape(len(reached), is_own.size).astype(f32) for one in planes
         )
-        parts.append(Part(reached, share, claim, level, *room))
+        parts.append(
+            Part(
+                reached,
+                share,
+                claim,
+                level,
+                *room,
+                bool((claim * run[reached]).max(initial=0) > 0.9),
+            )
+        )
     return parts
 
 

@@ -61,7 +61,7 @@ def inline(faces, count=4):
         (PLAIN.replace("levels", "level"), "did you mean 'levels'"),
         (PLAIN.replace("edge_blend", "face_extrude"), "twice"),
         (PLAIN.replace("cube", "cub"), "unknown cage 'cub'"),
-        (PLAIN.replace('"format": 1', '"format": 3, "new": 1'), "newer Venustas"),
+        (PLAIN.replace('"format": 1', '"format": 4, "new": 1'), "newer Venustas"),
         (PLAIN.replace('"format": 1,', ""), "'format' is missing"),
         (PLAIN.replace("{}, {}", ", ".join(["{}"] * 40)), "at most 12"),
         (PLAIN.replace('"cage"', '"axis": "z", "cage"'), "either"),

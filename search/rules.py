@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..forms.errors import VenustasError
+from ..forms.geometry.cage import Cage
 from ..forms.measures import MEASURES, measure
 from ..forms.recipes.recipe import Recipe
 from ..forms.solid import PhysicalMeasures, estimated_measures
@@ -54,6 +55,13 @@ def parse_rules(texts: Iterable[str], size: float | None) -> list[Rule]:
                 f"{name} lies between {least:g} and {most:g}"
             )
     return rules
+
+
+def size_for(texts: Iterable[str], size: float | None, cage: Cage) -> float | None:
+    """The size at which physical rules hold: the one given, or else an element's own."""
+    if size is None and cage.element and any(_parsed(text).name in PHYSICAL for text in texts):
+        return cage.element.size
+    return size
 
 
 def _parsed(text: str) -> Rule:

@@ -29,4 +29,5 @@ def element_cage(kind: str, /, **given: Any) -> Cage:
 def _check_names(kind: str, given: Mapping[str, Any]) -> None:
     names = [field.name for field in fields(KINDS[kind])]
     for name in sorted(given.keys() - set(names)):
-        raise VenustasError(f"a {kind} has no {name:.40}; it takes {', '.join(names)}")
+        what = "choice of undercuts" if name == "castable" else name
+        raise VenustasError(f"a {kind} has no {what:.40}; it has {', '.join(names)}")

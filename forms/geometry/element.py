@@ -48,6 +48,11 @@ class Element(ABC):
     def box(self) -> NDArray[np.float64]:
         """(3,) the sides that no form exceeds, centred on the z axis."""
 
+    @property
+    def size(self) -> float:
+        """Its longest side."""
+        return float(self.box.max())
+
     @abstractmethod
     def describe(self) -> str:
         """Its kind and sizes, for people."""

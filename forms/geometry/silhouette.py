@@ -7,7 +7,7 @@ from ..errors import VenustasError
 
 SILHOUETTES = {"loose": 0.0, "medium": 0.5, "strict": 1.0}
 MEDIUM = SILHOUETTES["medium"]
-STRAY = 0.1  # of a cage's middle side, at the medium setting
+STRAY = 0.15  # of a cage's middle side, at the medium setting
 _SPAN = 9  # the loosest setting allows this many times what the strictest does
 
 

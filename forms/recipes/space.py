@@ -1,7 +1,9 @@
 """The space: the map from bytes to recipes, through a range for each weight and each control."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -28,6 +30,7 @@ class Slot(NamedTuple):
 
     level: int | None  # from 1; None for a control of ornament
     name: str
+    zone: str | None = None  # where sets are zones, which have ranges of their own
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,8 +80,12 @@ class Space(ReadOnlyArrays):
     def slots(self) -> tuple[Slot, ...]:
         """What each value is."""
         sets, levels, _ = self.low.shape
-        weights = [Slot(level + 1, name) for level in range(levels) for name in NAMES] * sets
-        return (*weights, *(Slot(None, name) for name in CONTROL_NAMES for _ in range(sets)))
+        zones = self.zone_names or (None,) * sets
+        weights = product(zones, range(1, levels + 1), NAMES)
+        return (
+            *(Slot(level, name, zone) for zone, level, name in weights),
+            *(Slot(None, name, zone) for name, zone in product(CONTROL_NAMES, zones)),
+        )
 
     @property
     def size(self) -> int:
@@ -116,6 +123,18 @@ class Space(ReadOnlyArrays):
         (weights_low, dials_low), (weights_high, dials_high) = self.split(low), self.split(high)
         dials = replace(self.dials, low=dials_low, high=dials_high)
         return replace(self, low=weights_low, high=weights_high, dials=dials)
+
+    def with_plain(self, zones: Iterable[str]) -> "Space":
+        """With no weights and no ornament in those zones."""
+        plain = {name.strip().lower() for name in zones}
+        for name in sorted(plain - set(self.zone_names)):
+            have = f"choose from {', '.join(self.zone_names)}" if self.zone_names else "it has none"
+            raise VenustasError(f"this study has no zone {name!r:.40} to leave plain; {have}")
+        if plain and plain == set(self.zone_names):
+            raise VenustasError("with every zone plain there is nothing to vary; leave one out")
+        is_plain = np.array([slot.zone in plain for slot in self.slots])
+        low, high = np.where(is_plain, self.recipe_with(0 * self.low).values, self.bounds)
+        return self.within(low, high)
 
     def values_of(self, recipe: Recipe) -> Values:
         """Its values, with the controls of any ornament that is off brought inside the ranges."""

@@ -40,7 +40,15 @@ def about_thin_wall(thickness: float, place: Sequence[float], wall: float) -> st
 def about_openwork(wall: float) -> str:
     return (
         f"openwork makes this a pierced shell, about {wall:.3g} mm thick; raise min-wall for a "
-        "stronger one"
+        "stronger one, or set its wall with --shell"
+    )
+
+
+def about_caps(caps: int) -> str:
+    openings = "opening was" if caps == 1 else f"{caps} openings were"
+    return (
+        f"the cage's {openings} closed, which makes this a block; for a vessel with open rims, "
+        "add --shell 2mm"
     )
 
 

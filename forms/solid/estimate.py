@@ -7,10 +7,11 @@ from numpy.typing import NDArray
 
 from ..recipes.recipe import Recipe
 from .closing import closed_surface
-from .layout import OFFSET, layout_for
+from .layout import layout_for
 from .necks import necks_of
 from .options import SolidOptions
 from .report import PhysicalMeasures
+from .suiting import suited
 from .voxelising import voxelise
 
 _QUADS = 100_000  # levels are dropped until the form has no more
@@ -20,25 +21,27 @@ _CROSSINGS = 1.5  # edges of the grid that a unit of area crosses, on average ov
 
 
 def estimated_measures(recipe: Recipe, size: float) -> PhysicalMeasures:
-    options, levels = SolidOptions(size=size), recipe.levels
+    options, levels = suited(SolidOptions(size=size), recipe.cage), recipe.levels
     while levels > 1 and recipe.cage.quads_after(levels) > _QUADS:
         levels -= 1
-    surface = closed_surface(replace(recipe, weights=recipe.weights[:, :levels]))
+    surface = closed_surface(recipe.with_levels(levels), is_shell=bool(options.shell))
     fine = layout_for(surface, options)
     detail = float(np.cbrt(fine.sides.prod() / 2 ** fine.folded.sum() / _STORED_VOXELS))
     # The coarse offset goes around the form at its true size, and is taken off the measures.
     offset = _COARSE_OFFSET * detail
     shift = fine.shift + np.array([0, 0, offset])
-    coarse = replace(fine, detail=detail, sides=fine.sides + 2 * offset, shift=shift)
-    voxels = voxelise(surface, coarse, _COARSE_OFFSET)
+    coarse = replace(fine, detail=detail, sides=fine.sides + 2 * offset, shift=shift, offset=_COARSE_OFFSET)
+    voxels = voxelise(surface, coarse)
 
     inside = voxels.field < 0
     crossings = sum(np.count_nonzero(np.diff(inside, axis=axis)) for axis in range(3))
     area = crossings * voxels.copies / _CROSSINGS * detail**2
-    volume = _count(inside, voxels.folded) * detail**3 - area * (offset - OFFSET * fine.detail)
+    volume = _count(inside, voxels.folded) * detail**3 - area * (offset - fine.offset * fine.detail)
+    volume -= np.pi / 4 * (options.core or 0) ** 2 * fine.sides[2]
     thinnest, necks = necks_of(voxels, size, 0.0, first_only=True)
     width, depth, height = fine.sides.tolist()
     neck = max(thinnest - 2 * offset, fine.wall) if necks else thinnest
+    neck = options.shell or neck
     return PhysicalMeasures(width, depth, height, max(float(volume), 0.0), neck)
 
 

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from ..geometry.topology import Indices
 from ..jit import kernel
 from .distance import MAX_DEPTH, Depths, depths_of
+from .materials import DENSITIES
 from .regions import Regions, nearest_pair, regions_of
 from .voxels import Voxels
 
@@ -22,7 +23,7 @@ _STEP = 1.2  # from one depth of erosion to the next
 
 # A part snaps if its weight and a push of the finger, sideways, break a plastic bar or tube.
 _PUSH = 5.0  # N
-_WEIGHT = 1.2e-5  # N / mm³
+_WEIGHT = DENSITIES["plastic"] * 1e-5  # N / mm³
 _STRENGTH = 30.0  # N / mm²
 
 

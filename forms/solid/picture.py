@@ -23,11 +23,12 @@ _CREASE = 0.8  # the cosine beyond which a corner takes its own triangle's norma
 
 def solid_picture(solid: Solid, view: View) -> NDArray[np.uint8]:
     cage, rows, columns = solid.recipe.cage, view.height * SAMPLES, view.width * SAMPLES
-    framing = shot_of(surface_of(solid.recipe), view, rows, columns).transforms[0]
+    shot = shot_of(surface_of(solid.recipe), view, rows, columns, alone=True)
+    framing = shot.transforms[0]
     form = (solid.vertices - solid.placement[:, 3]) @ np.linalg.inv(solid.placement[:, :3]).T
     camera = view.axes(cage.up) * np.linalg.norm(framing[0, :3]) / cage.radius
     planes = _planes((form - cage.centre) @ camera.T + framing[:, 3], solid.faces, rows, columns)
-    picture = Image.fromarray(shade(planes))
+    picture = Image.fromarray(shade(planes, shot.light))
     return np.asarray(picture.resize((view.width, view.height), Image.Resampling.BILINEAR))
 
 

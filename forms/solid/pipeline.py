@@ -5,15 +5,19 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ..elements.tile import Tile
+from ..geometry.element import Element
 from ..geometry.polygons import FaceArray, Points
 from ..io.meshfile import volume_and_opening
 from ..machine import usable_cores
 from ..recipes.recipe import Recipe
 from . import advice
+from .capacity import capacity_of
 from .closing import ClosedSurface, closed_surface, upright
 from .holes import Sleeve, add_sleeve, drill_core
 from .hollowing import hollow_out
-from .layout import OFFSET, Layout, layout_for
+from .layout import Layout, layout_for
+from .materials import weights_of
 from .meshing import mesh_of
 from .necks import necks_of
 from .options import SolidOptions
@@ -23,7 +27,9 @@ from .slices import Sheets, outlines_of, sheets_for, sound_stack, terraced
 from .solid import Solid
 from .strength import finished_necks
 from .struts import Joining, join_bodies
+from .suiting import suited
 from .thickness import Facets, Wall, thicken, thicken_under_mesh, thinnest_wall
+from .tiling import dress_tile
 from .voxelising import voxelise
 from .voxels import Voxels
 
@@ -65,21 +71,24 @@ class _Mesh:
 
 def solid_measures(recipe: Recipe, size: float, threads: int | None) -> PhysicalMeasures:
     """The same steps as `make_solid`, but the search for necks stops at the thinnest."""
-    surface, options = closed_surface(recipe), SolidOptions(size=size)
+    options = suited(SolidOptions(size=size), recipe.cage)
+    surface = closed_surface(recipe, is_shell=bool(options.shell))
     layout = layout_for(surface, options)
-    body, mesh, _ = _build(surface, layout, options, _thread_count(threads))
+    body, mesh, _ = _build(surface, layout, options, recipe.cage.element, _thread_count(threads))
     thinnest, _ = necks_of(body.finished, layout.size, layout.wall, first_only=True)
     return mesh.measures(thinnest)
 
 
 def make_solid(recipe: Recipe, options: SolidOptions, threads: int | None) -> Solid:
-    surface, threads = closed_surface(recipe), _thread_count(threads)
+    cage, threads = recipe.cage, _thread_count(threads)
+    options = suited(options, cage)
+    surface = closed_surface(recipe, is_shell=bool(options.shell))
     layout = layout_for(surface, options)
     # These two can refuse the request, so they come before the slow work.
     counts = piece_counts(layout, options.bed) if options.bed else np.ones(3, np.int64)
     sheets = sheets_for(layout, options.sheet) if options.sheet else None
 
-    body, mesh, wall = _build(surface, layout, options, threads)
+    body, mesh, wall = _build(surface, layout, options, cage.element, threads)
     pieces, crumbs = (
         pieces_of(body.finished, layout, counts, threads) if counts.prod() > 1 else ([], 0.0)
     )
@@ -100,8 +109,14 @@ def make_solid(recipe: Recipe, options: SolidOptions, threads: int | None) -> So
     measures = mesh.measures(neck)
 
     warnings = list(advice.about_core(body.sleeve, options.core)) if options.core else []
-    if surface.is_pierced:
+    if surface.is_pierced and not options.shell:
         warnings.append(advice.about_openwork(layout.wall))
+    if surface.caps and cage.name is None and cage.element is None:
+        warnings.append(advice.about_caps(surface.caps))
+    capacity = None
+    if surface.brim is not None:
+        capacity = capacity_of(body.finished, surface.brim * layout.scale[2] + layout.shift[2])
+        capacity *= mesh.stretch**3
     if options.hollow and not is_hollow:
         warnings.append(advice.about_no_cavity(options.hollow))
     if options.core or is_hollow:
@@ -123,18 +138,21 @@ def make_solid(recipe: Recipe, options: SolidOptions, threads: int | None) -> So
         min_wall_mm=round(layout.wall, 3),
         triangles=len(mesh.faces),
         drain_holes_mm=tuple(_triple(hole, 1) for hole in mesh.placed(body.drain_holes)),
+        weight_kg=weights_of(measures.volume_mm3),
+        shell_mm=options.shell,
+        capacity_mm3=capacity,
         pieces=max(len(pieces), 1),
         slices=len(slices),
         warnings=tuple(warnings),
     )
-    turn = layout.scale * upright(recipe.cage)
-    shift = layout.shift - mesh.floor - turn @ recipe.cage.centre
+    turn = layout.scale[:, None] * upright(cage)
+    shift = layout.shift - mesh.floor - turn @ cage.centre
     placement = np.column_stack([turn, shift]) * mesh.stretch
     return Solid(recipe, mesh.vertices(mesh.points), mesh.faces, placement, pieces, slices, report)
 
 
 def _build(
-    surface: ClosedSurface, layout: Layout, options: SolidOptions, threads: int
+    surface: ClosedSurface, layout: Layout, options: SolidOptions, element: Element | None, threads: int
 ) -> tuple[_Body, _Mesh, Wall]:
     """The body, its mesh and its thinnest wall.
 
@@ -143,6 +161,8 @@ def _build(
     """
     body = _body(surface, layout, options)
     for is_last in (False, True):
+        if isinstance(element, Tile):
+            dress_tile(body.finished, element, options.size or element.size)
         mesh = _mesh(body.finished, layout, options, threads)
         wall = thinnest_wall(body.finished, layout, Facets.of_triangles(mesh.points, mesh.faces))
         if wall.place is None or is_last:
@@ -157,7 +177,7 @@ def _build(
 
 def _body(surface: ClosedSurface, layout: Layout, options: SolidOptions) -> _Body:
     voxels = voxelise(surface, layout)
-    if layout.wall > 2 * OFFSET * layout.detail:
+    if layout.wall > 2 * layout.offset * layout.detail:
         thicken(voxels, layout)
     joinings = [join_bodies(voxels, layout.wall)]  # a cage may consist of several parts
     filled, sleeve, holes = voxels, None, np.empty((0, 3))
@@ -191,6 +211,8 @@ def _mesh(voxels: Voxels, layout: Layout, options: SolidOptions, threads: int) -
     is_drilled = bool(options.core or options.hollow)
     has_lost_tips = is_drilled and longest < layout.size - 2 * layout.detail
     stretch = 1.0 if has_lost_tips else layout.size / longest
+    if layout.limits is not None:  # an element has its sizes already, and must not outgrow them
+        stretch = float(min((layout.limits / np.ptp(points, axis=0)).min(), 1))
     return _Mesh(points, faces, np.array([0, 0, points[:, 2].min()]), stretch)
 
 

@@ -37,6 +37,9 @@ class SolidReport:
     min_wall_mm: float
     triangles: int
     drain_holes_mm: tuple[Triple, ...]
+    weight_kg: dict[str, float]  # in each material
+    shell_mm: float | None
+    capacity_mm3: float | None  # the water that a shell with a floor holds
     pieces: int
     slices: int
     warnings: tuple[str, ...]

@@ -4,14 +4,14 @@ import numpy as np
 
 from .closing import ClosedSurface
 from .distance import add_triangles
-from .layout import OFFSET, Layout
+from .layout import Layout
 from .regions import fill_voids
 from .voxels import OUTSIDE, Voxels
 
 
-def voxelise(surface: ClosedSurface, layout: Layout, offset: float = OFFSET) -> Voxels:
-    """Everything within `offset` voxels of the surface, and everything that this encloses."""
-    half = layout.half_grid
+def voxelise(surface: ClosedSurface, layout: Layout) -> Voxels:
+    """Everything within the layout's offset of the surface, and everything that this encloses."""
+    half, offset = layout.half_grid, layout.offset
     origin = layout.box.mean(axis=0) - np.where(layout.folded, 0, half) * layout.detail
     points = surface.points * layout.scale + layout.shift
     # A foot is pressed flat, not cut off, so that nothing comes loose.

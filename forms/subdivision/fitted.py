@@ -71,7 +71,8 @@ def _shaped(recipe: Recipe, patches: Patches, ground: Ground, *, echoed: bool) -
 def _runs(recipe: Recipe, ground: Ground) -> list[_Run]:
     """For each zone. Relief on a lobed shaft would look wavy, or like rock."""
     runs = [_Run(0.0, 0.0)] * len(ground.parts)
-    for number, ornament in enumerate(recipe.ornaments if recipe.zone_names else []):
+    ornaments = recipe.ornaments * (1 if recipe.zone_names else len(runs))
+    for number, ornament in enumerate(ornaments if recipe.axis is None else []):
         for layer in LAYERS if ground.parts[number].has_run else ():
             present = min(abs(ornament[f"{layer}_depth"]) / _PRESENT, 1)
             lines = present * min(max(_LAST_RUNNING + 1 - ornament[f"{layer}_motif"], 0), 1)

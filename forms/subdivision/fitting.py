@@ -14,7 +14,7 @@ from ..elements.tile import Tile
 from ..geometry.seams import Grids
 from ..geometry.vectors import Vector, dot, minus, scaled
 from ..jit import inlined, kernel
-from .ground import UNLIMITED, Bounds, Ground, Part
+from .ground import Bounds, Ground, Part, eased_gain
 from .refining import refined
 from .weighting import Weighting
 
@@ -83,12 +83,6 @@ def _split(move: Vector, normal: Vector) -> tuple[Any, Vector]:
     return out, minus(move, scaled(normal, out))
 
 
-@inlined
-def _eased_gain(reach: float, room: float) -> float:
-    """Near 1 for a small reach. The reach times the gain nears the room, and never passes it."""
-    return 1.0 if room >= UNLIMITED else room / (room**4 + reach**4 + 1e-60) ** 0.25
-
-
 @kernel
 def _lay_on(grids: Grids, moved: Grids, normals: Grids, headings: Grids, part: Part) -> None:
     mean, lowest, highest, widest = 0.0, np.inf, -np.inf, 0.0
@@ -99,9 +93,8 @@ def _lay_on(grids: Grids, moved: Grids, normals: Grids, headings: Grids, part: P
                 mean += part.level[number, k] * out
                 lowest, highest = min(lowest, out), max(highest, out)
                 widest = max(widest, dot(along, along))
-    share = 1.0 if part.out >= UNLIMITED else _SHAPE_SHARE
-    out_gain = f32(_eased_gain(max(highest - mean, mean - lowest), share * part.out))
-    along_gain = f32(_eased_gain(np.sqrt(widest), share * part.along))
+    out_gain = f32(eased_gain(max(highest - mean, mean - lowest), _SHAPE_SHARE * part.out))
+    along_gain = f32(eased_gain(np.sqrt(widest), _SHAPE_SHARE * part.along))
     for number, patch in enumerate(part.patches):
         for k in range(moved.shape[2]):
             out, along = _split(_at(moved, number, k), _at(normals, patch, k))

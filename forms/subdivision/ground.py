@@ -5,8 +5,8 @@ weights alone, and what those weights move is laid onto the ground, scaled to th
 
     form = ground + Σ zones  share × gain × (subdivided with weights - subdivided without)
 
-An element's ground has its slabs and mouldings. Any other cage's is its plain subdivision.
-Nothing here depends on the weights. Arrays are flattened grids, in cage radii from the centre.
+An element's ground has its slabs and mouldings. Any other cage's is its plain subdivision, which a
+silhouette draws back toward the cage's own faces. Nothing here depends on the weights. Arrays are flattened grids, in cage radii from the centre.
 """
 
 from dataclasses import dataclass
@@ -26,12 +26,16 @@ from ..geometry.seams import Grids, stitch
 from ..geometry.silhouette import STRAY, freedom
 from ..geometry.topology import Indices
 from ..geometry.zones import NO_ZONE
+from ..jit import inlined
 from .patches import Patches, at_patch_corners, patches_of
 from .refining import refined
 from .weighting import plain_weighting
 
 Plane = NDArray[np.float32]  # (patches, width²) a number for each point
 UNLIMITED = 1e9
+# The shares of a silhouette's distance: for rounding the cage off, and for the two ways of moving
+# from there, which are at right angles. So together they never exceed it.
+_ROUNDING, _ROOM = 0.35, Room(0.52, 0.39)
 _FADE = 0.3  # of a patch's side, over which a zone returns to the ground at a crisp join
 
 
@@ -95,6 +99,8 @@ def ground_of(patches: Patches, boundary: Boundary, axis: Axis | None, levels: i
     elif isinstance(element, Tile):
         half = element.relief / 2 / cage.radius
         bounds = Bounds(bottom=-half, top=half)
+    elif cage.silhouette is not None:
+        points[:] = _near_cage(plain, patches, _ROUNDING * _stray(cage, cage.silhouette))
     stitch(points, patches.seams)
 
     parts = _parts(patches, points, _rooms(cage), run)
@@ -117,14 +123,35 @@ def wall_of(tile: Tile) -> Cage:
     return Cage.checked(*tile.wall())
 
 
+def _stray(cage: Cage, silhouette: float) -> float:
+    """How far a form may lie from a cage that has no real sizes, in its radii."""
+    return STRAY * freedom(silhouette) * float(np.median(np.ptp(cage.vertices, axis=0))) / cage.radius
+
+
+def _near_cage(plain: Grids, patches: Patches, reach: float) -> Grids:
+    """The plain surface where it lies well within `reach` of the cage, and never beyond that."""
+    mesh, side = patches.mesh, plain.shape[2] - 3
+    corners = (at_patch_corners(one[mesh.corner_vertex], mesh) for one in patches.points[:3])
+    flat = np.stack([_spread(one, patches, side) for one in corners], axis=1)
+    gaps = np.linalg.norm(plain - flat, axis=1, keepdims=True)
+    return np.asarray(flat + (plain - flat) * eased_gain(gaps, reach), f32)
+
+
+@inlined
+def eased_gain(reach: Any, room: float) -> Any:
+    """Near 1 for a small reach. The reach times the gain nears the room, and never passes it."""
+    return room / (room**4 + reach**4 + 1e-60) ** 0.25
+
+
 def _rooms(cage: Cage) -> list[Room]:
-    """In cage radii. On a user's cage, both rooms together make the silhouette's distance."""
+    """In cage radii."""
     zones = len(cage.zones.names) if cage.zones else 1
     if cage.silhouette is None:
         return [Room(UNLIMITED, UNLIMITED)] * zones
-    stray = STRAY * float(np.median(np.ptp(cage.vertices, axis=0)))
-    rooms = cage.element.rooms() if cage.element else [Room(0.8 * stray, 0.6 * stray)] * zones
-    scale = freedom(cage.silhouette) / cage.radius
+    if cage.element is None:
+        rooms, scale = [_ROOM] * zones, _stray(cage, cage.silhouette)
+    else:
+        rooms, scale = cage.element.rooms(), freedom(cage.silhouette) / cage.radius
     return [Room(out * scale, along * scale) for out, along in rooms]
 
 

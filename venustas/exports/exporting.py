@@ -51,7 +51,7 @@ def export(
             "format is for a folder of winners or starred forms; OUT's extension sets it"
         )
 
-    recipes = _moved(recipes, options)
+    recipes = _moved(_grafted(folder, recipes, options), options)
     view, writer = default_view(recipes[0].cage), Writer(bool(options.get("force")))
     renderer: Renderer = "numba"
     if folder is not None and folder.settings.space and folder.space.cage == recipes[0].cage:
@@ -146,12 +146,28 @@ def _group(folder: Folder | None, name: str) -> list[Recipe]:
     return folder.forms.recipes(forms)
 
 
+def _grafted(folder: Folder | None, recipes: list[Recipe], options: ExportOptions) -> list[Recipe]:
+    """With zones from other forms, each named like "capital=f0123456789ab"."""
+    given = options.get("take") or []
+    for text in [given] if isinstance(given, str) else given:
+        zone, _, form = (part.strip() for part in text.partition("="))
+        if not (zone and form):
+            raise VenustasError(
+                f"cannot take {text!r:.60}; name a zone and a form, as in capital=other.json"
+            )
+        other = recipe_named(folder, form)
+        recipes = [recipe.with_zone(zone.lower(), other) for recipe in recipes]
+    return recipes
+
+
 def _moved(recipes: list[Recipe], options: ExportOptions) -> list[Recipe]:
     """On another cage, or with another boundary."""
     if (cage := options.get("cage")) is not None:
-        from ..library.creation import cage_from
+        from ..library.cages import cage_from
 
-        other = cage_from(cage)
+        other = cage_from({"cage": cage})
+        if other.element is None and not recipes[0].zone_names:
+            other = replace(other, zones=None)
         recipes = [recipe.on(other) for recipe in recipes]
     if (boundary := options.get("boundary")) is not None:
         recipes = [replace(recipe, boundary=Boundary(boundary)) for recipe in recipes]

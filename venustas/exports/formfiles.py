@@ -88,9 +88,12 @@ def sized(view: View, size: str | None) -> View:
 def _write_mesh(writer: Writer, recipe: Recipe, out: Path, size: str | None) -> None:
     mesh, suffix = subdivide(recipe), out.suffix.lower()
     vertices, up = mesh.vertices, recipe.cage.up
-    if size is not None:
-        # glTF is in metres; the other formats have no unit, and are read as millimetres.
-        length = parse_length(size) / (1000 if suffix == ".glb" else 1)
+    # glTF is in metres; the other formats have no unit, and are read as millimetres.
+    unit, element = 1000 if suffix == ".glb" else 1, recipe.cage.element
+    if element is not None:  # it keeps standing on the origin
+        vertices = vertices * ((1 if size is None else parse_length(size) / element.size) / unit)
+    elif size is not None:
+        length = parse_length(size) / unit
         centred = vertices - recipe.cage.centre.astype(vertices.dtype)
         vertices = (centred * (length / np.ptp(centred, axis=0).max())).astype(np.float32)
     # Most programs take OBJ as Y up. Only the user's own cage has a place that must be kept.

@@ -4,14 +4,10 @@ import shutil
 from itertools import islice
 from pathlib import Path
 from secrets import token_hex
-from typing import Literal
 
 from ..checks import checked_seed
 from ..forms.errors import VenustasError
 from ..forms.geometry.boundary import Boundary
-from ..forms.geometry.builtin import CAGE_NAMES, builtin_cage
-from ..forms.geometry.cage import Cage, Up
-from ..forms.io.cagefile import read_cage
 from ..forms.io.picturefile import contact_sheet, png_bytes
 from ..forms.recipes.defaults import default_space
 from ..forms.recipes.space import Space
@@ -19,30 +15,19 @@ from ..forms.recipes.weights import MAX_LEVELS, MAX_SETS
 from ..forms.rendering.render import render
 from ..forms.rendering.view import View, default_view
 from ..models.judge import Judge
-from ..options import CreateOptions, FormOptions, PathName
-from ..progress import Progress
+from ..options import CreateOptions, FormOptions
+from ..progress import Progress, say
 from ..store.database import DATABASE
 from ..store.files import write_file
 from ..store.folder import Folder, is_study
 from ..store.settings import Settings
+from .cages import cage_from, differing_options
 from .generation import draws
 from .own_pictures import add_pictures, picture_files
 from .scene import scene_of
 
 PREVIEW = "preview.png"
 _PREVIEW_FORMS = 24
-
-
-def cage_from(
-    source: PathName, up: Up | None = None, triangles: Literal["keep", "join"] | None = None
-) -> Cage:
-    """A built-in cage by its name, or the user's own from its file."""
-    path = Path(source)
-    if str(path) in CAGE_NAMES or not (path.suffix or path.exists()):
-        if up == "y":
-            raise VenustasError("the built-in cages are Z up; up applies to a cage file")
-        return builtin_cage(str(path))
-    return read_cage(path, up=up, triangles=triangles)
 
 
 def create(path: Path, options: CreateOptions) -> None:
@@ -85,10 +70,13 @@ def check_agreement(folder: Folder, options: CreateOptions) -> None:
     sets, levels, _ = space.low.shape
     have = {"levels": levels, "sets": sets, "axis": space.axis, "boundary": space.boundary}
     have |= {"renderer": settings.renderer, "up": space.cage.up}
+    if space.cage.element is not None:  # whose rims stay in place in any mode
+        del have["boundary"]
     have["ornament"] = "default" if space.dials.has_ornament else "none"
     differing = [name for name, value in have.items() if options.get(name) not in (None, value)]
-    if options.get("cage") is not None and _cage_of(options) != space.cage:
-        differing.append("cage")
+    differing += differing_options(space.cage, options)
+    if space.with_plain(_plain_zones(options)).size != space.size:
+        differing.append("choice of plain zones")
     if options.get("taste_from") is not None and folder.judges.carried() is None:
         differing.append("taste")
     if differing:
@@ -120,18 +108,14 @@ def _settings_from(options: CreateOptions) -> Settings:
     return Settings(None, View(0, 0), seed=seed)
 
 
-def _cage_of(options: FormOptions) -> Cage:
-    return cage_from(options.get("cage") or "cube", options.get("up"), options.get("triangles"))
-
-
 def _space_from(options: FormOptions) -> Space:
-    cage, levels, sets = _cage_of(options), options.get("levels"), options.get("sets")
+    cage, levels, sets = cage_from(options), options.get("levels"), options.get("sets")
     for name, value, most in (("levels", levels, MAX_LEVELS), ("sets", sets, MAX_SETS)):
         if value is not None and not 1 <= value <= most:
             reason = "; more would not fit in memory" if value > most else ""
             raise VenustasError(f"{name} must be 1 to {most}, not {value}{reason}")
     boundary = Boundary(mode) if (mode := options.get("boundary")) else None
-    return default_space(
+    space = default_space(
         cage,
         levels,
         boundary,
@@ -139,6 +123,14 @@ def _space_from(options: FormOptions) -> Space:
         options.get("axis"),
         ornament=options.get("ornament") != "none",
     )
+    if space.zone_names and cage.element is None:
+        say(f"The file's groups are the study's zones: {', '.join(space.zone_names)}.")
+    return space.with_plain(_plain_zones(options))
+
+
+def _plain_zones(options: FormOptions) -> list[str]:
+    given = options.get("plain") or []
+    return [name for one in ([given] if isinstance(given, str) else given) for name in one.split(",")]
 
 
 def _taste_of(source: Folder) -> Judge:

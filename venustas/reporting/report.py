@@ -51,6 +51,7 @@ def write_report(
         winner_records(folder, job.number) if job else library[:_LIBRARY_SHOWN]
     )
     history = job.progress.history if job else ()
+    element = folder.settings.space and folder.space.cage.element
     page = (
         templates(folder.path)
         .get_template("report.html")
@@ -59,6 +60,8 @@ def write_report(
             job=job,
             judge=judge,
             shown=shown,
+            element=element,
+            sizes=_sizes(folder, shown) if element else {},
             forms=forms,
             library=library,
             view=folder.settings.view,
@@ -76,6 +79,12 @@ def write_report(
         folder.facts.reported_job.set(job.number if job else 0)
         folder.facts.report_mark.set(mark)
     return folder.path / REPORT
+
+
+def _sizes(folder: Folder, shown: Sequence[FormRecord]) -> dict[str, Any]:
+    from ..forms.solid.sizing import rough_size
+
+    return {form.id: rough_size(folder.forms.recipe(form.id)) for form in shown}
 
 
 def _explanation(

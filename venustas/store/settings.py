@@ -12,13 +12,13 @@ from pydantic import AfterValidator, BeforeValidator, Field, create_model
 from ..forms.errors import VenustasError, blaming
 from ..forms.geometry.boundary import Boundary
 from ..forms.geometry.builtin import CAGE_NAMES
-from ..forms.geometry.cage import Axis
+from ..forms.geometry.cage import Axis, Cage
 from ..forms.io.schema import Schema, validated
 from ..forms.io.textfile import check_format, parse_json, read_text
 from ..forms.recipes.controls import CONTROL_NAMES, CONTROLS, ORNAMENTS, ornament_of
 from ..forms.recipes.dials import Dials
 from ..forms.recipes.ornament import control_named, spelt
-from ..forms.recipes.recipe import MAX_FILE_BYTES, Weight, cage_from_json
+from ..forms.recipes.recipe import MAX_FILE_BYTES, Weight, cage_from_json, format_for
 from ..forms.recipes.space import Space
 from ..forms.recipes.weights import AFTER_FIRST_LEVEL, MAX_LEVELS, MAX_SETS, NAMES
 from ..forms.rendering.view import SHADING, Renderer, View
@@ -51,8 +51,14 @@ class _View(Schema):
     height: _Side
 
 
-class _SettingsFile(Schema):
-    format: Literal[1, 2]
+class _Ranges(Schema):
+    level: Annotated[list[_Level], Field(max_length=MAX_LEVELS)] = Field(default=[])
+    ornament: dict[str, Any] = Field(default={})
+    absent: dict[str, Annotated[float, Field(ge=0, lt=1)]] = Field(default={})
+
+
+class _SettingsFile(_Ranges):
+    format: Literal[1, 2, 3]
     seed: Annotated[int, Field(ge=0, lt=2**63)] = 0
     renderer: Renderer = "numba"
     cage: str | None = None
@@ -62,9 +68,7 @@ class _SettingsFile(Schema):
         default=[0.0]
     )
     view: _View
-    level: Annotated[list[_Level], Field(max_length=MAX_LEVELS)] = Field(default=[])
-    ornament: dict[str, Any] = Field(default={})
-    absent: dict[str, Annotated[float, Field(ge=0, lt=1)]] = Field(default={})
+    zone: dict[str, _Ranges] = Field(default={})
 
 
 @dataclass(frozen=True)
@@ -87,8 +91,9 @@ class Settings:
 
     def save(self, folder: Path) -> None:
         write_file(folder / FILE_NAME, self.to_text())
-        if self.space is not None and self.space.cage.name is None:
-            write_file(folder / CAGE_FILE, json.dumps(self.space.cage.to_json()))
+        if self.space is not None and not isinstance(data := self.space.cage.to_json(), str):
+            indent = None if "vertices" in data else 1  # an element's sizes are for people to edit
+            write_file(folder / CAGE_FILE, json.dumps(data, indent=indent))
 
     def required_space(self) -> Space:
         if self.space is None:
@@ -126,16 +131,18 @@ class Settings:
 
     def to_text(self) -> str:
         space, view = self.space, self.view
-        is_plain = space is None or not (space.dials.has_ornament or space.cage.has_tags)
-        lines = [f"format = {1 if is_plain else FORMAT}", f"seed = {self.seed}"]
+        number = 1 if space is None else format_for(space.cage, space.dials.has_ornament)
+        lines = [f"format = {number}", f"seed = {self.seed}"]
         if space is not None:
+            name = space.cage.name if not space.cage.is_fitted else None
             lines += [
                 f'renderer = "{self.renderer}"  # "numba" or "pyrender"',
                 "",
                 "# These, the view and the number of levels can change until the study has a form.",
-                f'cage = "{space.cage.name or CAGE_FILE}"',
-                f'boundary = "{space.boundary}"  # "free", "corners" or "fixed"',
+                f'cage = "{name or CAGE_FILE}"',
             ]
+        if space is not None and space.cage.element is None:
+            lines += [f'boundary = "{space.boundary}"  # "free", "corners" or "fixed"']
         if space is not None and space.axis is not None:
             lines += [f'axis = "{space.axis}"', f"sets = {list(space.stops)}  # positions along it"]
         lines += ["", "[view]"]
@@ -146,29 +153,39 @@ class Settings:
                 "# A range is [low, high]. One number fixes a weight, and a missing one is 0.",
             ]
             lines += ["# Ranges can change at any time: stored forms keep their own weights."]
-            for level, bounds in enumerate(np.stack([space.low[0], space.high[0]], -1).tolist(), 1):
-                lines += ["", f"[[level]]  # {level}"]
-                lines += [
-                    f"{name} = {json.dumps(pair if pair[0] < pair[1] else pair[0])}"
-                    for name, pair in zip(NAMES, bounds, strict=True)
-                    if any(pair)
-                ]
-        if space is not None and space.dials.has_ornament:
-            lines += _ornament_lines(space.dials)
+            if space.zone_names:
+                lines += ["# Each zone has its own. One that has none stays plain."]
+            for number, zone in enumerate(space.zone_names or [None]):
+                lines += _range_lines(space, number, zone)
         return "\n".join(lines) + "\n"
 
 
-def _ornament_lines(dials: Dials) -> list[str]:
-    """All sets share the ranges, so the first set's stand for them."""
+def _range_lines(space: Space, number: int, zone: str | None) -> list[str]:
+    """One zone's ranges or, as all other sets share theirs, the first set's."""
+    lines, prefix = (["", f"[zone.{zone}]"], f"zone.{zone}.") if zone else ([], "")
+    ends = np.stack([space.low[number], space.high[number]], -1)
+    for level, bounds in enumerate(ends.tolist() if ends.any() or not zone else [], 1):
+        lines += ["", f"[[{prefix}level]]  # {level}"]
+        lines += [
+            f"{name} = {json.dumps(pair if pair[0] < pair[1] else pair[0])}"
+            for name, pair in zip(NAMES, bounds, strict=True)
+            if any(pair)
+        ]
+    return lines + _ornament_lines(space.dials, number, prefix)
+
+
+def _ornament_lines(dials: Dials, number: int, prefix: str) -> list[str]:
     lows, highs, absent = (
-        dict(zip(CONTROL_NAMES, rows[0].tolist(), strict=True))
+        dict(zip(CONTROL_NAMES, rows[number].tolist(), strict=True))
         for rows in (dials.low, dials.high, dials.absent)
     )
     used = [one for one in CONTROLS if lows[one.switch] or highs[one.switch]]
+    if not used:
+        return []
     lines = [
         "",
         "# Ranges likewise. One that is missing or 0 is off. See docs/ornament.md.",
-        "[ornament]",
+        f"[{prefix}ornament]",
     ]
     for one in used:
         ends = _spelt_range(one.name, (lows[one.name], highs[one.name]))
@@ -177,7 +194,7 @@ def _ornament_lines(dials: Dials) -> list[str]:
     lines += [
         "",
         "# The share of random forms that lack each, if its range includes 0.",
-        "[absent]",
+        f"[{prefix}absent]",
     ]
     return lines + [f"{one.name} = {absent[one.name]}" for one in used if absent[one.name]]
 
@@ -188,17 +205,18 @@ def _spelt_range(name: str, bounds: tuple[float, float]) -> object:
 
 
 def narrow_ranges(
-    folder: Path, ranges: Mapping[tuple[int | None, str], tuple[float, float]]
+    folder: Path, ranges: Mapping[tuple[int | None, str, str | None], tuple[float, float]]
 ) -> None:
-    """Write ranges by level (None for ornament) and name, keeping the user's comments."""
+    """Write ranges by level (None for ornament), name and zone, keeping the user's comments."""
     import tomlkit
 
     document: Any = tomlkit.parse(read_text(folder / FILE_NAME, MAX_BYTES))
-    for (level, weight), bounds in ranges.items():
+    for (level, weight, zone), bounds in ranges.items():
+        table = document if zone is None else document["zone"][zone]
         if level is None:
-            document["ornament"][weight] = _spelt_range(weight, bounds)
+            table["ornament"][weight] = _spelt_range(weight, bounds)
         else:
-            document["level"][level - 1][weight] = list(bounds)
+            table["level"][level - 1][weight] = list(bounds)
     write_file(folder / FILE_NAME, tomlkit.dumps(document))
 
 
@@ -212,6 +230,7 @@ def _space(file: _SettingsFile, folder: Path) -> Space | None:
             "level",
             "ornament",
             "absent",
+            "zone",
         }:
             raise VenustasError(f"{min(needless)} needs a cage, but the key 'cage' is missing")
         return None
@@ -219,16 +238,33 @@ def _space(file: _SettingsFile, folder: Path) -> Space | None:
         text = read_text(folder / CAGE_FILE, MAX_FILE_BYTES)
         with blaming(CAGE_FILE):
             cage = parse_json(text)
-    if not file.level:
-        raise VenustasError("there is no [[level]] table; give one for each level")
+    cage = cage_from_json(cage)
     if not file.sets or (file.axis is None) != (len(file.sets) == 1):
         raise VenustasError("give both an axis and two or more sets, or neither")
-    bounds = np.array([[[getattr(level, name) for name in NAMES] for level in file.level]])
+    tables = _zone_tables(file, cage) if file.zone else {"": file}
+    if not (levels := max(len(table.level) for table in tables.values())):
+        raise VenustasError("there is no [[level]] table; give one for each level")
+    bounds, each = np.zeros((len(tables), levels, len(NAMES), 2)), []
+    for ends, (prefix, table) in zip(bounds, tables.items(), strict=True):
+        for row, level in zip(ends, table.level, strict=False):
+            row[:] = [getattr(level, name) for name in NAMES]
+        with blaming(f"{prefix}ornament"):
+            each.append(Dials.named(len(file.sets), table.ornament, table.absent))
     bounds[:, 0, [NAMES.index(name) for name in AFTER_FIRST_LEVEL]] = 0
     low, high = np.moveaxis(np.repeat(bounds, len(file.sets), axis=0), -1, 0)
-    with blaming("ornament"):
-        dials = Dials.named(len(file.sets), file.ornament, file.absent)
+    dials = Dials.stacked(each)
     if (low == high).all() and not len(dials.table):
         raise VenustasError("every weight is fixed; give some a range, such as [-0.5, 0.5]")
-    stops = (0.0,) if file.axis is None else tuple(file.sets)
-    return Space(cage_from_json(cage), low, high, file.boundary, file.axis, stops, dials)
+    stops = (0.0,) * len(low) if file.axis is None else tuple(file.sets)
+    return Space(cage, low, high, file.boundary, file.axis, stops, dials)
+
+
+def _zone_tables(file: _SettingsFile, cage: Cage) -> dict[str, _Ranges]:
+    """In the cage's order, each under the start of its tables' names."""
+    for name in sorted(file.model_fields_set & {"axis", *_Ranges.model_fields}):
+        raise VenustasError(f"with [zone] tables, {name} has no place outside them; remove it")
+    names = cage.zones.names if cage.zones else ()
+    for name in sorted(file.zone.keys() - set(names)):
+        have = ", ".join(names) or "none"
+        raise VenustasError(f"the cage has no zone {name!r:.40}; it has {have}")
+    return {f"zone.{name}.": file.zone.get(name, _Ranges()) for name in names}

@@ -7,7 +7,7 @@ from typing import Any
 from ..forms.errors import VenustasError, blaming
 from ..forms.io.textfile import check_format, read_text
 
-FORMAT = 2  # a study that needs nothing of it is still written as format 1
+FORMAT = 3  # a study is written in the earliest format that can hold it
 FILE_NAME = "study.toml"
 MAX_BYTES = 10**6
 

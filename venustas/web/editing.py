@@ -9,6 +9,7 @@ from pydantic import Field
 
 from ..forms.errors import VenustasError
 from ..forms.io.schema import Schema
+from ..forms.recipes.checks import barred_switches
 from ..forms.recipes.controls import CONTROLS, ORNAMENTS, Control, ornament_of
 from ..forms.recipes.recipe import Recipe, Weight
 from ..forms.recipes.space import DECIMALS, Space
@@ -22,6 +23,7 @@ from .site import Site, TheSite, embedded, link
 from .viewing import known
 
 _VARIATIONS = 8
+_SOURCES = 24
 _VARIED_SHARE = 0.35  # of the free weights, in one variation
 _FIXED_REACH = 0.5  # of a slider, either way, where the study fixes the weight
 _LABELS = {
@@ -50,6 +52,11 @@ class _Variation(_Edit):
     reach: Annotated[float, Field(gt=0, le=1)]  # a step's standard deviation, in ranges
 
 
+class _Graft(_Edit):
+    zone: str
+    source: str  # the id of the form that gives it
+
+
 @router.get("/edit")
 def edit_page(
     request: Request, site: TheSite, form: Annotated[str | None, Query(alias="id")] = None
@@ -76,21 +83,30 @@ def edit_page(
         ornaments=_ornaments(space),
         low=np.minimum(space.low - reach, weights).clip(min=-MAX_WEIGHT).tolist(),
         high=np.maximum(space.high + reach, weights).clip(max=MAX_WEIGHT).tolist(),
+        sources=_sources(site) if space.zone_names else [],
         names=NAMES,
         after_first_level=AFTER_FIRST_LEVEL,
     )
 
 
+def _sources(site: Site) -> list[str]:
+    """The forms whose zones are offered: the starred ones, and then the best."""
+    best = (one.id for one in form_records(site.folder, site.judge_number))
+    return list(dict.fromkeys([*site.folder.forms.starred(), *best]))[:_SOURCES]
+
+
 def _ornaments(space: Space) -> dict[str, list[tuple[int, str, Control]]]:
     """Under each ornament's title: its controls, each with its column and its label."""
-    found: dict[str, list[tuple[int, str, Control]]] = {title: [] for title in ORNAMENTS.values()}
+    found: dict[str, list[tuple[int, str, Control]]] = {}
     for column, control in enumerate(CONTROLS):
+        if control.switch in barred_switches(space.cage):
+            continue
         label = _LABELS.get(control.name, control.name.partition("_")[2])
         if label == "level":
             control = control._replace(
                 most=max(min(control.most, space.low.shape[1] - 1), control.least)
             )
-        found[ORNAMENTS[ornament_of(control.name)]].append((column, label, control))
+        found.setdefault(ORNAMENTS[ornament_of(control.name)], []).append((column, label, control))
     return found
 
 
@@ -121,6 +137,14 @@ def variations(site: TheSite, edit: _Variation) -> list[JsonObject]:
         weights, ornament = space.split(np.where(steps == 0, values, varied))
         neighbours.append({"weights": weights.tolist(), "ornament": ornament.tolist()})
     return neighbours
+
+
+@router.post("/api/edit/zone")
+def with_zone(site: TheSite, edit: _Graft) -> JsonObject:
+    """The form with one zone taken from another."""
+    space, source = site.folder.space, site.folder.forms.recipe(known(site, edit.source))
+    weights, ornament = space.split(space.values_of(edit.recipe(site).with_zone(edit.zone, source)))
+    return {"weights": weights.tolist(), "ornament": ornament.tolist()}
 
 
 @router.post("/api/edit/recipe")

@@ -20,6 +20,7 @@ from ..forms.io.schema import Schema
 from ..forms.measures import MEASURES, measure
 from ..forms.rendering.render import render
 from ..forms.rendering.samples import MAP_NAMES
+from ..forms.solid.sizing import rough_size
 from ..judging.records import form_records
 from ..library.restoring import redraw
 from ..reporting.to_json import JsonObject
@@ -83,17 +84,20 @@ def turned(site: TheSite, form: Form, azimuth: Degrees, elevation: Degrees) -> R
 
 @router.get("/form")
 def form_page(request: Request, site: TheSite, form: Form) -> HTMLResponse:
-    folder, maps = site.folder, {}
+    folder, maps, size = site.folder, {}, None
     (record,) = form_records(folder, site.judge_number, [known(site, form)])
     if folder.settings.space is not None:
         planes = np.moveaxis(folder.forms.inputs([form], "maps")[0], -1, 0)
         maps = dict(zip(MAP_NAMES, map(embedded, planes), strict=True))
+        size = rough_size(folder.forms.recipe(form))
     return site.page(
         request,
         "form",
         form=record,
         judge=site.judge(),
         maps=maps,
+        size=size,
+        element=folder.settings.space and folder.space.cage.element,
         measures=measure(folder.forms.inputs([form])[0]),
         meanings={name: function.__doc__ for name, function in MEASURES.items()},
         downloads=_DOWNLOADS,

@@ -13,6 +13,7 @@ from ...geometry.manifold import check_positions
 from ...geometry.polygons import tables_of
 from ..textfile import check_file
 from .content import AGAIN, Content, check_count
+from .groups import zoned
 from .obj import read_obj
 from .off import read_off
 from .ply import read_ply
@@ -25,12 +26,13 @@ MAX_FILE_BYTES = 100_000_000
 
 
 def read_cage(
-    path: Path, *, up: Up | None = None, triangles: Literal["keep", "join"] | None = None
+    path: Path, *, up: Up | None = None, triangles: Literal["keep", "join"] | None = None, zones: Literal["groups", "any", "none"] = "none"
 ) -> Cage:
     """The cage in a mesh file, repaired, in the file's own units and place.
 
     `up` only records which axis is up; the default is the format's or the writer's convention.
     "join" recovers polygons from their triangles, which is the default for STL and GLB.
+    `zones` makes zones of an OBJ's groups; "any" does so only if it has a fitting number.
     """
     suffix = path.suffix.lower()
     check_file(path, MAX_FILE_BYTES, "decimate the mesh, and export it without textures")
@@ -48,7 +50,8 @@ def read_cage(
         if triangles == "join" or (triangles is None and suffix in (".stl", ".glb")):
             faces = polygons_of(vertices, faces, tolerance)
         cage = Cage.checked(*in_canonical_order(vertices, faces), up or content.up)
-        return tagged(cage, content, tolerance) if content.tags else cage
+        cage = tagged(cage, content, tolerance) if content.tags else cage
+        return cage if zones == "none" else zoned(cage, content, is_required=zones == "groups")
 
 
 def _check(content: Content) -> None:

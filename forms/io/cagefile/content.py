@@ -36,6 +36,8 @@ class Content(NamedTuple):
     up: Up = "z"
     error_if_open: str | None = None  # for a file that seems cut short; a closed mesh is whole
     tags: Sequence[Tag] = ()
+    groups: Sequence[str] = ()  # the name of each face's group, which may be empty
+    objects: Sequence[str] = ()  # and of its object
 
 
 def check_count(faces: int, vertices: int = 0) -> None:

@@ -40,15 +40,18 @@ def read_obj(data: bytes) -> Content:
     faces: Faces = []
     parts: list[int] = []
     tags: list[Tag] = []
-    part = number = 0
+    names: dict[str, list[str]] = {"g": [], "o": []}
+    part, number, name = 0, 0, dict.fromkeys(names, "")
     for number, (keyword, *words) in statements(text):
         if keyword == "v":
             vertices.append(position(number, words))
         elif keyword == "f":
             faces.append(_obj_face(number, words, len(vertices)))
             parts.append(part)
+            for kind, found in names.items():
+                found.append(name[kind])
         elif keyword in ("o", "g"):
-            part += 1
+            part, name[keyword] = part + 1, " ".join(words)
         elif keyword == "t":
             tags += read_tags(number, words)
         elif keyword == "surf":
@@ -72,7 +75,7 @@ def read_obj(data: bytes) -> Content:
         if has_unused or len(faces[-1]) < min(map(len, faces[:-1]), default=0):
             fault = message
     up: Up = "z" if _Z_UP_WRITER.search(header) else "y"
-    return Content(np.array(vertices).reshape(-1, 3), faces, parts, up, fault, tags)
+    return Content(np.array(vertices).reshape(-1, 3), faces, parts, up, fault, tags, names["g"], names["o"])
 
 
 def _obj_face(number: int, words: list[str], vertex_count: int) -> list[int]:

@@ -94,6 +94,13 @@ for (const slider of controls) {
   slider.oninput = () => { form.ornament[set][k] = slider.valueAsNumber; show(); };
   slider.onchange = settle;
 }
+for (const button of document.querySelectorAll("[data-source]")) {
+  button.onclick = reporting(async () => {
+    form = await json("/api/edit/zone", { ...form, ...button.dataset });
+    settle();
+    show();
+  });
+}
 byId("vary").onclick = byId("reach").onchange = vary;
 byId("back").onclick = () => { settled = earlier.pop(); form = structuredClone(settled); show(); };
 byId("save").onclick = reporting(async () => {

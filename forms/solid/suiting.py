@@ -1,0 +1,35 @@
+"""The options that an element brings along: its size, a vessel's shell and a column's bore."""
+
+from dataclasses import replace
+
+from ..elements.tile import Tile
+from ..elements.turned import Turned
+from ..elements.vessels import Shade, Vase
+from ..errors import VenustasError
+from ..geometry.cage import Cage
+from .options import SolidOptions
+
+_SHELL = 2.0  # mm
+_SHELL_SHARES = 1 / 200, 1 / 25  # of the size: a default shell stays between these
+
+
+def suited(options: SolidOptions, cage: Cage) -> SolidOptions:
+    """With the cage's own defaults, where the options give none."""
+    element = cage.element
+    if element is None:
+        return options
+    size = options.size or element.size
+    options = replace(options, size=size)
+    if isinstance(element, Tile) and (options.shell or options.foot):
+        raise VenustasError("a tile lies on its flat, solid backing; leave shell and foot out")
+    if isinstance(element, Vase | Shade) and options.shell is None:
+        if options.hollow:
+            raise VenustasError(
+                f"hollow would give a {element.kind} a lid; set its wall with --shell instead"
+            )
+        thinnest, thickest = (size * share for share in _SHELL_SHARES)
+        shell = max(min(max(_SHELL, thinnest), thickest), options.min_wall or 0)
+        return replace(options, shell=float(f"{shell:.4g}"))
+    if isinstance(element, Turned) and element.bore and not (options.core or options.shell):
+        return replace(options, core=element.bore * size / element.size)
+    return options

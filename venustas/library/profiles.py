@@ -1,0 +1,93 @@
+"""A profile file: rows of a radius, a height and perhaps a zone. See docs/elements.md."""
+
+import re
+from itertools import dropwhile
+from pathlib import Path
+
+from ..forms.elements.vessels import Profile, checked_profile
+from ..forms.errors import VenustasError, blaming
+from ..forms.geometry.zones import zone_name
+from ..forms.io.textfile import read_text
+from ..forms.solid.options import MILLIMETRES
+
+_MAX_BYTES = 10**6
+_HEADINGS = {
+    **dict.fromkeys(("radius", "r", "x"), "radius"),
+    **dict.fromkeys(("diameter", "d"), "diameter"),
+    **dict.fromkeys(("height", "h", "z", "y"), "height"),
+    **dict.fromkeys(("zone", "part", "name"), "zone"),
+}
+_NUMBER = re.compile(r"([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d{1,2})?)\s*([a-z]*)")
+
+_Columns = dict[str, tuple[int, str]]  # the place and the unit of each
+_USUAL: _Columns = {"radius": (0, ""), "height": (1, ""), "zone": (2, "")}
+
+
+def read_profile(path: Path) -> Profile:
+    """From the bottom up, whichever way the file runs, and without any ends on the axis."""
+    lines = read_text(path, _MAX_BYTES).splitlines()
+    with blaming(path):
+        columns, rows, zone = _USUAL, [], "body"
+        for number, line in enumerate(lines, 1):
+            cells = _cells(line.partition("#")[0])
+            if not any(cells):
+                continue
+            if not rows and not any(map(_is_number, cells)):  # a title, or the headings
+                columns = _columns(cells) or columns
+                continue
+            with blaming(f"line {number}"):
+                radius, height, named = _row(cells, columns)
+            zone = zone_name(named) if named else zone
+            rows.append((radius, height, zone))
+        for _ in range(2):
+            rows = list(dropwhile(lambda row: row[0] == 0, rows))[::-1]
+        if rows and rows[0][1] > rows[-1][1]:  # a zone runs to the next row, so it moves by one
+            zones = [row[2] for row in rows[-2::-1]]
+            rows = [(*row[:2], name) for row, name in zip(rows[::-1], [*zones, zones[-1]], strict=True)]
+        return checked_profile(rows)
+
+
+def _cells(line: str) -> list[str]:
+    """Beside semicolons or tabs, a comma is a decimal comma."""
+    if separator := next((one for one in ";\t" if one in line), None):
+        cells = [cell.replace(",", ".") for cell in line.split(separator)]
+    else:
+        cells = line.split("," if "," in line else None)
+    return [cell.strip().strip('"').strip().lower().replace("\N{MINUS SIGN}", "-") for cell in cells]
+
+
+def _is_number(cell: str) -> bool:
+    return _NUMBER.fullmatch(cell) is not None
+
+
+def _columns(cells: list[str]) -> _Columns | None:
+    """From headings such as "Radius (cm)"."""
+    found = {}
+    for place, cell in enumerate(cells):
+        heading, *rest = re.findall("[a-z]+", cell) or [""]
+        if heading in _HEADINGS:
+            found[_HEADINGS[heading]] = place, rest[-1] if rest else ""
+    return found if "height" in found and found.keys() & {"radius", "diameter"} else None
+
+
+def _row(cells: list[str], columns: _Columns) -> tuple[float, float, str]:
+    def cell(name: str) -> str:
+        return "".join(cells[columns[name][0] :][:1]) if name in columns else ""
+
+    def length(name: str) -> float:
+        match = _NUMBER.fullmatch(cell(name))
+        unit = match and (match[2] or columns[name][1])
+        if match is None or unit not in MILLIMETRES:
+            raise VenustasError(
+                f"cannot read the {name} {cell(name)!r:.30}; write rows like 40, 120 (a radius and "
+                "a height in mm)"
+            )
+        return float(match[1]) * MILLIMETRES[unit]
+
+    if _is_number(cell("zone")) or (columns is _USUAL and any(cells[3:])):
+        raise VenustasError(
+            "a row has two numbers and perhaps a zone's name; name the columns radius and height in "
+            "a first line, and write decimals with a point"
+        )
+    radius = length("radius") if "radius" in columns else length("diameter") / 2
+    return radius, length("height"), cell("zone")

@@ -48,7 +48,11 @@ def _slots_named(text: str, space: Space) -> set[Slot]:
             f"cannot hold {text!r}; name levels from 1 to {levels} (2, or 1-3), a weight "
             f"({', '.join(NAMES)}), both (2.edge_blend), shape, ornament, one ornament "
             f"({', '.join(ORNAMENTS)}) or one of its controls (fine_motif)"
-            + (f"; or a zone ({', '.join(zones)}), alone or in front ({zones[0]}.shape)" if zones else "")
+            + (
+                f"; or a zone ({', '.join(zones)}), alone or in front ({zones[0]}.shape)"
+                if zones
+                else ""
+            )
         )
     names = [match[3]] if match[3] in NAMES else NAMES
     return {Slot(level, name) for level in range(first, last + 1) for name in names}

@@ -13,9 +13,9 @@ ROOT = Path(__file__).parents[1]
 # A package imports only those before it. A name with a dot lies inside `forms`.
 _ORDER = """
     forms.errors forms.jit forms.frozen forms.machine forms.memory forms.geometry forms.elements
-    forms.io forms.recipes forms.ornament forms.subdivision forms.rendering forms.measures forms.solid
-    models search progress options checks store library votes judging explain reporting jobs
-    exports web operations api cli __main__
+    forms.io forms.recipes forms.ornament forms.subdivision forms.rendering forms.measures
+    forms.solid models search progress options checks store library votes judging explain
+    reporting jobs exports web operations api cli __main__
 """
 LAYERS = _ORDER.split()
 SOURCES = {

@@ -140,7 +140,8 @@ def explain(folder: Folder, judge: int | None, *, accept: bool) -> Explanation:
 
     found = explanation(folder, required_judge(folder, judge))
     if accept and found.ranges:
-        narrow_ranges(folder.path, {(one.level, one.weight): one.narrower for one in found.ranges})
+        ranges = {(one.level, one.weight, one.zone): one.narrower for one in found.ranges}
+        narrow_ranges(folder.path, ranges)
     return found
 
 

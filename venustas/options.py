@@ -20,7 +20,10 @@ FormName = Union[PathName, "Recipe"]  # an id, a recipe, its file, or a picture 
 Repeats = Literal["skip", "keep"]
 Length = str | float  # "20cm", or millimetres
 
-_CAGES = "cube, tetrahedron, octahedron, dodecahedron, icosahedron, column, torus, panel"
+_CAGES = (
+    "column, tile, vase, shade, turning, cube, tetrahedron, octahedron, dodecahedron, "
+    "icosahedron, torus, panel, baluster"
+)
 
 
 @dataclass(frozen=True)
@@ -46,7 +49,32 @@ class BoundaryOption(TypedDict, total=False):
     ]
 
 
-class FormOptions(BoundaryOption, total=False):
+class ElementOptions(TypedDict, total=False):
+    """The real sizes of a column, a tile, a vase, a shade or a turning."""
+
+    height: Annotated[Length | None, Help("the real height (default for a column: 2.7m)", "L")]
+    diameter: Annotated[Length | None, Help("the greatest width, ornament included", "L")]
+    bore: Annotated[Length | None, Help("keep this diameter clear, as for a post", "L")]
+    sides: Annotated[int | None, Help("4, 6, 8, 12 or 16; for a tile, 4 or 6", "N")]
+    plinth: Annotated[Length | None, Help("the height of a column's plinth", "L")]
+    base: Annotated[Length | None, Help("likewise, of its base", "L")]
+    capital: Annotated[Length | None, Help("likewise, of its capital", "L")]
+    abacus: Annotated[Length | None, Help("likewise, of the slab on its top", "L")]
+    taper: Annotated[
+        float | None, Help("the share of its width that a shaft loses (default: 0.14)", "S")
+    ]
+    profile: Annotated[
+        PathName | None, Help("rows of radius and height, for a vase, shade or turning", "FILE")
+    ]
+    side: Annotated[Length | None, Help("a tile's width, edge to edge (default: 150mm)", "L")]
+    relief: Annotated[Length | None, Help("the greatest depth of a tile's relief", "L")]
+    backing: Annotated[Length | None, Help("a tile's thickness behind its relief", "L")]
+    undercuts: Annotated[
+        Literal["allow", "none"] | None, Help("none: a tile that comes out of a rigid mould")
+    ]
+
+
+class FormOptions(BoundaryOption, ElementOptions, total=False):
     """What a new study's forms are like."""
 
     cage: Annotated[
@@ -56,6 +84,17 @@ class FormOptions(BoundaryOption, total=False):
     ornament: Annotated[
         Literal["default", "none"] | None, Help("none: smooth forms, by the experiment's one rule")
     ]
+    silhouette: Annotated[
+        str | float | None,
+        Help("how closely forms keep to the cage: loose, medium, strict, or 0 to 1", "S"),
+    ]
+    zones: Annotated[
+        Literal["groups", "none"] | None, Help("default: an OBJ's groups, if it has 2 to 8")
+    ]
+    joins: Annotated[
+        Literal["crisp", "soft"] | None, Help("how zones meet, or a tile meets the next")
+    ]
+    plain: Annotated[Sequence[str] | None, Help("leave this zone plain, as in shaft", "ZONE")]
     renderer: Annotated[Literal["numba", "pyrender"] | None, Help("default: numba")]
     sets: Annotated[int | None, Help("sets of weights to blend along an axis", "N")]
     axis: Annotated[Literal["x", "y", "z"] | None, Help("the axis of the sets (default: up)")]
@@ -95,7 +134,7 @@ class SearchOptions(WorkOptions, JudgeOption, total=False):
     start: Annotated[FormName | None, Help("start from this id or recipe", "FORM", "--from")]
     hold: Annotated[
         Sequence[str | int] | None,
-        Help("keep as at the start: 1-3, 2.edge_blend, shape, ornament, fine", "WHAT"),
+        Help("keep as at the start: 1-3, 2.edge_blend, shape, ornament, fine, shaft", "WHAT"),
     ]
     require: Annotated[
         Sequence[str] | None, Help('winners must obey it, as in "convexity<0.7"', "RULE")
@@ -140,6 +179,9 @@ class SolidLengths(TypedDict, total=False):
     ]
     foot: Annotated[Length | None, Help("flatten this much of the bottom", "L")]
     hollow: Annotated[Length | None, Help("leave a wall this thick, with drain holes", "L")]
+    shell: Annotated[
+        Length | None, Help("an even wall with open rims (default for vases and shades: 2mm)", "L")
+    ]
     bed: Annotated[
         str | tuple[Length, ...] | list[Length] | None,
         Help("split into pieces that fit, as in 250x210x220mm", "WxDxH"),
@@ -158,6 +200,9 @@ class ExportOptions(SolidLengths, BoundaryOption, ForceOption, total=False):
         str | None, Help("the kind of file to write into a folder (default: png)", "EXT")
     ]
     cage: Annotated[PathName | None, Help("apply the weights to another cage", "NAME|FILE")]
+    take: Annotated[
+        Sequence[str] | None, Help("a zone from another form, as in capital=ID", "ZONE=FORM")
+    ]
     levels: Annotated[
         int | None, Help("subdivide this often; more is smoother on a large piece", "N")
     ]

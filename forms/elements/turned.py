@@ -72,7 +72,8 @@ class Turned(Element):
 
     def describe(self) -> str:
         bore = f", around a bore of {self.bore:,g} mm" * bool(self.bore)
-        return f"a {self.kind} {self.height:,.5g} mm high and at most {self.diameter:,.5g} mm across{bore}"
+        sizes = f"{self.height:,.5g} mm high and at most {self.diameter:,.5g} mm across"
+        return f"a {self.kind} {sizes}{bore}"
 
     def chart(self) -> Floats:
         """(2, corners) each corner of each face, counted in bands up and in sides around."""

@@ -106,7 +106,9 @@ def _with_sides(
     points, new = surface.points, len(surface.points) + np.arange(len(rim))
     behind = points[rim] + np.outer(depth - points[rim] @ back, back)
     sides = triangles_of(np.stack([rim, new, np.roll(new, -1), np.roll(rim, -1)], axis=1))
-    return surface._replace(points=np.vstack([points, behind]), faces=np.vstack([surface.faces, sides])), new
+    return surface._replace(
+        points=np.vstack([points, behind]), faces=np.vstack([surface.faces, sides])
+    ), new
 
 
 def _with_cap(surface: ClosedSurface, rim: Indices) -> ClosedSurface:

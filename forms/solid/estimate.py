@@ -30,7 +30,9 @@ def estimated_measures(recipe: Recipe, size: float) -> PhysicalMeasures:
     # The coarse offset goes around the form at its true size, and is taken off the measures.
     offset = _COARSE_OFFSET * detail
     shift = fine.shift + np.array([0, 0, offset])
-    coarse = replace(fine, detail=detail, sides=fine.sides + 2 * offset, shift=shift, offset=_COARSE_OFFSET)
+    coarse = replace(
+        fine, detail=detail, sides=fine.sides + 2 * offset, shift=shift, offset=_COARSE_OFFSET
+    )
     voxels = voxelise(surface, coarse)
 
     inside = voxels.field < 0

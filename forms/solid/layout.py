@@ -99,7 +99,9 @@ def layout_for(surface: ClosedSurface, options: SolidOptions) -> Layout:
         sides[:2] = np.maximum(sides[:2], options.core + 2 * support_thickness(wall, detail))
     folded = surface.mirrors & (cut == 0)
     is_height_fixed = options.size is not None and bool(sides[:2].max() < size - detail)
-    layout = Layout(scale, shift, np.maximum(sides, wall), folded, detail, wall, is_height_fixed, offset, limits)
+    layout = Layout(
+        scale, shift, np.maximum(sides, wall), folded, detail, wall, is_height_fixed, offset, limits
+    )
     _check_memory(layout, options)
     return layout
 

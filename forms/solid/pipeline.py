@@ -152,7 +152,11 @@ def make_solid(recipe: Recipe, options: SolidOptions, threads: int | None) -> So
 
 
 def _build(
-    surface: ClosedSurface, layout: Layout, options: SolidOptions, element: Element | None, threads: int
+    surface: ClosedSurface,
+    layout: Layout,
+    options: SolidOptions,
+    element: Element | None,
+    threads: int,
 ) -> tuple[_Body, _Mesh, Wall]:
     """The body, its mesh and its thinnest wall.
 

@@ -6,7 +6,8 @@ weights alone, and what those weights move is laid onto the ground, scaled to th
     form = ground + Σ zones  share × gain × (subdivided with weights - subdivided without)
 
 An element's ground has its slabs and mouldings. Any other cage's is its plain subdivision, which a
-silhouette draws back toward the cage's own faces. Nothing here depends on the weights. Arrays are flattened grids, in cage radii from the centre.
+silhouette draws back toward the cage's own faces. Nothing here depends on the weights.
+Arrays are flattened grids, in cage radii from the centre.
 """
 
 from dataclasses import dataclass
@@ -125,7 +126,9 @@ def wall_of(tile: Tile) -> Cage:
 
 def _stray(cage: Cage, silhouette: float) -> float:
     """How far a form may lie from a cage that has no real sizes, in its radii."""
-    return STRAY * freedom(silhouette) * float(np.median(np.ptp(cage.vertices, axis=0))) / cage.radius
+    return (
+        STRAY * freedom(silhouette) * float(np.median(np.ptp(cage.vertices, axis=0))) / cage.radius
+    )
 
 
 def _near_cage(plain: Grids, patches: Patches, reach: float) -> Grids:

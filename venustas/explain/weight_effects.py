@@ -26,7 +26,7 @@ _BATCH = 8  # forms to a task
 
 
 def _byte_slots(space: Space) -> list[Slot]:
-    """What each byte sets. All sets share one range, and are explained together."""
+    """What each byte sets. Sets along an axis share one range."""
     return list(compress(space.slots, space.free))
 
 
@@ -41,14 +41,16 @@ def weight_effects(
             return judge.assess(np.array([space.recipe(one).values for one in points])).score
         return judge.assess(_drafts(folder, judge.input, points, stop)).score
 
-    slots = _byte_slots(space)
+    slots = [Slot(slot.level, slot.name) for slot in _byte_slots(space)]  # all zones together
     parts = [slot.level or ornament_of(slot.name) for slot in slots]
     groups = {
         key: [key in pair for pair in zip(parts, slots, strict=True)] for key in [*parts, *slots]
     }
     effects = redraw_effects(space, np.array(list(groups.values())), rng, scores_of).tolist()
     found = list(zip(groups, effects, strict=True))
-    weights = [WeightEffect(*key, effect) for key, effect in found if isinstance(key, Slot)]
+    weights = [
+        WeightEffect(key.level, key.name, effect) for key, effect in found if isinstance(key, Slot)
+    ]
     return (
         tuple(LevelEffect(key, effect) for key, effect in found if isinstance(key, int)),
         tuple(OrnamentEffect(key, effect) for key, effect in found if isinstance(key, str)),
@@ -92,10 +94,16 @@ def narrower_ranges(folder: Folder, judge: int) -> tuple[RangeChange, ...]:
         _, ornament = space.split(row)
         ornament[is_idle(ornament)] = np.nan
     shares = [_shares(slot, values[:, at].ravel(), *bounds[slot]) for slot, at in places.items()]
-    scores = np.repeat([one.score or 0 for one in library], len(space.stops))
+    scores = np.repeat([one.score or 0 for one in library], len(next(iter(places.values()))))
     cuts = zip(places, *losing_ends(np.column_stack(shares), scores), strict=True)
     changes = [
-        RangeChange(*slot, bounds[slot], _narrower(slot, bounds[slot], from_low, from_high))
+        RangeChange(
+            slot.level,
+            slot.name,
+            bounds[slot],
+            _narrower(slot, bounds[slot], from_low, from_high),
+            slot.zone,
+        )
         for slot, from_low, from_high in cuts
         if from_low or from_high
     ]

@@ -14,7 +14,7 @@ from ..library.own_pictures import picture_input
 from ..library.scene import pool_of, scene_of
 from ..options import SearchOptions
 from ..search.holds import held_values
-from ..search.rules import parse_rules
+from ..search.rules import parse_rules, size_for
 from ..search.workers import MAX_WORKERS, Pool
 from ..store.folder import Folder
 from ..store.plans import Budget, Plan, Steering
@@ -44,6 +44,7 @@ class SearchRequest:
         size = None if (length := options.get("size")) is None else parse_length(str(length))
         hold, require = _texts(options.get("hold")), _texts(options.get("require"))
         held_values(space, hold)
+        size = size_for(require, size, space.cage)
         parse_rules(require, size)
         steering = _with_likeness(
             folder, Steering(start.id if start else None, hold, require, size), options

@@ -59,7 +59,9 @@ def differing_options(cage: Cage, options: FormOptions) -> list[str]:
         field = _FIELDS.get(option, option)
         if field in asked and asked[field] != have.get(field):
             differing.append(option)
-    if (given := options.get("silhouette")) is not None and checked_silhouette(given) != cage.silhouette:
+    if (given := options.get("silhouette")) is not None and checked_silhouette(
+        given
+    ) != cage.silhouette:
         differing.append("silhouette")
     facts = {"joins": cage.zones and cage.zones.joins, "zones": "groups" if cage.zones else "none"}
     return differing + [name for name in facts if options.get(name) not in (None, facts[name])]
@@ -71,7 +73,9 @@ def _is_same_kind(cage: Cage, options: FormOptions) -> bool:
         return name == (cage.element.kind if cage.element else cage.name)
     bare: FormOptions = {"cage": options["cage"], "up": options.get("up")}
     other = cage_from(bare | {"triangles": options.get("triangles")})
-    return cage.element is None and replace(other, zones=None) == replace(cage, zones=None, silhouette=None)
+    return cage.element is None and replace(other, zones=None) == replace(
+        cage, zones=None, silhouette=None
+    )
 
 
 def _own_cage(path: Path, options: FormOptions) -> Cage:

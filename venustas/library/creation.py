@@ -130,7 +130,9 @@ def _space_from(options: FormOptions) -> Space:
 
 def _plain_zones(options: FormOptions) -> list[str]:
     given = options.get("plain") or []
-    return [name for one in ([given] if isinstance(given, str) else given) for name in one.split(",")]
+    return [
+        name for one in ([given] if isinstance(given, str) else given) for name in one.split(",")
+    ]
 
 
 def _taste_of(source: Folder) -> Judge:

@@ -27,7 +27,8 @@ def read_profile(path: Path) -> Profile:
     """From the bottom up, whichever way the file runs, and without any ends on the axis."""
     lines = read_text(path, _MAX_BYTES).splitlines()
     with blaming(path):
-        columns, rows, zone = _USUAL, [], "body"
+        rows: list[tuple[float, float, str]] = []
+        columns, zone = _USUAL, "body"
         for number, line in enumerate(lines, 1):
             cells = _cells(line.partition("#")[0])
             if not any(cells):
@@ -43,7 +44,9 @@ def read_profile(path: Path) -> Profile:
             rows = list(dropwhile(lambda row: row[0] == 0, rows))[::-1]
         if rows and rows[0][1] > rows[-1][1]:  # a zone runs to the next row, so it moves by one
             zones = [row[2] for row in rows[-2::-1]]
-            rows = [(*row[:2], name) for row, name in zip(rows[::-1], [*zones, zones[-1]], strict=True)]
+            rows = [
+                (*row[:2], name) for row, name in zip(rows[::-1], [*zones, zones[-1]], strict=True)
+            ]
         return checked_profile(rows)
 
 
@@ -53,7 +56,9 @@ def _cells(line: str) -> list[str]:
         cells = [cell.replace(",", ".") for cell in line.split(separator)]
     else:
         cells = line.split("," if "," in line else None)
-    return [cell.strip().strip('"').strip().lower().replace("\N{MINUS SIGN}", "-") for cell in cells]
+    return [
+        cell.strip().strip('"').strip().lower().replace("\N{MINUS SIGN}", "-") for cell in cells
+    ]
 
 
 def _is_number(cell: str) -> bool:
@@ -86,8 +91,8 @@ def _row(cells: list[str], columns: _Columns) -> tuple[float, float, str]:
 
     if _is_number(cell("zone")) or (columns is _USUAL and any(cells[3:])):
         raise VenustasError(
-            "a row has two numbers and perhaps a zone's name; name the columns radius and height in "
-            "a first line, and write decimals with a point"
+            "a row has two numbers and perhaps a zone's name; name the columns radius and height "
+            "in a first line, and write decimals with a point"
         )
     radius = length("radius") if "radius" in columns else length("diameter") / 2
     return radius, length("height"), cell("zone")

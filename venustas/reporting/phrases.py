@@ -7,7 +7,7 @@ import os
 import re
 import shlex
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from ..judging.summary import JudgeSummary
@@ -16,6 +16,7 @@ from ..votes.blind import BlindTest, VoterResult
 
 if TYPE_CHECKING:
     from ..forms.solid import SolidReport
+    from ..forms.solid.sizing import RoughSize
 
 
 def naming(sentence: str, study: str) -> str:
@@ -102,4 +103,24 @@ def solid_phrases(report: "SolidReport") -> list[str]:
         f"the thinnest neck is {report.thinnest_neck_mm:.1f} mm, "
         f"and the thinnest wall {report.thinnest_wall_mm:.1f} mm."
     )
+    summary += f" It weighs {_weights(report.weight_kg, '.3g')}."
+    if report.capacity_mm3 is not None:
+        litres = report.capacity_mm3 / 1e6
+        summary += f" It holds {litres:.3g} litres." if litres else " It does not hold water."
     return [summary, *report.warnings]
+
+
+def size_phrase(size: "RoughSize") -> str:
+    from ..forms.solid.materials import weights_of
+
+    shell = f"With a wall of {size.shell:g} mm, about" if size.shell else "About"
+    sides = f"{size.width:,.0f} × {size.height:,.0f} mm"
+    return f"{sides}. {shell} {_weights(weights_of(size.volume), '.2g')}."
+
+
+def _weights(kilograms: Mapping[str, float], digits: str) -> str:
+    def mass(kg: float) -> str:
+        value, unit = (kg, "kg") if kg >= 1 else (1000 * kg, "g")
+        return f"{float(format(value, digits)):,g} {unit}"
+
+    return " or ".join(f"{mass(kg)} in {material}" for material, kg in kilograms.items())

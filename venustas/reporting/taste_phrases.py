@@ -93,7 +93,8 @@ def part_effects(found: Explanation) -> dict[str, float]:
 
 def _range_name(row: WeightEffect | RangeChange) -> str:
     """As `--hold` takes it."""
-    return row.weight if row.level is None else f"{row.level}.{row.weight}"
+    zone = row.zone if isinstance(row, RangeChange) else None
+    return ".".join(str(part) for part in (zone, row.level, row.weight) if part)
 
 
 def _range_text(row: RangeChange, ends: tuple[float, float]) -> str:

@@ -56,6 +56,7 @@ class RangeChange:
     weight: str
     range: tuple[float, float]
     narrower: tuple[float, float]
+    zone: str | None = None
 
 
 @dataclass(frozen=True)

@@ -26,7 +26,11 @@ MAX_FILE_BYTES = 100_000_000
 
 
 def read_cage(
-    path: Path, *, up: Up | None = None, triangles: Literal["keep", "join"] | None = None, zones: Literal["groups", "any", "none"] = "none"
+    path: Path,
+    *,
+    up: Up | None = None,
+    triangles: Literal["keep", "join"] | None = None,
+    zones: Literal["groups", "any", "none"] = "none",
 ) -> Cage:
     """The cage in a mesh file, repaired, in the file's own units and place.
 

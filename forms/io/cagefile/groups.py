@@ -31,7 +31,7 @@ def zoned(cage: Cage, content: Content, *, is_required: bool) -> Cage:
     if is_required:
         raise VenustasError(
             f"zones need an OBJ file with 2 to {MAX_ZONES} named groups, and this one has "
-            f"{len(distinct) or 'one or none'}; group its faces in your modeller, and export it again"
+            f"{len(distinct) or 'one or none'}; group its faces, and export it again"
         )
     return cage
 

@@ -75,7 +75,9 @@ def read_obj(data: bytes) -> Content:
         if has_unused or len(faces[-1]) < min(map(len, faces[:-1]), default=0):
             fault = message
     up: Up = "z" if _Z_UP_WRITER.search(header) else "y"
-    return Content(np.array(vertices).reshape(-1, 3), faces, parts, up, fault, tags, names["g"], names["o"])
+    return Content(
+        np.array(vertices).reshape(-1, 3), faces, parts, up, fault, tags, names["g"], names["o"]
+    )
 
 
 def _obj_face(number: int, words: list[str], vertex_count: int) -> list[int]:

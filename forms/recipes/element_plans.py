@@ -20,13 +20,13 @@ _LEAVES = np.array(
     [(-1.1, -0.3, -0.5, -2.9, -4.8, -1.2, -0.3), (1.2, 0.3, 1.2, -1.1, -2.0, 1.2, 0.5)]
 )
 _CUSPS = np.array(
-    [(-0.9, -0.25, -0.2, -2.5, -4.3, -0.3, -0.15), (0.6, 0.3, 0.7, -1.2, -2.1, 0.5, 0.2)]
+    [(-1.1, -0.15, 0.0, -2.5, -4.3, -0.3, -0.15), (0.1, 0.3, 0.8, -1.3, -2.3, 0.5, 0.2)]
 )
 _MASSES = np.array([(-0.7, -0.5, -0.6, -2.4, -4.0, 0, 0), (0.7, 0.5, 0.6, 0.0, 0.2, 0, 0)])
 _DRUMS = np.array([(-0.25, -0.15, -0.2, -2.0, -3.0, 0, 0), (0.3, 0.15, 0.35, -0.4, -0.5, 0, 0)])
 _TIPS = np.array([(-0.3, -0.1, -0.1, -1.7, -2.8, 0, 0), (0.2, 0.1, 0.35, -0.7, -1.2, 0, 0)])
 _FACETS = np.array([(-0.3, -0.12, -0.2, -1.9, -3.4, -0.3, 0), (0.3, 0.12, 0.3, -1.0, -1.8, 0.3, 0)])
-_CRISP = np.array([(0, 0, 0, -1.3, -2.2, 0, 0), (0, 0, 0, -0.6, -1.0, 0, 0)])
+_CRISP = np.array([(0, 0, 0, -1.4, -2.4, 0, 0), (0, 0, 0, -0.8, -1.3, 0, 0)])
 
 _USUAL: dict[str, Any] = {
     "bold_depth": (0, 1.5),
@@ -58,19 +58,20 @@ def _shallower(stage: NDArray[np.float64], share: float) -> NDArray[np.float64]:
 
 _BASE = _Plan(
     (_BOSSES, _LEAVES, _CUSPS, _CRISP),
-    {"bold_depth": 0.8, "fine_depth": 0.75},
+    {"bold_depth": 0.83, "fine_depth": 0.82},
     {"fine_depth": (0, 2)},
 )
 _SHAFT = _Plan(
-    (_DRUMS, _LEAVES, _CUSPS, _CRISP),
-    {"bold_depth": 0.55, "fine_depth": 0.55, "twist": 0.85},
+    (_DRUMS, _LEAVES, _shallower(_CUSPS, 0.8), _CRISP),
+    {"bold_depth": 0.63, "fine_depth": 0.5, "twist": 0.87},
     {"twist": (0, 1.2), "bold_depth": (0, 2.2), "bold_count": (2, 3)}
-    | {"fine_depth": (0, 2.4), "fine_count": (1, 3)},
+    | {"fine_depth": (0, 2.2), "fine_count": (1, 3)},
 )
 _CAPITAL = _Plan(
     (_shallower(_BOSSES, 0.8), _LEAVES, 1.1 * _CUSPS, _TIPS),
-    {"bold_depth": 0.85, "fine_depth": 0.8, "echo": 0.8},
-    {"echo": (0, 0.6), "echo_level": 4, "echo_calm": 0, "fine_depth": (0, 2)},
+    {"bold_depth": 0.88, "fine_depth": 0.8, "echo": 0.8},
+    {"echo": (0, 0.6), "echo_level": 4, "echo_calm": 0}
+    | {"fine_depth": (0, 2), "fine_level": (1, 2), "fine_count": (2, 3)},
 )
 _BODY = _Plan(
     (_BOSSES, _LEAVES, _CUSPS, _CRISP),

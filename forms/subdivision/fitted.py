@@ -20,7 +20,7 @@ from .weighting import Weighting, weighting_of
 
 _LAST_RUNNING = MOTIFS.index("flutes")  # the motifs up to it run in lines along the surface
 _PRESENT = 0.7  # the depth from which relief has a shaft's run to itself
-_CALMED = 0.65  # the share of its lobes that a run loses under any other motif
+_CALMED = 0.85  # the share of its lobes that a run loses under any other motif
 
 
 class _Run(NamedTuple):

@@ -192,7 +192,8 @@ def _parts(patches: Patches, points: Grids, rooms: list[Room], run: Plane) -> li
     weights, parts = _level_weights(patches, points, is_soft), []
     for share, claim, room in zip(shares * is_own, claims * is_own, rooms, strict=True):
         reached = np.flatnonzero(share.any(axis=(1, 2)))
-        level = share * weights * (room.out < UNLIMITED)
+        # Levelling moves a whole zone, and would move a fixed rim with it.
+        level = share * weights * (room.out < UNLIMITED and patches.limits.edge_share > 0)
         planes = share, claim, level / max(level.sum(), 1e-30)
         share, claim, level = (
             one[reached].reshape(len(reached), is_own.size).astype(f32) for one in planes

@@ -15,6 +15,7 @@ from PIL import Image
 from scipy import ndimage
 from tqdm import tqdm
 
+from venustas.forms.elements.kinds import element_cage
 from venustas.forms.geometry.builtin import builtin_cage
 from venustas.forms.geometry.cage import Cage
 from venustas.forms.measures import measure
@@ -25,10 +26,13 @@ from venustas.forms.subdivision.mesh import subdivide
 from venustas.models.teacher import PATCH, Teacher, summary, teacher_input
 
 # Chunks of each kind. A blob stands in for users' cages.
-MIX = {"cube": 120, "plain cube": 120, "plain column": 8, "panel": 16, "plain panel": 4}
+MIX = {"cube": 120, "plain cube": 120, "panel": 16, "plain panel": 4}
 MIX |= dict.fromkeys(("torus", "tetrahedron", "octahedron", "dodecahedron", "icosahedron"), 8)
 MIX |= {f"plain {name}": 2 for name in MIX if MIX[name] == 8 and " " not in name}
-MIX |= {"blob": 12, "plain blob": 6}
+MIX |= {"blob": 12, "plain blob": 6, "baluster": 4, "plain baluster": 8}
+MIX |= {"column": 32, "tile": 14, "vase": 14, "shade": 12, "turning": 2}
+MIX |= dict.fromkeys(("plain column", "plain tile", "plain vase", "plain shade"), 2)
+SIDES = dict.fromkeys(("column", "vase", "shade", "turning"), (4, 6, 8, 12, 16)) | {"tile": (4, 6)}
 
 
 def blob(rng):
@@ -42,7 +46,12 @@ def scene(kind, rng):
     name, ornament = kind.removeprefix("plain "), not kind.startswith("plain ")
     if name == "blob":
         return default_space(blob(rng), levels=5, ornament=ornament), View(30, 20)
-    cage = builtin_cage(name)
+    if name in SIDES:
+        cage = element_cage(
+            name, sides=int(rng.choice(SIDES[name])) if rng.random() < 0.4 else None
+        )
+    else:
+        cage = builtin_cage("column" if name == "baluster" else name)
     return default_space(cage, ornament=ornament), default_view(cage)
 
 

@@ -66,19 +66,21 @@ def render(
     shot = shot_of(surface_of(recipe), view, rows, columns, turn)
     with _resolved(shot, renderer) as (normals, triangles, planes):
         maps = maps_of(shot, normals, triangles, planes, samples * REDUCTION)
-        return Rendering(_picture(planes, samples), maps)
+        return Rendering(_picture(shot, planes, samples), maps)
 
 
 def photograph(shot: Shot) -> Pixels:
     """The picture of any shot, with no maps."""
     with _resolved(shot, "numba") as (_, _, planes):
-        return _picture(planes, SAMPLES)
+        return _picture(shot, planes, SAMPLES)
 
 
-def _picture(planes: Planes, samples: int) -> Pixels:
+def _picture(shot: Shot, planes: Planes, samples: int) -> Pixels:
     # A tent filter: smoother than a box on slanted edges, and it cannot ring.
     size = planes.shape[2] // samples, planes.shape[1] // samples
-    return np.asarray(Image.fromarray(shade(planes)).resize(size, Image.Resampling.BILINEAR))
+    return np.asarray(
+        Image.fromarray(shade(planes, shot.light)).resize(size, Image.Resampling.BILINEAR)
+    )
 
 
 def draft(recipe: Recipe, view: View, renderer: Renderer = "numba") -> Pixels:
@@ -89,8 +91,9 @@ def draft(recipe: Recipe, view: View, renderer: Renderer = "numba") -> Pixels:
 def draft_with_detail(
     recipe: Recipe, view: View, renderer: Renderer = "numba"
 ) -> tuple[Pixels, Pixels]:
-    with _resolved(_draft_shot(recipe, view), renderer) as (_, _, planes):
-        greys = shade(planes)
+    shot = _draft_shot(recipe, view)
+    with _resolved(shot, renderer) as (_, _, planes):
+        greys = shade(planes, shot.light)
     return down_sampled(greys, _DRAFT_SAMPLES), down_sampled(greys, _DRAFT_SAMPLES // 2)
 
 
@@ -100,7 +103,7 @@ def draft_with_maps(
     shot = _draft_shot(recipe, view)
     with _resolved(shot, renderer) as (normals, triangles, planes):
         maps = maps_of(shot, normals, triangles, planes, _DRAFT_SAMPLES)
-        return down_sampled(shade(planes), _DRAFT_SAMPLES), maps
+        return down_sampled(shade(planes, shot.light), _DRAFT_SAMPLES), maps
 
 
 def _draft_shot(recipe: Recipe, view: View) -> Shot:

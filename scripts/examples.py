@@ -47,9 +47,8 @@ def scene(kind, rng):
     if name == "blob":
         return default_space(blob(rng), levels=5, ornament=ornament), View(30, 20)
     if name in SIDES:
-        cage = element_cage(
-            name, sides=int(rng.choice(SIDES[name])) if rng.random() < 0.4 else None
-        )
+        given = {"sides": int(rng.choice(SIDES[name]))} if rng.random() < 0.4 else {}
+        cage = element_cage(name, **given)
     else:
         cage = builtin_cage("column" if name == "baluster" else name)
     return default_space(cage, ornament=ornament), default_view(cage)

@@ -16,14 +16,14 @@ from pathlib import Path
 import numpy as np
 import psutil
 from scale import LEVELS, sized
-from voters import REPORTING
-from winners import SimulatedVoter, fresh_study, ours, report
+from trial import Trial
+from winners import BETWEEN, judged, searched, show
 
 from venustas import Study
 
 KILLS = sized(50, 1)
 # Saving after every step makes a kill likely to land inside a write.
-EAGER = "import venustas.cli as c, venustas.jobs as j; j._SAVE_SECONDS = 0; exit(c.main())"
+EAGER = "import venustas.cli as c, venustas.jobs.runner as j; j._SAVE_SECONDS = 0; exit(c.main())"
 
 
 def start(*words, launcher=("-m", "venustas")):
@@ -83,9 +83,9 @@ def kills(scratch):
 
 def hour(_):
     """An hour's search for a simulated voter, after the rounds of winners.py."""
-    person = SimulatedVoter(REPORTING[0], fresh_study())
-    folder, judge = person.folder, person.taught(ours, sized(2000, 16))
-    report("2,000 evaluations", person, ours(folder, judge, sized(2000, 16)))
+    trial = Trial(sized("beauty", "massive"), 0)
+    folder, _ = trial.folder, trial.taught(BETWEEN)
+    show("2,400 evaluations", [{"ours": searched(trial, folder, sized(2400, 16))}])
 
     def megabytes():
         return sum(file.stat().st_size for file in folder.path.rglob("*")) / 1e6
@@ -96,7 +96,11 @@ def hour(_):
         sized(1, 0.05),
     )
     job = Study(folder.path).status()["job"]
-    report(f"an hour, {job['evaluations']:,} evaluations", person, job["job"])
+    winners = trial.recipes([one["id"] for one in Study(folder.path).winners()])
+    show(
+        f"{job['evaluations']:,} evaluations",
+        [{"an hour": (*judged(trial, winners), job["best_score"])}],
+    )
     print("MB at each tenth of the way:", *(round(size) for size in sizes[:: len(sizes) // 10][1:]))
     print(f"  the study grew {megabytes() - before:.1f} MB")
 

@@ -19,9 +19,9 @@ from voters import REPORTING, SPACE, X_RAY, cast, pool, split, voter
 from venustas.models.head import fit_head
 from venustas.models.judge import features_of, network_for
 from venustas.models.kernel import Scaling
-from venustas.models.tensors import tensorflow
 from venustas.models.pairs import Pairs
 from venustas.models.selection import PairSelector
+from venustas.models.tensors import tensorflow
 
 SEEDS = range(sized(5, 1))
 CHOSEN_COUNTS = sized((60, 100, 200, 300, 600, 1000), (10,))
@@ -31,7 +31,7 @@ ASKED_AT_ONCE = 10
 
 
 @cache
-def features(kind="picture"):
+def features(kind="detail"):
     inputs = pool()[kind]
     if kind == "weights":
         inputs = np.array([SPACE.recipe(point).values for point in inputs])
@@ -66,7 +66,7 @@ def chosen_votes(rng, tastes, embeddings, count):
 
 
 class Trial:
-    def __init__(self, tastes, seed, kind="picture"):
+    def __init__(self, tastes, seed, kind="detail"):
         self.library, self.unseen = split(seed)
         self.rng, self.tastes, self.kind = (
             np.random.default_rng([2, seed]),
@@ -225,7 +225,7 @@ def personal():
 
 
 def inputs():
-    for kind in ("picture", "maps", "weights"):
+    for kind in ("detail", "picture", "maps", "weights"):
         trials = [
             Trial(voter(name).taste(pool()), seed, kind) for seed, name in enumerate(REPORTING)
         ]

@@ -16,12 +16,12 @@ import numpy as np
 from scale import sized
 from scipy.stats import rankdata
 
-from venustas.forms.io.picturefile import grey, read_picture
-from venustas.forms.rendering.render import down_sampled
+from venustas.forms.rendering.view import View
+from venustas.library.own_pictures import picture_input
 from venustas.models.accuracy import share_right
 from venustas.models.head import fit_head
 from venustas.models.kernel import Scaling
-from venustas.models.network import Network
+from venustas.models.judge import network_for
 from venustas.models.pairs import Pairs
 
 TRAINING_PAIRS = 17_000
@@ -66,8 +66,8 @@ def patterns(folder):
     images, ratings = sorted({row["image"] for row in rows}), defaultdict(dict)
     for row in rows:  # where a rater saw a pattern twice, the first rating counts
         ratings[row["rater"]].setdefault(images.index(row["image"]), float(row["beauty_response"]))
-    inputs = [down_sampled(grey(read_picture(folder / image, 512, 512))) for image in images]
-    return Network.pretrained("picture").features(np.array(inputs)), pairs_of(ratings.values())
+    inputs = np.array([picture_input(folder / image, View(), "colour") for image in images])
+    return network_for("colour").features(inputs), pairs_of(ratings.values())
 
 
 def lomas(folder):

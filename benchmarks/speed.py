@@ -19,7 +19,7 @@ from scale import LIBRARY, sized
 from scipy.stats import spearmanr
 
 from venustas import Study
-from venustas.forms.rendering.render import draft
+from venustas.forms.rendering.render import draft_with_detail
 from venustas.store.folder import Folder
 
 
@@ -54,7 +54,7 @@ def fidelity(study):
 
     def both(records):
         drafts = [
-            draft(one, folder.settings.view)
+            draft_with_detail(one, folder.settings.view)[1]
             for one in folder.forms.recipes([r["id"] for r in records])
         ]
         return judge.assess(np.array(drafts)).score, np.array([r["score"] for r in records])

@@ -8,8 +8,8 @@ from judge import random_pairs, voted
 from PIL import Image
 from scale import LIBRARY, sized
 from skimage.metrics import structural_similarity
+from trial import copy_of, library
 from voters import SPACE, pool
-from winners import fresh_study
 
 from venustas import Study, export
 from venustas.forms.measures import MEASURES, measure
@@ -18,21 +18,20 @@ from venustas.models.regression import regress, standardised
 
 def like():
     """Nearness is the structural similarity of 128-pixel pictures, which search never uses."""
-    folder = fresh_study()
+    folder = copy_of(library("none"))
     study, target = Study(folder.path), folder.path / "target.png"
-    study.train()
 
     def small(path):
         return np.asarray(Image.open(path).reduce(4))
 
-    library = [small(form["picture"]) for form in study.forms()]
+    pictures = [small(form["picture"]) for form in study.forms()]
     for point in SPACE.draw(np.random.default_rng(1902), sized(5, 1)):
         export(SPACE.recipe(point), target)
         first, wanted = (
             study.optimize(evaluations=sized(3000, 16), like=target)["winners"][0],
             small(target),
         )
-        nearest = max(structural_similarity(wanted, other) for other in library)
+        nearest = max(structural_similarity(wanted, other) for other in pictures)
         found = structural_similarity(wanted, small(first["picture"]))
         print(f"first winner {found:.3f}, nearest library form {nearest:.3f}", flush=True)
 

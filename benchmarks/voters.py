@@ -11,20 +11,19 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
+from rated import log_odds_for
 from scale import CACHE, LEVELS, LIBRARY
-from scipy.optimize import brentq
 from scipy.spatial import ConvexHull, cKDTree
 from scipy.special import expit
 
 from venustas.forms.geometry.builtin import builtin_cage
 from venustas.forms.recipes.defaults import default_space
 from venustas.forms.rendering.rasteriser import visible_triangles
-from venustas.forms.rendering.render import draft, render
+from venustas.forms.rendering.render import render
 from venustas.forms.rendering.shot import coarser, shot_of
 from venustas.forms.rendering.view import View, default_view
 from venustas.forms.subdivision.surface import surface_of
 
-CEILING = 0.77
 POOL = 4 * LIBRARY  # forms, from which each seed draws a library and as many unseen forms
 SPACE = default_space(builtin_cage("cube"), LEVELS, ornament=False)
 VIEW = default_view(SPACE.cage)
@@ -120,19 +119,15 @@ def raw_taste(name, g, pool):
 
 @cache
 def pool():
-    """The pool's bytes, inputs, drafts, maps and geometry. Made once, in a few minutes."""
-    path = CACHE / "pool.npz"
+    """The pool's bytes, inputs, maps and geometry. Made once, in a few minutes."""
+    path = CACHE / "cubes.npz"
     if not path.exists():
         points = SPACE.draw(np.random.default_rng(1900), POOL)
 
         def made(point):
             recipe = SPACE.recipe(point)
-            rendering = render(recipe, VIEW)
-            seen = {
-                "picture": rendering.input,
-                "maps": rendering.maps,
-                "draft": draft(recipe, VIEW),
-            }
+            rendering = render(recipe, VIEW, samples=1)  # these inputs are far smaller
+            seen = {"detail": rendering.detail, "picture": rendering.input, "maps": rendering.maps}
             return seen | geometry(recipe)
 
         with ThreadPoolExecutor(2) as threads:
@@ -158,9 +153,7 @@ class Voter:
 def voter(name):
     """The voter, made so noisy that knowing the taste predicts 77% of votes."""
     raw = raw_taste(name, pool(), pool())
-    gaps = np.abs(raw[:, None] - raw[:500])
-    scale = brentq(lambda scale: expit(gaps * scale).mean() - CEILING, 1e-3, 1e4)
-    return Voter(name, raw.mean(), scale)
+    return Voter(name, raw.mean(), log_odds_for(raw))
 
 
 def cast(rng, tastes, pairs):

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-Input = Literal["detail", "colour", "picture", "maps", "weights"]
+Input = Literal["picture", "maps", "weights", "detail", "colour"]
 
 SEEN: dict[Input, str] = {
     "detail": "the picture in grey, at a quarter of its size",
@@ -12,4 +12,4 @@ SEEN: dict[Input, str] = {
     "weights": "the weights",
 }
 # Those that need only a picture, and no recipe.
-OF_PICTURES: tuple[Input, ...] = ("detail", "colour", "picture")
+OF_PICTURES: tuple[Input, ...] = ("picture", "detail", "colour")

@@ -11,6 +11,13 @@ from .arrays import Floats
 _REACH = 0.75  # the standard deviation of a hiding spot, as a share of the distance between spots
 
 
+def hidden(pixels: NDArray[np.uint8], masks: Floats, blur: float) -> NDArray[np.uint8]:
+    """Copies of a picture whose detail is blurred away where each of the masks is 1."""
+    masks = masks.reshape(masks.shape + (1,) * (pixels.ndim - 2))
+    blurred = ndimage.gaussian_filter(pixels.astype(float), blur, axes=(0, 1))
+    return np.asarray(np.rint(pixels + masks * (blurred - pixels)), np.uint8)
+
+
 def heat_map(
     pixels: NDArray[np.uint8], scores_of: Callable[[NDArray[np.uint8]], Floats], spots: int
 ) -> Floats:
@@ -20,8 +27,6 @@ def heat_map(
     stride = max(round(np.sqrt(where[0].size / spots)), 2)
     centres = where[:, stride // 2 :: stride, stride // 2 :: stride].reshape(2, -1, 1, 1)
     bells = np.exp(-((where[:, None] - centres) ** 2).sum(axis=0) / (2 * (_REACH * stride) ** 2))
-    masks = np.minimum(1.5 * bells, 1).reshape(bells.shape + (1,) * (pixels.ndim - 2))
-    blurred = ndimage.gaussian_filter(pixels.astype(float), _REACH * stride, axes=(0, 1))
-    hidden = np.rint(pixels + masks * (blurred - pixels)).astype(np.uint8)
-    scores = scores_of(np.concatenate([pixels[None], hidden]))
+    tried = hidden(pixels, np.minimum(1.5 * bells, 1), _REACH * stride)
+    scores = scores_of(np.concatenate([pixels[None], tried]))
     return np.asarray(np.tensordot(scores[0] - scores[1:], bells, 1) / bells.sum(axis=0))

@@ -9,15 +9,14 @@ from .arrays import Floats, Indices
 from .gaussian_process import principal_basis
 from .laplace import posterior
 from .pairs import Pairs, expit
+from .seen import Seen
 
 RANDOM_SHARE = 0.25  # of all pairs, so that accuracy can be measured fairly
 _DUELS_EACH = 5  # votes on the average winner, before the library has its turn again
 _CANDIDATES = 3000  # pairs weighed against each other
 _PICKS = 10  # from one set of candidates
-
-
-def random_pair(rng: np.random.Generator, forms: Indices) -> Indices:
-    return rng.choice(forms, 2, replace=False)
+# After a search, votes go to the forms that may be in this top share, by this many draws of a taste.
+_BEST_SHARE, _DRAWS, _LEAST_STAKE = 0.05, 64, 0.005
 
 
 class PairSelector:
@@ -32,6 +31,7 @@ class PairSelector:
         self._weights: Floats = np.zeros(self._basis.shape[1])
         self._covariance: Floats = np.eye(self._basis.shape[1])
         self._counts = np.zeros(len(embeddings), np.int64)
+        self._voted = self._counts[:0], self._counts[:0]
 
     @property
     def scores(self) -> Floats:
@@ -42,6 +42,7 @@ class PairSelector:
         fit, knowing = posterior(self._basis, pairs, start=self._weights), copy(self)
         knowing._weights, knowing._covariance = fit.weights, fit.covariance
         knowing._counts = pairs.counts(len(self._basis))
+        knowing._voted = pairs.left, pairs.right
         return knowing
 
     def ask(
@@ -51,62 +52,93 @@ class PairSelector:
         library: Indices,
         winners: Indices,
         favourites: Indices,
+        seen: Seen | None = None,
     ) -> list[tuple[int, int, str]]:
-        """Pairs of forms' numbers, each with the reason for it: random, duel or informative."""
+        """Pairs of forms' numbers, each with the reason for it: random, duel or informative.
+
+        They are added to `seen`, which by default holds the pairs that were voted on.
+        """
         covariance, counts = self._covariance.copy(), self._counts.copy()
+        seen = seen or Seen(len(counts), *self._voted)
         asked: list[tuple[int, int, str]] = []
         everything = np.arange(len(counts))
-        informative = self._informative(rng, covariance, everything, everything, everything[:0])
-        best, unseen = np.union1d(winners, favourites), winners[counts[winners] == 0]
-        duels = self._informative(rng, covariance, winners, best, unseen)
+        stakes = self._stakes(rng) if len(winners) else np.ones(len(counts))
+        informative = self._informative(rng, covariance, seen, everything, stakes, everything[:0])
+        unseen = winners[counts[winners] == 0]
+        duels = self._informative(
+            rng,
+            covariance,
+            seen,
+            winners,
+            np.isin(everything, [*winners, *favourites]) * 1.0,
+            unseen,
+        )
         for chance in rng.random(count):
-            if chance < RANDOM_SHARE:
-                (left, right), source = random_pair(rng, library), "random"
-            elif len(favourites) and counts[winners].sum() < _DUELS_EACH * len(winners):
-                (left, right), source = next(duels), "duel"
+            is_duel = len(favourites) and counts[winners].sum() < _DUELS_EACH * len(winners)
+            if chance < RANDOM_SHARE and len(seen.candidates(rng, library, library, 8)[0]):
+                pair, source = seen.any_pair(rng, library, library), "random"
+            elif is_duel and len(pair := next(duels, everything[:0])):
+                source = "duel"
+            elif len(pair := next(informative, everything[:0])):
+                source = "informative"
             else:
-                (left, right), source = next(informative), "informative"
-            counts[[left, right]] += 1
-            asked.append((int(left), int(right), source))
+                pair, source = seen.any_pair(rng, library, library), "random"
+            left, right = pair.tolist()
+            counts[pair] += 1
+            seen.add(left, right)
+            asked.append((left, right, source))
         return asked
+
+    def _stakes(self, rng: np.random.Generator) -> Floats:
+        """How much each form's score matters to search: mostly, its chance to be among the best."""
+        noise = rng.normal(size=(len(self._weights), _DRAWS))
+        drawn = self._basis @ (
+            self._weights[:, None] + np.linalg.cholesky(self._covariance) @ noise
+        )
+        is_best = drawn >= np.quantile(drawn, 1 - _BEST_SHARE, axis=0)
+        return np.asarray(is_best.mean(axis=1) + _LEAST_STAKE)
 
     def _informative(
         self,
         rng: np.random.Generator,
         covariance: Floats,
+        seen: Seen,
         firsts: Indices,
-        among: Indices,
+        stakes: Floats,
         owed: Indices,
     ) -> Iterator[Indices]:
-        """Endless pairs of one of `firsts` and one of `among`, which holds them too.
+        """Pairs of one of `firsts` and any form with a stake, until no fresh one is left.
 
-        Each is the candidate whose vote would most reduce the summed variance of the scores of
-        `among`. A vote's effect on the weights' `covariance` hardly depends on its outcome, so that
-        is updated in place after each pick. The `owed` forms have their turns first.
+        Each is the candidate whose vote would most reduce the variance of the scores, summed by
+        their stakes. A vote's effect on the weights' `covariance` hardly depends on its outcome, so
+        that is updated in place after each pick. The `owed` forms have their turns first.
         """
-        basis, scores = self._basis, self.scores
-        centred = basis[among] - basis[among].mean(axis=0)
+        basis, scores, among = self._basis, self.scores, np.flatnonzero(stakes)
+        shares = stakes[among] / stakes.sum()
+        centred = basis[among] - shares @ basis[among]
         # |w @ importance|² is the mean squared change of those scores when the weights move by w.
         importance = np.linalg.cholesky(
-            centred.T @ centred / len(among) + 1e-9 * np.eye(basis.shape[1])
+            centred.T * shares @ centred + 1e-9 * np.eye(basis.shape[1])
         )
         while True:
-            left, right = rng.choice(firsts, _CANDIDATES), rng.choice(among, _CANDIDATES)
-            left, right = left[left != right], right[left != right]
+            left, right = seen.candidates(rng, firsts, among, _CANDIDATES)
+            if not len(left):
+                return
             gaps = basis[left] - basis[right]
             moves = gaps @ covariance  # the direction in which each vote would move the weights
             effects = moves @ importance
             for _ in range(_PICKS):
+                if not (is_fresh := seen.fresh(left, right)).any():
+                    break
                 variance = (moves * gaps).sum(axis=1)  # of the difference of the two scores
                 chance = expit((scores[left] - scores[right]) / np.sqrt(1 + np.pi / 8 * variance))
                 information = chance * (1 - chance)
                 rate = information / (1 + information * variance)  # by Sherman and Morrison
-                gain, is_owed = rate * (effects**2).sum(axis=1), np.isin(left, owed)
-                k = int((gain * is_owed if is_owed.any() else gain).argmax())
+                gain, is_owed = rate * (effects**2).sum(axis=1), is_fresh & np.isin(left, owed)
+                k = int(np.where(is_owed if is_owed.any() else is_fresh, gain, -1).argmax())
                 owed = np.setdiff1d(owed, [left[k], right[k]])
                 yield np.array([left[k], right[k]])
                 move, shared = moves[k].copy(), rate[k] * (gaps @ moves[k])
                 covariance -= rate[k] * np.outer(move, move)
                 effects -= np.outer(shared, effects[k].copy())
                 moves -= np.outer(shared, move)
-                effects[k] = 0

@@ -38,9 +38,9 @@ def download() -> None:
 
 
 def teacher_input(picture: Image.Image) -> NDArray[np.uint8]:
-    """(rows, columns, 3) colours, in whole tokens."""
+    """(rows, columns, 3) colours, with an even count of tokens each way."""
     tokens = SIDE / PATCH / np.sqrt(picture.width * picture.height)
-    width, height = (PATCH * max(round(side * tokens), 1) for side in picture.size)
+    width, height = (2 * PATCH * max(round(side * tokens / 2), 1) for side in picture.size)
     return np.asarray(picture.resize((width, height), Image.Resampling.BICUBIC).convert("RGB"))
 
 

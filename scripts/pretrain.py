@@ -20,9 +20,9 @@ from venustas.models.tensors import tensorflow
 
 # The channels of the first layer and of each stage, the hidden layer's width, and the steps.
 SHAPES = {
-    "detail": ((16, 32, 64, 128, 192), 640, 9000),
-    "picture": ((24, 48, 96, 128), 384, 4000),
-    "maps": ((24, 48, 96, 128), 384, 2000),
+    "detail": ((16, 32, 64, 128, 192), 640, 8000),
+    "picture": ((24, 48, 96, 128), 384, 2500),
+    "maps": ((24, 48, 96, 128), 384, 1200),
 }
 # Each group's principal components, and its share of the loss.
 GROUPS = {
@@ -35,7 +35,7 @@ GROUPS = {
 # Each group's share of the features' variance among cubes. Chosen on the tuning tastes.
 SHARES = {"teacher": 1.0, "layout": 0.1, "spread": 0.1, "texture": 0.05, "measures": 0.05}
 PATCH_COMPONENTS, PATCH_SHARE = 64, 0.7
-BATCH, RATE, HELD_OUT = 64, 0.012, 2  # the last is the forms of each chunk that are not trained on
+BATCH, RATE, HELD_OUT = 64, 0.025, 2  # the last is the forms of each chunk that are not trained on
 
 
 def principal(chunks, size):
@@ -43,7 +43,7 @@ def principal(chunks, size):
     within = np.concatenate([chunk - chunk.mean(axis=0) for chunk in chunks]).astype(np.float32)
     scale = 1 / (within.std(axis=0) + 1e-6) if within.shape[1] < 2 * size else 1
     variances, axes = np.linalg.eigh(np.cov((within * scale).T))
-    axes = (axes[:, ::-1][:, :size] * np.maximum(variances[::-1][:size], 1e-9) ** -0.25).T * scale
+    axes = (axes[:, ::-1][:, :size] * np.maximum(variances[::-1][:size], 1e-9) ** -0.15).T * scale
     axes /= np.linalg.norm((within @ axes.T).std(axis=0))
     centre = np.concatenate(chunks).mean(axis=0, dtype=np.float32)
     return lambda values: ((values - centre) @ axes.T).astype(np.float32)
@@ -128,10 +128,10 @@ class Trainer:
             slope, (mean, square) = slopes[name], self.moments[name]
             mean = mean.assign(0.9 * mean + 0.1 * slope)
             if name.startswith(("stage", "hidden")) and name.endswith("kernel"):
-                move = self._orthogonal(0.9 * mean + 0.1 * slope) + 0.04 * weight
+                move = self._orthogonal(0.9 * mean + 0.1 * slope) + 0.03 * weight
             else:
                 square = square.assign(0.99 * square + 0.01 * slope**2)
-                move = 0.06 * mean / (tf.sqrt(square) + 1e-8)
+                move = 0.05 * mean / (tf.sqrt(square) + 1e-8)
             weight.assign_sub(rate * move)
 
     def _orthogonal(self, slope):

@@ -38,6 +38,19 @@ def opengl():
 
 
 @pytest.fixture(scope="session")
+def teacher():
+    """Skips the test where the teacher cannot be downloaded, except in CI."""
+    from venustas.judging.features import require_network
+
+    try:
+        require_network("colour")
+    except VenustasError as error:
+        if os.environ.get("CI"):
+            raise
+        pytest.skip(str(error))
+
+
+@pytest.fixture(scope="session")
 def master_study(tmp_path_factory):
     """80 plain cubes of 5 levels, with the starter judge. Tests that change it use `study`."""
     made = Study.create(tmp_path_factory.mktemp("master") / "study", levels=5, ornament="none")

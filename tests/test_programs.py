@@ -11,16 +11,19 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from venustas.judging.starter import RATINGS
 from venustas.models.network import Network
 
 ROOT = Path(__file__).parents[1]
-SHARED_PARTS = {"plain_stack", "scale", "voters"}
+SHARED_PARTS = {"plain_stack", "rated", "scale", "strangers", "trial", "voters"}
 # Each benchmark's arguments, and something that it prints last.
 RUNS = {
     "judge": ("", "weights, from 300"),
     "honesty": ("--runs 1", "a taste, 300 votes, 1,000 forms"),
     "people": ("ratings", "lomas: "),
-    "winners": ("--evaluations 32 --voters massive", "cma_es, massive"),
+    "winners": ("--evaluations 32 --voters massive --seeds 0", "all "),
+    "atlas": ("", "passing those at"),
+    "looks": (f"{ROOT}/data/ratings/cube.jsonl", "the teacher"),
     "steering": ("", "nearest library form"),
     "endurance": ("", "8 forms: "),
     "voting": ("--voters 2 --votes 10", "0 lost"),
@@ -57,13 +60,15 @@ def workplace(tmp_path_factory):
 
 def test_no_program_is_left_out():
     assert {path.stem for path in ROOT.glob("benchmarks/*.py")} == RUNS.keys() | SHARED_PARTS
-    assert [path.name for path in ROOT.glob("scripts/*.py")] == ["pretrain.py"]
+    assert {path.stem for path in ROOT.glob("scripts/*.py")} == {"examples", "pretrain", "starter"}
 
 
 @pytest.mark.parametrize("name", RUNS)
 def test_a_benchmark_runs(name, workplace, request, monkeypatch, capfd):
     if name in ("speed", "renderers"):
         request.getfixturevalue("opengl")
+    if name in ("people", "looks"):
+        request.getfixturevalue("teacher")
     if name == "subdivision" and not (find_library("osdCPU") or os.environ.get("CI")):
         pytest.skip("OpenSubdiv is not installed")
     (words, last), program = RUNS[name], str(ROOT / f"benchmarks/{name}.py")
@@ -75,11 +80,25 @@ def test_a_benchmark_runs(name, workplace, request, monkeypatch, capfd):
     assert last in capfd.readouterr().out
 
 
-def test_pretraining_makes_a_network_that_loads(tmp_path):
-    options = ["--chunks", "25", "--chunk", "2", "--steps", "10"]
-    subprocess.run(
-        [sys.executable, ROOT / "scripts/pretrain.py", tmp_path / "a.npz", *options], check=True
-    )
+def run_script(monkeypatch, name, *words):
+    monkeypatch.setattr(sys, "argv", [name, *map(str, words)])
+    runpy.run_path(str(ROOT / f"scripts/{name}.py"), run_name="__main__")
+
+
+def test_pretraining_makes_a_network_that_loads(tmp_path, monkeypatch, teacher):
+    few = "--kinds", "cube", "--most", 1, "--chunk", 4, "--precision", "float32"
+    run_script(monkeypatch, "examples", tmp_path / "forms", *few)
+    brief = "--steps", 1, "--precision", "float32"
+    run_script(monkeypatch, "pretrain", tmp_path / "forms", "picture", tmp_path / "a.npz", *brief)
     with np.load(tmp_path / "a.npz") as weights:
         features = Network(weights, "picture").features(np.zeros((1, 64, 64), np.uint8))
-    assert features.shape == (1, 154)
+    assert features.shape == (1, 248) and np.isfinite(features).all()
+
+
+def test_the_starter_taste_was_embedded_by_todays_network(tmp_path, monkeypatch):
+    path = min(ROOT.glob("data/ratings/*.jsonl"))
+    (tmp_path / path.name).write_bytes(b"\n".join(path.read_bytes().splitlines()[:6]))
+    run_script(monkeypatch, "starter", tmp_path, tmp_path / "a.npz")
+    with np.load(tmp_path / "a.npz") as fresh, np.load(RATINGS) as shipped:
+        ours, theirs = (np.diff(one["embeddings"][:6], axis=0).ravel() for one in (fresh, shipped))
+    assert np.corrcoef(ours, theirs)[0, 1] > 0.999

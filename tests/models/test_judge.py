@@ -8,12 +8,15 @@ import sys
 import numpy as np
 import pytest
 from scipy import optimize, stats
+from scipy.spatial.distance import pdist
 
 from venustas.models.accuracy import Rate, held_out_accuracy
 from venustas.models.head import fit_head
+from venustas.models.imitation import imitation
 from venustas.models.judge import Judge
 from venustas.models.kernel import Scaling
 from venustas.models.laplace import posterior
+from venustas.models.layout import grid_places
 from venustas.models.network import Network
 from venustas.models.occlusion import heat_map, hidden
 from venustas.models.pairs import Pairs, expit
@@ -68,6 +71,54 @@ def test_a_head_survives_its_file(tmp_path):
     again = read_judge(tmp_path / "a.npz", "").head
     assert np.array_equal(again.assess(FEATURES).score, head.assess(FEATURES).score)
     assert np.array_equal(again.assess(FEATURES).uncertainty, head.assess(FEATURES).uncertainty)
+
+
+def test_an_imitation_gives_the_scores_that_it_was_shown_and_is_unsure_far_away():
+    head = imitation(FEATURES[:300], SCALING, TASTE[:300])
+    assert head.assess(FEATURES[:300]).score == pytest.approx(
+        TASTE[:300] - TASTE[:300].mean(), abs=1.5
+    )
+    assert np.corrcoef(head.assess(FEATURES[300:]).score, TASTE[300:])[0, 1] > 0.9
+    assert head.assess(FEATURES + 6).uncertainty.min() > head.assess(FEATURES).uncertainty.max()
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_base_speeds_up_a_voter_who_agrees_and_one_who_is_its_opposite(sign):
+    base, taste = imitation(FEATURES[:300], SCALING, TASTE[:300]), sign * TASTE
+
+    def agreement(base):
+        heads = (fit_head(FEATURES, SCALING, votes(20, taste, seed), base) for seed in range(8))
+        return np.mean([np.corrcoef(head.assess(FEATURES).score, taste)[0, 1] for head in heads])
+
+    assert agreement(base) > agreement(None) + 0.1
+
+
+def test_no_pair_is_asked_twice_until_all_have_been():
+    rng, forms = np.random.default_rng(0), np.arange(12)
+    voted = votes(20, forms=12)
+    done = {frozenset(pair) for pair in zip(voted.left, voted.right, strict=True)}
+    selector = PairSelector(SCALING.embed(FEATURES[:12])).after(voted)
+    asked = [frozenset(one[:2]) for one in selector.ask(80, rng, forms[:9], forms[9:], forms[:3])]
+    assert len(done | set(asked[: 66 - len(done)])) == 66
+    assert all(len(pair) == 2 for pair in asked)
+
+
+def test_after_a_search_votes_go_to_the_forms_that_may_be_best():
+    selector = PairSelector(SCALING.embed(FEATURES)).after(votes(2000, forms=400))
+
+    def taste_of_asked(winners):
+        asked = selector.ask(100, np.random.default_rng(0), np.arange(400), winners, winners[:0])
+        return np.mean([TASTE[list(one[:2])] for one in asked if one[2] == "informative"])
+
+    assert taste_of_asked(np.arange(3)) > taste_of_asked(np.arange(0)) + 0.7 * TASTE.std()
+
+
+def test_a_layout_gives_each_form_a_cell_beside_its_likes():
+    for count, columns in ((1, 1), (2, 2), (3, 2), (150, 16)):
+        places = grid_places(FEATURES[:count, :3], columns)
+        assert sorted(places @ [columns, 1]) == list(range(count))
+    gaps = pdist(FEATURES[:150, :3])
+    assert gaps[pdist(places) == 1].mean() < 0.5 * gaps.mean()
 
 
 @pytest.mark.parametrize("count", [100, 5000])
@@ -134,11 +185,11 @@ def test_hiding_hot_regions_moves_the_score_more_than_hiding_random_ones(master_
 
     folder, rng, hot, random = Folder(master_study.path), np.random.default_rng(0), [], []
     judge = folder.judges.load(1)
-    for pixels in folder.forms.inputs(folder.forms.ids()[:12]):
-        heat = heat_map(pixels, lambda inputs: judge.assess(inputs).score)
+    for pixels in folder.forms.inputs(folder.forms.ids()[:8], "detail"):
+        heat = heat_map(pixels, lambda inputs: judge.assess(inputs).score, 256)
         mask = heat > np.quantile(heat, 0.9)
-        others = [np.roll(mask, rng.integers(-12, 13, 2), (0, 1)).T for _ in range(7)]
-        scores = judge.assess(hidden(pixels, np.array([mask * 0, mask, *others], float))).score
+        others = [np.roll(mask, rng.integers(-24, 25, 2), (0, 1)).T for _ in range(7)]
+        scores = judge.assess(hidden(pixels, np.array([mask * 0, mask, *others], float), 6)).score
         hot.append(scores[0] - scores[1])
         random.append(np.abs(scores[0] - scores[2:]).mean())
     assert np.mean(hot) > 1.5 * np.mean(random)

@@ -1,5 +1,8 @@
 """Which pairs to put before a voter."""
 
+import threading
+from collections.abc import Iterable, Iterator
+
 import numpy as np
 
 from ..forms.errors import VenustasError
@@ -8,7 +11,8 @@ from ..models.blas import one_blas_thread
 from ..models.inputs import Input
 from ..models.judge import network_for
 from ..models.kernel import Scaling
-from ..models.selection import PairSelector, random_pair
+from ..models.seen import Seen
+from ..models.selection import PairSelector
 from ..store.folder import Folder
 from ..store.votes import Question
 from ..votes.tally import tally
@@ -21,9 +25,19 @@ _FAVOURITES = 24
 
 def random_questions(folder: Folder, count: int, rng: np.random.Generator) -> list[Question]:
     """Pairs that need no judge, and so no wait."""
-    forms = _library(folder)
-    pairs = (random_pair(rng, np.arange(len(forms))) for _ in range(count))
+    forms, voted, _ = tally(folder)
+    library = np.flatnonzero(np.isin(forms, _library(folder)))
+    pairs = _any_pairs(Seen(len(forms), voted.left, voted.right), rng, [library] * count, library)
     return [Question(forms[left], forms[right], "random") for left, right in pairs]
+
+
+def _any_pairs(
+    seen: Seen, rng: np.random.Generator, firsts: Iterable[Indices], seconds: Indices
+) -> Iterator[Indices]:
+    for some in firsts:
+        pair = seen.any_pair(rng, some, seconds)
+        seen.add(*pair)
+        yield pair
 
 
 @one_blas_thread()
@@ -42,7 +56,10 @@ class Asker:
 
     _embeddings: Floats
 
-    def __init__(self, folder: Folder, previous: "Asker | None" = None) -> None:
+    def __init__(
+        self, folder: Folder, previous: "Asker | None" = None, stop: threading.Event | None = None
+    ) -> None:
+        """Setting `stop` raises InterruptedError."""
         self._folder, self._mark = folder, _mark(folder)
         self.forms, self._pairs, _ = tally(folder)
         self._number = {form: k for k, form in enumerate(self.forms)}
@@ -51,35 +68,39 @@ class Asker:
         self._winners = self._numbers(winners)
         self._starred = np.intersect1d(self._numbers(folder.forms.starred()), self._library)
 
-        if previous is not None and len(previous.forms) == len(self.forms):
+        if previous is not None and previous.forms == self.forms:
             self._embeddings, selector = previous._embeddings, previous._selector
         else:
             kind = _input(folder)
-            features = form_features(folder, kind, network_for(kind), self.forms)
+            features = form_features(folder, kind, network_for(kind), self.forms, stop)
             self._embeddings = Scaling.of(features[self._library]).embed(features)
             selector = PairSelector(self._embeddings)
         self._selector: PairSelector = selector.after(self._pairs)
 
-    def refreshed(self) -> "Asker":
+    def refreshed(self, stop: threading.Event | None = None) -> "Asker":
         """This one, or a new one if votes, forms, stars or winners have changed."""
-        return self if _mark(self._folder) == self._mark else Asker(self._folder, self)
+        return self if _mark(self._folder) == self._mark else Asker(self._folder, self, stop)
 
-    def ask(self, count: int, rng: np.random.Generator) -> list[Question]:
-        """The pairs that teach most, new winners against favourites, and a share of random ones."""
+    def ask(
+        self, count: int, rng: np.random.Generator, shown: Iterable[Question] = ()
+    ) -> list[Question]:
+        """The pairs that teach most, new winners against favourites, and a share of random ones.
+
+        While fresh pairs remain, none is one that has been voted on, or is among those `shown`.
+        """
         if not 1 <= count <= MAX_QUESTIONS:
             raise VenustasError(f"ask for 1 to {MAX_QUESTIONS:,} pairs, not {count:,}")
-        asked = self._selector.ask(count, rng, self._library, self._winners, self._favourites())
+        asked = self._selector.ask(
+            count, rng, self._library, self._winners, self._favourites(), self._seen(shown)
+        )
         return [self._question(rng, *one) for one in asked]
 
     def blind_test(self, count: int, rng: np.random.Generator) -> list[Question]:
         """The winners of `job` against the library's favourites; none without winners."""
         if not len(self._winners):
             return []
-        pairs = zip(
-            np.resize(rng.permutation(self._winners), count),
-            rng.choice(self._favourites(), count),
-            strict=True,
-        )
+        winners = np.resize(rng.permutation(self._winners), count)[:, None]
+        pairs = _any_pairs(self._seen(()), rng, winners, self._favourites())
         return [self._question(rng, winner, favourite, "blind") for winner, favourite in pairs]
 
     def similar(self, form: str, count: int) -> list[str]:
@@ -100,6 +121,13 @@ class Asker:
         scores[self._starred] = np.inf
         order = np.argsort(-scores[self._library])
         return np.asarray(self._library[order[: max(_FAVOURITES, len(self._starred))]])
+
+    def _seen(self, shown: Iterable[Question]) -> Seen:
+        seen = Seen(len(self.forms), self._pairs.left, self._pairs.right)
+        for one in shown:
+            if len(pair := self._numbers([one.left, one.right])) == 2:
+                seen.add(*pair)
+        return seen
 
     def _numbers(self, forms: list[str]) -> Indices:
         return np.array([self._number[form] for form in forms if form in self._number], int)

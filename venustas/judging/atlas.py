@@ -1,14 +1,11 @@
 """A job's atlas as forms with scores. Its pictures are drawn when it is first looked at."""
 
-from typing import TYPE_CHECKING
+import threading
 
 from ..forms.errors import VenustasError
 from ..progress import Progress
 from ..store.folder import Folder
 from .records import FormRecord, form_records
-
-if TYPE_CHECKING:
-    import threading
 
 _BATCH = 4  # forms to a task
 
@@ -22,17 +19,19 @@ def atlas_job(folder: Folder, job: int | None) -> int | None:
     return job or next(iter(kept), None)
 
 
-def atlas_records(folder: Folder, job: int | None, judge: int | None) -> list[FormRecord]:
+def atlas_records(
+    folder: Folder, job: int | None, judge: int | None, stop: threading.Event | None = None
+) -> list[FormRecord]:
     """Best first, by the job's own judge unless another is given."""
     if (job := atlas_job(folder, job)) is None:
         return []
-    draw_atlas(folder, job)
+    draw_atlas(folder, job, stop)
     ids = [entry.form for entry in folder.atlases.entries(job)]
     records = form_records(folder, judge or folder.jobs.get(job).plan.judge, ids)
     return sorted(records, key=lambda record: (record.score is None, -(record.score or 0)))
 
 
-def draw_atlas(folder: Folder, job: int, stop: "threading.Event | None" = None) -> None:
+def draw_atlas(folder: Folder, job: int, stop: threading.Event | None = None) -> None:
     """Add its forms to the study. Setting `stop` raises InterruptedError, and keeps what is done."""
     present = set(folder.forms.ids())
     missing = [one.recipe for one in folder.atlases.entries(job) if one.form not in present]

@@ -4,16 +4,15 @@ import threading
 import zlib
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-
 from contextlib import nullcontext
 
 from ..forms.errors import VenustasError
 from ..forms.machine import usable_cores
 from ..library.restoring import restore_pictures
+from ..models import teacher
 from ..models.arrays import Floats
 from ..models.inputs import Input
 from ..models.judge import AnyNetwork, features_of
-from ..models import teacher
 from ..progress import Progress, say
 from ..store.cache import cached
 from ..store.folder import Folder

@@ -6,11 +6,9 @@ from collections.abc import Iterator
 from inspect import getsource
 
 from ..forms import measures
-from ..forms.io.picturefile import grey, read_picture
 from ..models.arrays import Floats
 from ..store.cache import cached
 from ..store.folder import Folder
-from .restoring import restore_pictures
 
 
 def measures_of(folder: Folder, forms: list[str], stop: threading.Event | None = None) -> Floats:

@@ -17,7 +17,7 @@ from ..checks import fit_failure
 from ..forms.errors import VenustasError
 from ..reporting.freshness import refresh_report
 from ..store.database import DatabaseError
-from . import blind, browsing, editing, explaining, solids, viewing, voting
+from . import atlas, blind, browsing, editing, explaining, solids, viewing, voting
 from .guard import Guard, Keys
 from .site import Site
 
@@ -40,7 +40,7 @@ def create_app(site: Site, keys: Keys | None = None) -> FastAPI:
 
     app = FastAPI(lifespan=following, openapi_url=None)
     app.state.site = site
-    for pages in (voting, blind, browsing, viewing, editing, explaining, solids):
+    for pages in (voting, blind, browsing, atlas, viewing, editing, explaining, solids):
         app.include_router(pages.router)
     mimetypes.add_type("text/javascript", ".js")  # Windows' registry may say text/plain
     app.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"))

@@ -17,7 +17,8 @@ from ..store.folder import Folder
 from ..store.votes import Question
 
 _LEAST_STOCK, _MOST_STOCK = 20, 400  # chosen pairs that stand ready, by the demand for them
-_RANDOM_STOCK = 1000
+_RANDOM_STOCK = 300
+_REMEMBERED = 5000  # pairs that were handed out
 _TICK = 0.25  # seconds
 _REST_PER_WORK = 12  # so that the four steps take under a third of the time
 
@@ -33,7 +34,8 @@ class Follower:
         self._stocked_by: Asker | None = None
         self._demand = 0  # pairs asked for since then
         self._random: list[Question] = []
-        self._lock, self._stop = threading.Lock(), threading.Event()
+        self._shown: dict[frozenset[str], Question] = {}  # lately, and perhaps not yet voted on
+        self._lock, self.stopping = threading.Lock(), threading.Event()
         self._scored: tuple[int, int] | None = None  # the scorer's judge and library size
         self._thread = threading.Thread(target=self._follow, name="follower", daemon=True)
 
@@ -42,29 +44,44 @@ class Follower:
 
     def stop(self) -> None:
         # Python aborts if it exits while a thread is inside TensorFlow.
-        self._stop.set()
+        self.stopping.set()
         self._thread.join()
 
     def questions(self, count: int) -> list[Question]:
         """Chosen pairs, each handed out once, and random ones when those run out."""
         with self._lock:
             self._demand += count
-            asked = [self._chosen.popleft() for _ in range(min(count, len(self._chosen)))]
-            if len(self._random) < count:
-                self._random = random_questions(self._folder, _RANDOM_STOCK, self._rng)
-            return asked + [self._random.pop() for _ in range(count - len(asked))]
+            return [self._next_question() for _ in range(count)]
+
+    def _next_question(self) -> Question:
+        """One that was shown before comes only if a whole new stock of random pairs has no other."""
+        is_restocked = False
+        while True:
+            if not self._chosen and not self._random:
+                self._random = random_questions(self._folder, _RANDOM_STOCK, self._rng)[::-1]
+                is_restocked = True
+            one = self._chosen.popleft() if self._chosen else self._random.pop()
+            if is_restocked and not self._random:
+                self._shown.clear()
+            if (pair := frozenset(one[:2])) not in self._shown:
+                self._shown[pair] = one
+                if len(self._shown) > _REMEMBERED:
+                    del self._shown[next(iter(self._shown))]
+                return one
 
     def _follow(self) -> None:
         """Each step rests in proportion to its own work, so that a slow one delays no other."""
         steps = self._renew_asker, self._restock, self._renew_scorer, self._refresh_report
         due, complaints = dict.fromkeys(steps, 0.0), set()
-        while not self._stop.wait(_TICK):
+        while not self.stopping.wait(_TICK):
             for step in steps:
                 began, was_loaded = time.monotonic(), (self.asker, self.scorer)
-                if began < due[step] or self._stop.is_set():
+                if began < due[step] or self.stopping.is_set():
                     continue
                 try:
                     step()
+                except InterruptedError:
+                    return
                 except Exception as error:  # voting goes on with random pairs, whatever this is
                     if str(error) not in complaints:
                         say(f"venustas: the judge cannot follow the votes for now: {error}")
@@ -78,8 +95,12 @@ class Follower:
         before = self.asker
         if before is None and self._folder.forms.library_size() < 2:
             return
-        self.asker = Asker(self._folder) if before is None else before.refreshed()
-        if before is None or len(before.forms) != len(self.asker.forms):
+        self.asker = (
+            Asker(self._folder, None, self.stopping)
+            if before is None
+            else before.refreshed(self.stopping)
+        )
+        if before is None or before.forms != self.asker.forms:
             with self._lock:
                 self._random = []
 
@@ -87,7 +108,7 @@ class Follower:
         is_stale = self.asker is not self._stocked_by
         if self.asker is not None and (is_stale or len(self._chosen) < _LEAST_STOCK / 2):
             count, self._demand = min(max(2 * self._demand, _LEAST_STOCK), _MOST_STOCK), 0
-            chosen = deque(self.asker.ask(count, self._rng))
+            chosen = deque(self.asker.ask(count, self._rng, list(self._shown.values())))
             with self._lock:
                 self._stocked_by, self._chosen = self.asker, chosen
 

@@ -66,6 +66,7 @@ class Site:
             "is_guest": request.state.is_guest,
             "has_recipes": settings.space is not None,
             "has_winners": bool(self.folder.jobs.latest_finds()[0]),
+            "has_atlas": bool(self.folder.atlases.jobs()),
             "view": settings.view,
             "frame": "tall" if ratio > 2 else "wide" if ratio < 0.5 else "even",
         }

@@ -28,7 +28,7 @@ from .enlarging import Enlargement
 from .site import Site, TheSite, embedded
 
 _SIMILAR = 6
-_KEPT = {"cache-control": "private, max-age=86400"}
+KEPT = {"cache-control": "private, max-age=86400"}
 _DOWNLOADS = {
     "json": "Recipe",
     "png": "Picture",
@@ -65,14 +65,14 @@ async def picture(site: TheSite, form: Form) -> Response:
         with suppress(OSError, ValueError, VenustasError):
             if not path.exists():
                 await asyncio.to_thread(redraw, site.folder, form)
-            return Response(path.read_bytes(), headers=_KEPT, media_type="image/png")
+            return Response(path.read_bytes(), headers=KEPT, media_type="image/png")
     raise HTTPException(404, f"this study has no picture of {form!r:.80}")
 
 
 @router.get("/enlarged")
 async def enlarged(site: TheSite, form: Form, kind: Enlargement) -> Response:
     await asyncio.to_thread(known, site, form)
-    return Response(await site.enlarger.jpeg(form, kind), headers=_KEPT, media_type="image/jpeg")
+    return Response(await site.enlarger.jpeg(form, kind), headers=KEPT, media_type="image/jpeg")
 
 
 @router.get("/turned")

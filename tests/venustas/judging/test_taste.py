@@ -25,7 +25,23 @@ def agreement(study, taste, judge=None):
 def test_too_few_votes_say_how_many_more(study, capsys):
     cast_simulated(study, 12)
     judge = command(capsys, "train", study.path)
-    assert (judge["taste"], judge["votes"]) == ("starter", 0) and "18 more votes" in judge["note"]
+    assert (judge["taste"], judge["votes"]) == ("starter", 12) and "18 more votes" in judge["note"]
+    assert "model-labelled ratings and 12 votes" in printed(capsys, "status", study.path)
+
+
+def test_the_first_votes_overrule_the_starter_taste(study):
+    opposite = {form["id"]: -form["score"] for form in study.forms()}
+    cast_simulated(study, 15, opposite)
+    assert study.train()["taste"] == "starter" and agreement(study, opposite) > 0.7
+
+
+def test_run_keeps_an_input_that_was_chosen(study):
+    assert study.status()["judge"]["input"] == "detail"
+    study.train(input="picture")
+    cast_simulated(study, 40)
+    assert study.run(evaluations=8)["judge"] == 3 and study.status()["judge"]["input"] == "picture"
+    with pytest.raises(VenustasError, match="forms have no colour"):
+        study.train(input="colour")
 
 
 def test_votes_replace_the_starter_taste_and_judges_are_kept(study, capsys):
@@ -49,10 +65,10 @@ def test_votes_replace_the_starter_taste_and_judges_are_kept(study, capsys):
     assert command(capsys, "run", study.path, "--evaluations", 8)["judge"] == 2
 
 
-def test_all_three_inputs_train_and_search(study, capsys):
+def test_all_inputs_train_and_search(study, capsys):
     cast_simulated(study, 200)
     rows = command(capsys, "train", study.path, "--compare")
-    assert [row["input"] for row in rows] == ["picture", "maps", "weights"]
+    assert [row["input"] for row in rows] == ["picture", "maps", "weights", "detail"]
     assert len({row["count"] for row in rows}) == 1 and rows[1]["accuracy"] > 0.75
     for kind in ("maps", "weights"):
         assert study.train(input=kind)["input"] == kind
@@ -85,7 +101,7 @@ def test_a_taste_carries_to_another_cage(study, tmp_path):
     assert new.train()["taste"] == "votes" and agreement(new, coverage(new)) > 0.7
 
 
-def test_own_pictures_can_be_judged_but_not_searched(tmp_path, capsys):
+def test_own_pictures_can_be_judged_but_not_searched(tmp_path, capsys, teacher):
     source, radii = tmp_path / "my pictures", {f"disc é{k}": 8 + k for k in range(24)}
     source.mkdir()
     for k, (name, radius) in enumerate(radii.items()):
@@ -107,6 +123,47 @@ def test_own_pictures_can_be_judged_but_not_searched(tmp_path, capsys):
     shutil.copy(source / "disc é0.png", source / "Disc é0.jpeg")
     with pytest.raises(VenustasError, match="both have the id"):
         Study.create(tmp_path / "t", pictures=source)
+
+
+@pytest.fixture
+def tinted(tmp_path):
+    """A study of pictures that differ in their warmth, and in greys that have nothing to do with it."""
+    source, rng = tmp_path / "tinted", np.random.default_rng(0)
+    source.mkdir()
+    warmth = {f"p{k}": k - 10 for k in range(20)}
+    for name, warm in warmth.items():
+        greys = rng.integers(70, 180, size=(6, 6, 1)).repeat(16, axis=0).repeat(16, axis=1)
+        tint = warm * np.array([3, -0.95, -3])  # which leaves the grey as it is
+        Image.fromarray((greys + tint).astype(np.uint8)).save(source / f"{name}.png")
+    return Study.create(tmp_path / "s", pictures=source), warmth
+
+
+def test_a_taste_for_warm_pictures_is_learnt_and_can_be_carried_to_forms(tinted, teacher, tmp_path):
+    study, warmth = tinted
+    voted = {name: warm for name, warm in warmth.items() if warm % 2}
+    unseen = {name: warm for name, warm in warmth.items() if name not in voted}
+    cast_simulated(study, 60, voted)
+    study.train(input="detail")
+    assert agreement(study, unseen) < 0.7
+    assert study.train()["input"] == "colour" and agreement(study, unseen) > 0.9
+    forms = Study.create(tmp_path / "forms", levels=3, taste_from=study.path)
+    forms.generate(6)
+    assert [forms.train()[key] for key in ("input", "taste")] == ["detail", "carried"]
+
+
+def test_without_the_teacher_own_pictures_say_what_to_do(tinted, monkeypatch):
+    def refuse(*_, **__):
+        raise ConnectionError("no route to the host")
+
+    study, warmth = tinted
+    monkeypatch.setattr("huggingface_hub.try_to_load_from_cache", lambda *_: None)
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", refuse)
+    cast_simulated(study, 40, warmth)
+    with pytest.raises(
+        VenustasError, match=r"dinov2-small could not be downloaded.*--input detail"
+    ):
+        study.train()
+    assert study.train(input="detail")["taste"] == "votes" and len(study.ask(5)) == 5
 
 
 def test_winners_are_put_before_the_voter_and_blind_votes_are_reported(study, capsys):

@@ -1,4 +1,4 @@
-"""Studies that format 1's release stored open whole. The fixtures' votes are simulated."""
+"""Studies that earlier releases stored open whole. The fixtures' votes are simulated."""
 
 import json
 import re
@@ -12,19 +12,24 @@ from pathlib import Path
 import numpy as np
 import pytest
 from filelock import FileLock
-from studies import contents
+from studies import cast_simulated, contents
 
 from venustas import Study, VenustasError
 from venustas.store.database import Database
 from venustas.store.folder import Folder
 
-STORED = Path(__file__).parents[2] / "fixtures/format-1/studies"
-EXPECTED = json.loads((STORED / "expected.json").read_text(encoding="utf-8"))
+FIXTURES = Path(__file__).parents[2] / "fixtures"
+STORED = FIXTURES / "format-1/studies"
+PATHS = {path.parent.name: path.parent for path in FIXTURES.glob("format-*/studies/*/study.toml")}
+EXPECTED = {
+    name: json.loads(path.with_name("expected.json").read_text(encoding="utf-8"))[name]
+    for name, path in sorted(PATHS.items())
+}
 
 
 @pytest.fixture
 def copy(tmp_path):
-    return lambda name: Path(shutil.copytree(STORED / name, tmp_path / name))
+    return lambda name: Path(shutil.copytree(PATHS[name], tmp_path / name))
 
 
 def without_pictures(records):
@@ -43,6 +48,8 @@ def assert_whole(path):
         assert status[key] == before[key]
     for key in before["judge"].keys() - {"view", "note", "agreement"}:
         assert status["judge"][key] == before["judge"][key]
+    assert "imports" not in expected or study.imports() == expected["imports"]
+    assert "blind_tests" not in before or status["blind_tests"] == before["blind_tests"]
     assert (before["job"] or {}).items() <= (status["job"] or {}).items()
 
 
@@ -61,7 +68,7 @@ def test_each_judge_gives_its_stored_scores_afresh(copy, name):
         assert judged.uncertainty == pytest.approx([one["uncertainty"] for one in forms], abs=1e-3)
 
 
-@pytest.mark.parametrize("name", ["cube", "own-cage"])
+@pytest.mark.parametrize("name", [name for name in EXPECTED if "resumed" in EXPECTED[name]])
 def test_an_unfinished_job_goes_on_with_its_steering(copy, name):
     study, expected = Study(copy(name)), EXPECTED[name]
     job = study.optimize()
@@ -78,6 +85,13 @@ def test_the_carried_judge_still_trains_the_same_judge(copy):
     assert study.train()["taste"] == "carried"
     scores = [one["score"] for one in EXPECTED["own-cage"]["forms"]["1"]]
     assert [one["score"] for one in study.forms()] == pytest.approx(scores, abs=1e-3)
+
+
+def test_new_votes_move_an_old_study_to_the_usual_input_unless_it_chose_another(copy):
+    for name, kind in (("ornate-cube", "detail"), ("ornate-column", "weights")):
+        study = Study(copy(name))
+        cast_simulated(study, 5)
+        assert study.run(evaluations=16)["winners"] and study.status()["judge"]["input"] == kind
 
 
 def test_ada_is_one_voter_and_each_blind_vote_counts_for_one_job(copy):

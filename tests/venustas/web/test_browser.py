@@ -63,6 +63,30 @@ def said(web):
     return [(vote.left, vote.right, vote.winner) for vote in web.folder.votes.standing()]
 
 
+def test_the_atlas_zooms_moves_and_comes_back_to_the_same_place(web, page):
+    page.goto(web.url + "/atlas")
+    forms, winners = Study(web.folder.path).atlas(), web.folder.jobs.latest_finds()[1]
+    expect(page.locator("#map figure")).to_have_count(len(forms))
+    assert page.locator("#map .winner").count() == len(winners)
+    cell = page.locator(f"#map figure[data-id='{forms[0]['id']}']")
+    small = cell.bounding_box()
+    cell.hover()
+    page.mouse.wheel(0, -700)
+    eventually(lambda: cell.bounding_box()["width"] > 2 * small["width"])
+    expect(cell.locator("img")).to_have_attribute("src", re.compile("^/picture"))
+    page.mouse.down(), page.mouse.move(600, 380, steps=3), page.mouse.up()
+    assert urlsplit(page.url).path == "/atlas"  # a drag is no click
+    place = cell.bounding_box()
+    cell.locator("a").click()
+    page.click("h1 .star")
+    eventually(lambda: forms[0]["id"] in web.folder.forms.starred())
+    page.go_back()
+    expect(cell.locator(".star")).to_have_attribute("aria-pressed", "true")
+    eventually(lambda: cell.bounding_box() == place)
+    page.click("#whole")
+    assert cell.bounding_box() == pytest.approx(small, abs=1)
+
+
 def test_voting_by_click_and_key_with_undo(web, page):
     page.goto(web.url)
     page.fill("#voter", "Zaza")

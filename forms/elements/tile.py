@@ -78,7 +78,7 @@ class Tile(Element):
         return Zones(("face",), (0,) * (self.sides + 1), self.joins)
 
     def rooms(self) -> list[Room]:
-        return [Room(self.relief / 2, 0.12 * self.side * (not self.castable))]
+        return [Room(self.relief / 2, 0.12 * self.side)]
 
     @property
     def box(self) -> Floats:

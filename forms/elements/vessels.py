@@ -34,6 +34,7 @@ class Turning(Turned):
         (34, 590, "neck"),
         (62, 700, "neck"),
     )
+    lean: ClassVar[float] = 0.7  # of an upright band, so that its lobes grow like leaves
     profile: Profile = UNSET
 
     def __post_init__(self) -> None:
@@ -87,7 +88,8 @@ class Turning(Turned):
 
         def band(zone: str | None, at: Floats) -> Band:
             radius, height = curve(at).T
-            return Band(zone, radius, height, run=np.ones(len(at)))
+            rise = (height[-1] - height[0]) / np.hypot(np.diff(radius), np.diff(height)).sum()
+            return Band(zone, radius, height, run=np.ones(len(at)), lean=self.lean * rise**2)
 
         bands, first = [band(None, _RIM * STEPS)], 0
         for zone, run in groupby(name for _, _, name in self.profile[:-1]):
@@ -132,6 +134,7 @@ class Shade(Turning):
         (54, 220, "crown"),
         (30, 240, "crown"),
     )
+    lean: ClassVar[float] = 0.0  # it would pull the openings out of shape
     sides: int = 12
 
 

@@ -74,7 +74,7 @@ _CAPITAL = _Plan(
     | {"fine_depth": (0, 2), "fine_level": (1, 2), "fine_count": (2, 3)},
 )
 _BODY = _Plan(
-    (_BOSSES, _LEAVES, _CUSPS, _CRISP),
+    (_BOSSES, _LEAVES, _shallower(_CUSPS, 0.6), _CRISP),
     {"bold_depth": 0.5, "fine_depth": 0.6, "twist": 0.85},
     {"twist": (0, 0.35), "fine_depth": (0, 2.2)},
 )
@@ -84,9 +84,9 @@ _PIERCED = _Plan(
     {"openwork": (0.55, 0.85), "openwork_level": (1, 2), "openwork_calm": 0, "twist": (0, 0.2)},
 )
 _TILE = _Plan(
-    (_MASSES, _shallower(_LEAVES, 0.7), _shallower(_CUSPS, 0.4), _CRISP),
+    (_MASSES, _shallower(_LEAVES, 0.75), _shallower(_CUSPS, 0.2), _CRISP),
     {"bold_depth": 0.3, "fine_depth": 0.5},
-    {"bold_depth": (0, 1.3), "fine_level": (1, 2), "fine_count": (3, 4)},
+    {"fine_depth": (0, 2), "fine_level": (1, 2), "fine_count": (3, 4)},
 )
 # For each kind of element: its zones' plans by name, and the plan for any other zone.
 _PLANS: dict[str, tuple[dict[str, _Plan], _Plan]] = {

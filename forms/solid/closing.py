@@ -87,7 +87,7 @@ def _floored(surface: ClosedSurface, rims: list[Indices], cage: Cage) -> ClosedS
     heights = surface.points[:, 2]
     rims = sorted(rims, key=lambda rim: heights[rim].max())
     bottom, whole = heights.min(), np.ptp(heights)
-    is_tube = len(rims) > 1 and heights[rims[0]].max() < bottom + _LOW * whole
+    is_tube = len(rims) > 1 and bool(heights[rims[0]].max() < bottom + _LOW * whole)
     brim = min(heights[rim].min() for rim in rims[is_tube:])
     if brim < bottom + _LOW * whole and not surface.is_pierced:
         return surface

@@ -75,8 +75,11 @@ def solid_measures(recipe: Recipe, size: float, threads: int | None) -> Physical
     surface = closed_surface(recipe, is_shell=bool(options.shell))
     layout = layout_for(surface, options)
     body, mesh, _ = _build(surface, layout, options, recipe.cage.element, _thread_count(threads))
-    thinnest, _ = necks_of(body.finished, layout.size, layout.wall, first_only=True)
-    return mesh.measures(thinnest)
+    if options.core:
+        thinnest, _ = finished_necks(body.filled, body.finished, layout, options, body.sleeve, layout.wall)
+    else:
+        thinnest, _ = necks_of(body.finished, layout.size, layout.wall, first_only=True)
+    return mesh.measures(min(thinnest, options.shell or thinnest))
 
 
 def make_solid(recipe: Recipe, options: SolidOptions, threads: int | None) -> Solid:

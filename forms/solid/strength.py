@@ -29,8 +29,8 @@ def finished_necks(
         own, _ = necks_of(finished, layout.size, least, first_only=True)
         thinnest = min(thinnest, own, *(neck.thickness for neck in necks))
     # Erosion finds a neck only between two thicker parts, but a bare wall carries all beyond it.
-    if options.hollow:
-        thinnest = min(thinnest, options.hollow)
+    if wall := options.hollow or options.shell:
+        thinnest = min(thinnest, wall)
     if sleeve and options.core and sleeve.bare > options.core / 2:
         thinnest = min(thinnest, sleeve.thickness)
     weak = [neck for neck in necks if neck.would_snap]

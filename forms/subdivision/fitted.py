@@ -13,9 +13,10 @@ from ..ornament.openwork import Holes
 from ..recipes.controls import CARVING, LAYERS, MOTIFS
 from ..recipes.recipe import Recipe
 from .carving import Placed, carve
-from .fitting import fold_back, keep_tile, keep_within, lay_on
+from .fitting import keep_within, lay_on
 from .ground import Ground, Part, ground_of
 from .patches import Patches
+from .tiling import fold_back, keep_relief, unfold
 from .weighting import Weighting, weighting_of
 
 _LAST_RUNNING = MOTIFS.index("flutes")  # the motifs up to it run in lines along the surface
@@ -34,6 +35,11 @@ def fitted_grids(recipe: Recipe, patches: Patches) -> tuple[Grids, Holes | None]
     element, holes = recipe.cage.element, None
     ground = ground_of(patches, recipe.boundary, recipe.axis, recipe.levels)
     grids = _shaped(recipe, patches, ground, echoed=False)
+    plan = None
+    if isinstance(element, Tile) and element.castable:
+        unfold(grids, ground)
+        stitch(grids, patches.seams)
+        plan = grids[:, :2].copy()
     if recipe.uses(*CARVING):
         axis = "z" if isinstance(element, Turned) else recipe.axis
         guide = guide_of(grids, patches.seams, axis and "xyz".index(axis), patches.is_ball)
@@ -45,11 +51,13 @@ def fitted_grids(recipe: Recipe, patches: Patches) -> tuple[Grids, Holes | None]
         holes = carve(
             grids, patches.seams, sets, lambda: _shaped(recipe, patches, ground, echoed=True), fade
         )
+    if plan is not None:  # so that its relief rises straight up
+        grids[:, :2] = plan
     if isinstance(element, Tile):
-        keep_tile(grids, ground, element)
-    keep_within(grids, ground, may_slide=holes is not None or element is not None)
-    if isinstance(element, Tile):
+        keep_relief(grids, ground, patches)
         fold_back(grids, element.edge_normals, element.side / 2 / recipe.cage.radius)
+    else:
+        keep_within(grids, ground, may_slide=holes is not None or element is not None)
     stitch(grids, patches.seams)
     return grids, holes
 

@@ -10,7 +10,6 @@ import numpy as np
 from numpy import float32 as f32
 from numpy.typing import NDArray
 
-from ..elements.tile import Tile
 from ..geometry.seams import Grids
 from ..geometry.vectors import Vector, dot, minus, scaled
 from ..jit import inlined, kernel
@@ -34,7 +33,7 @@ def lay_on(grids: Grids, ground: Ground, part: Part, weighting: Weighting) -> No
 def keep_within(grids: Grids, ground: Ground, *, may_slide: bool) -> None:
     """Scale back each zone that strays beyond its room or the bounds. The ring is left stale.
 
-    Openwork moves points over the surface without changing it, which `may_slide` excuses.
+    With `may_slide` only moves along the normal count, as openwork slides points over the surface.
     """
     flat, gains = grids.reshape(ground.points.shape), np.zeros(ground.share.shape, f32)
     for part in ground.parts:
@@ -44,31 +43,6 @@ def keep_within(grids: Grids, ground: Ground, *, may_slide: bool) -> None:
         gains[part.patches] += f32(1 - gain) * part.claim
     if gains.any():
         flat -= (flat - ground.points) * gains[:, None]
-
-
-def keep_tile(grids: Grids, ground: Ground, tile: Tile) -> None:
-    """Give a tile the edge thickness that all share, and take its undercuts away if it is cast."""
-    flat, (part,) = grids.reshape(ground.points.shape), ground.parts
-    heights = flat[part.patches, 2] - ground.points[part.patches, 2]
-    flat[part.patches, 2] -= f32((heights * part.level).sum(dtype=float)) * part.share
-    if tile.castable:
-        flat[:, :2] = ground.points[:, :2]
-
-
-@kernel
-def fold_back(grids: Grids, normals: NDArray[np.float64], reach: float) -> None:
-    """Mirror what crosses a tile's edges. The wall stays the same, as the neighbour's came in."""
-    for patch, i, j in np.ndindex(len(grids), grids.shape[2], grids.shape[3]):
-        x, y = np.float64(grids[patch, 0, i, j]), np.float64(grids[patch, 1, i, j])
-        is_outside = bool(x * x + y * y > reach * reach)
-        while is_outside:  # each mirroring brings the point nearer to the middle
-            is_outside = False
-            for k in range(len(normals)):
-                beyond = normals[k, 0] * x + normals[k, 1] * y - reach
-                if beyond > 1e-9:
-                    x, y = x - 2 * beyond * normals[k, 0], y - 2 * beyond * normals[k, 1]
-                    is_outside = True
-        grids[patch, 0, i, j], grids[patch, 1, i, j] = x, y
 
 
 @inlined

@@ -189,7 +189,7 @@ def _parts(patches: Patches, points: Grids, rooms: list[Room], run: Plane) -> li
         shares = np.array([within(zone) for zone in zones])
 
     is_own = np.pad(np.ones((side + 1, side + 1)), 1)
-    weights, parts = _level_weights(patches, points, is_soft), []
+    weights, parts = _areas(patches, points), []
     for share, claim, room in zip(shares * is_own, claims * is_own, rooms, strict=True):
         reached = np.flatnonzero(share.any(axis=(1, 2)))
         # Levelling moves a whole zone, and would move a fixed rim with it.
@@ -211,19 +211,11 @@ def _parts(patches: Patches, points: Grids, rooms: list[Room], run: Plane) -> li
     return parts
 
 
-def _level_weights(patches: Patches, points: Grids, is_soft: bool) -> NDArray[np.float64]:
-    """How much each point counts in a mean height: by area or, in a wall, along the joints."""
-    along, down = (np.gradient(points.astype(float), axis=axis) for axis in (3, 2))
+def _areas(patches: Patches, points: Grids) -> NDArray[np.float64]:
+    """The area that each point stands for, with all its copies."""
     ends = np.r_[0, 0.5, np.ones(points.shape[2] - 4), 0.5, 0]
-    copies = np.bincount(patches.source)[:, None, None]
-    if isinstance(patches.cage.element, Tile) and is_soft:
-        weights = np.zeros(points[:, 0].shape)
-        # Only a patch's first and last sides can lie on the cage's boundary.
-        weights[:, 1] += patches.open_sides[:, [0]] * np.linalg.norm(along[:, :, 1], axis=1) * ends
-        weights[:, :, 1] += patches.open_sides[:, [3]] * np.linalg.norm(down[..., 1], axis=1) * ends
-        return np.asarray(weights * copies)
-    areas = np.linalg.norm(np.cross(along, down, axis=1), axis=1)
-    return np.asarray(areas * np.outer(ends, ends) * copies)
+    areas = np.linalg.norm(_area_vectors(points), axis=1) * np.outer(ends, ends)
+    return np.asarray(areas * np.bincount(patches.source)[:, None, None])
 
 
 def _spread(corners: NDArray[Any], patches: Patches, side: int) -> NDArray[np.float64]:
@@ -239,7 +231,11 @@ def _eased(share: NDArray[np.float64]) -> NDArray[np.float64]:
     return np.asarray(share * share * (3 - 2 * share))
 
 
-def _normals(grids: Grids) -> Grids:
+def _area_vectors(grids: Grids) -> NDArray[np.float64]:
     along, down = (np.gradient(grids.astype(float), axis=axis) for axis in (3, 2))
-    normals = np.cross(along, down, axis=1)
+    return np.asarray(np.cross(along, down, axis=1))
+
+
+def _normals(grids: Grids) -> Grids:
+    normals = _area_vectors(grids)
     return np.asarray(normals / (np.linalg.norm(normals, axis=1, keepdims=True) + 1e-30), f32)

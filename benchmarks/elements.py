@@ -58,7 +58,9 @@ def forms():
             draft(recipe, view)
         each = (time.process_time() - start) / len(recipes)
         plain = np.mean([not one.has_ornament for one in random_recipes(sized(2000, 1), kind)])
-        print(f"{element.describe()}: {plain:.0%} have no ornament; a draft takes {1e3 * each:.1f} ms")
+        print(
+            f"{element.describe()}: {plain:.0%} have no ornament; a draft takes {1e3 * each:.1f} ms"
+        )
         print(f"  widest {widest}, narrowest {narrowest}, lowest {lowest}, highest {highest} mm")
 
 
@@ -111,7 +113,10 @@ def check_shell(mesh, element):
         walls = wall_thicknesses(mesh, 6, sized(400, 2))
         walls, kind = walls[np.isfinite(walls)], "open"
     else:
-        outer, inner = (skin.sample(count) for skin, count in zip(skins, (5000, sized(4_000_000, 9)), strict=False))
+        outer, inner = (
+            skin.sample(count)
+            for skin, count in zip(skins, (5000, sized(4_000_000, 9)), strict=False)
+        )
         walls, kind = KDTree(inner).query(outer)[0], "tight"
     low, middle, high = np.percentile(walls if len(walls) else [np.nan], [1, 50, 90])
     return (
@@ -135,10 +140,13 @@ def commissions(out):
 
         mesh = trimesh.load_mesh(stl)
         faults = faults_of(stl, SolidOptions(size=mesh.extents.max()), is_piece=False)
+        faults = [one for one in faults if one != "file too large"]  # a limit for 200 mm forms
         check = {"column": check_column, "tile": check_tile}.get(element.kind, check_shell)
-        print(f"{path.stem}: {' × '.join(f'{side:.2f}' for side in mesh.extents)} mm in {seconds:.0f} s;")
+        print(
+            f"{path.stem}: {' × '.join(f'{side:.2f}' for side in mesh.extents)} mm in {seconds:.0f} s;"
+        )
         print(f"  {check(mesh, element)}; faults: {', '.join(faults) or 'none'}")
-        print(f"  {mesh.volume / 1e6:.3f} litres, and the pages' estimate is "
+        print(f"  {stl.stat().st_size / 1e6:.0f} MB, {mesh.volume / 1e6:.3f} litres, and the pages' estimate is "
               f"{rough_size(recipe).volume / mesh.volume:.2f} of that")  # fmt: skip
         print(*(f"  {warning}\n" for warning in solid.report.warnings), end="")
 
@@ -152,7 +160,9 @@ def main():
         out = options.out or Path(scratch)
         out.mkdir(parents=True, exist_ok=True)
         for part in options.parts:
-            forms() if part == "forms" else {"commissions": commissions, "columns": columns}[part](out)
+            forms() if part == "forms" else {"commissions": commissions, "columns": columns}[part](
+                out
+            )
 
 
 if __name__ == "__main__":

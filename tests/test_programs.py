@@ -30,6 +30,7 @@ RUNS = {
     ),
     "speed": ("--seconds 0.1", "generate: "),
     "ornament": ("", "draft against picture"),
+    "elements": ("forms commissions", "estimate is"),
     "renderers": ("", "mean difference"),
     "subdivision": (f"{ROOT}/data/cages/vase.obj 2", "with no symmetry"),
     "solids": ("forms --count 1", "cube-"),

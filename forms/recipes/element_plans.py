@@ -63,8 +63,8 @@ _BASE = _Plan(
 )
 _SHAFT = _Plan(
     (_DRUMS, _LEAVES, _shallower(_CUSPS, 0.8), _CRISP),
-    {"bold_depth": 0.63, "fine_depth": 0.5, "twist": 0.87},
-    {"twist": (0, 1.2), "bold_depth": (0, 2.2), "bold_count": (2, 3)}
+    {"bold_depth": 0.63, "fine_depth": 0.5, "twist": 0.9},
+    {"twist": (0, 0.9), "bold_depth": (0, 2.0), "bold_count": (1, 2)}
     | {"fine_depth": (0, 2.2), "fine_count": (1, 3)},
 )
 _CAPITAL = _Plan(

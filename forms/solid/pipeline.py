@@ -19,7 +19,7 @@ from .hollowing import hollow_out
 from .layout import Layout, layout_for
 from .materials import weights_of
 from .meshing import mesh_of
-from .necks import necks_of
+from .necks import Neck, necks_of
 from .options import SolidOptions
 from .pieces import piece_counts, pieces_of
 from .report import PhysicalMeasures, SolidReport, Triple, WeakNeck
@@ -75,11 +75,11 @@ def solid_measures(recipe: Recipe, size: float, threads: int | None) -> Physical
     surface = closed_surface(recipe, is_shell=bool(options.shell))
     layout = layout_for(surface, options)
     body, mesh, _ = _build(surface, layout, options, recipe.cage.element, _thread_count(threads))
-    if options.core:
-        thinnest, _ = finished_necks(body.filled, body.finished, layout, options, body.sleeve, layout.wall)
+    if options.core or options.shell:
+        thinnest, _ = _necks(surface, body, layout, options, layout.wall)
     else:
         thinnest, _ = necks_of(body.finished, layout.size, layout.wall, first_only=True)
-    return mesh.measures(min(thinnest, options.shell or thinnest))
+    return mesh.measures(thinnest)
 
 
 def make_solid(recipe: Recipe, options: SolidOptions, threads: int | None) -> Solid:
@@ -107,7 +107,7 @@ def make_solid(recipe: Recipe, options: SolidOptions, threads: int | None) -> So
 
     is_hollow = len(body.drain_holes) > 0
     done = options if is_hollow else replace(options, hollow=None)
-    neck, weak = finished_necks(body.filled, body.finished, layout, done, body.sleeve, least_neck)
+    neck, weak = _necks(surface, body, layout, done, least_neck)
     weak = [replace(one, place=tuple(mesh.placed(one.place))) for one in weak]
     measures = mesh.measures(neck)
 
@@ -152,6 +152,15 @@ def make_solid(recipe: Recipe, options: SolidOptions, threads: int | None) -> So
     shift = layout.shift - mesh.floor - turn @ cage.centre
     placement = np.column_stack([turn, shift]) * mesh.stretch
     return Solid(recipe, mesh.vertices(mesh.points), mesh.faces, placement, pieces, slices, report)
+
+
+def _necks(
+    surface: ClosedSurface, body: _Body, layout: Layout, options: SolidOptions, least: float
+) -> tuple[float, list[Neck]]:
+    """An unbroken shell has no neck but its wall, and that does not snap as a bar would."""
+    if options.shell and not surface.is_pierced:
+        return options.shell, []
+    return finished_necks(body.filled, body.finished, layout, options, body.sleeve, least)
 
 
 def _build(

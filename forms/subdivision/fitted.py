@@ -16,7 +16,7 @@ from .carving import Placed, carve
 from .fitting import keep_within, lay_on
 from .ground import Ground, Part, ground_of
 from .patches import Patches
-from .tiling import fold_back, keep_relief, unfold
+from .tiling import keep_outline, keep_relief, unfold
 from .weighting import Weighting, weighting_of
 
 _LAST_RUNNING = MOTIFS.index("flutes")  # the motifs up to it run in lines along the surface
@@ -55,7 +55,7 @@ def fitted_grids(recipe: Recipe, patches: Patches) -> tuple[Grids, Holes | None]
         grids[:, :2] = plan
     if isinstance(element, Tile):
         keep_relief(grids, ground, patches)
-        fold_back(grids, element.edge_normals, element.side / 2 / recipe.cage.radius)
+        keep_outline(grids, ground, element.edge_normals, element.side / 2 / recipe.cage.radius)
     else:
         keep_within(grids, ground, may_slide=holes is not None or element is not None)
     stitch(grids, patches.seams)

@@ -191,10 +191,10 @@ def _is_ball(xyz: NDArray[np.float64], mesh: Topology) -> bool:
 
 def _joints(xyz: NDArray[np.float64], mesh: Topology) -> NDArray[np.float64]:
     """(first-level quads, 4, 3) for a tile: the normal of the edge that each open side lies on."""
-    middles = xyz[mesh.corner_vertex] + xyz[mesh.corner_vertex[mesh.following]]
-    lengths = np.maximum(np.linalg.norm(middles, axis=1), 1e-30)
-    joints = np.zeros((len(middles), 4, 3))
-    joints[:, 0] = middles * ((mesh.twin < 0) / lengths)[:, None]
+    outward = np.cross(xyz[mesh.corner_vertex[mesh.following]] - xyz[mesh.corner_vertex], [0, 0, 1])
+    lengths = np.maximum(np.linalg.norm(outward, axis=1), 1e-30)
+    joints = np.zeros((len(outward), 4, 3))
+    joints[:, 0] = outward * ((mesh.twin < 0) / lengths)[:, None]
     joints[:, 3] = joints[mesh.preceding, 0]
     return joints
 

@@ -7,10 +7,11 @@ from numpy import float32 as f32
 from numpy.typing import NDArray
 
 from ..geometry.seams import Grids
-from ..jit import kernel
+from ..jit import inlined, kernel
 from .ground import Ground
 from .patches import Patches
 
+_ON_EDGE = 1e-6  # in cage radii
 _LEAST_PLAN = 0.06  # of its plain area, which each quad of a castable tile keeps seen from above
 
 
@@ -26,6 +27,20 @@ def keep_relief(grids: Grids, ground: Ground, patches: Patches) -> None:
     room, mean = min(ground.parts[0].out, ground.bounds.top), area / length
     gain = room / max(np.abs(own[:, 2] - mean).max(), room)
     grids[:, 2] = (grids[:, 2] - f32(mean)) * f32(gain)
+
+
+def keep_outline(grids: Grids, ground: Ground, normals: NDArray[np.float64], reach: float) -> None:
+    """Hold the rim on the edges that lie at that reach, and fold back whatever crosses them."""
+    plan, plain = grids.reshape(ground.points.shape)[:, :2], ground.points[:, :2]
+    is_on = normals[:, :2] @ plain > reach - _ON_EDGE  # (patches, edges, points)
+    patch, edge, k = np.nonzero(is_on)
+    across, half = normals[edge, :2], reach * np.tan(np.pi / len(normals))
+    along = across[:, ::-1] * [-1, 1]
+    is_corner = is_on[patch, :, k].sum(axis=1, keepdims=True) > 1
+    places = (np.where(is_corner, plain[patch, :, k], plan[patch, :, k]) * along).sum(axis=1)
+    places = np.abs((places - half) % (4 * half) - 2 * half) - half  # turned back at each corner
+    plan[patch, :, k] = reach * across + places[:, None] * along
+    fold_back(grids, normals, reach)
 
 
 def unfold(grids: Grids, ground: Ground) -> None:
@@ -45,7 +60,9 @@ def _corner_sides(plan: Grids) -> list[tuple[Any, Any]]:
     """The two sides that meet at each corner of each quad: along the row, and down the column."""
     own = plan[:, :, 1:-1, 1:-1].astype(float)
     along, down = np.diff(own, axis=3), np.diff(own, axis=2)
-    return [(p, q) for p in (along[:, :, :-1], along[:, :, 1:]) for q in (down[..., :-1], down[..., 1:])]
+    return [
+        (p, q) for p in (along[:, :, :-1], along[:, :, 1:]) for q in (down[..., :-1], down[..., 1:])
+    ]
 
 
 def _area(p: Any, q: Any) -> Any:
@@ -57,12 +74,21 @@ def fold_back(grids: Grids, normals: NDArray[np.float64], reach: float) -> None:
     """Mirror what crosses a tile's edges. The wall stays the same, as the neighbour's came in."""
     for patch, i, j in np.ndindex(len(grids), grids.shape[2], grids.shape[3]):
         x, y = np.float64(grids[patch, 0, i, j]), np.float64(grids[patch, 1, i, j])
-        is_outside = bool(x * x + y * y > reach * reach)
-        while is_outside:  # each mirroring brings the point nearer to the middle
-            is_outside = False
-            for k in range(len(normals)):
-                beyond = normals[k, 0] * x + normals[k, 1] * y - reach
-                if beyond > 1e-9:
-                    x, y = x - 2 * beyond * normals[k, 0], y - 2 * beyond * normals[k, 1]
-                    is_outside = True
+        edge, beyond = _furthest_crossed(normals, x, y, reach)
+        while beyond > 1e-9:  # each mirroring brings it nearer to the middle
+            x, y = x - 2 * beyond * normals[edge, 0], y - 2 * beyond * normals[edge, 1]
+            edge, beyond = _furthest_crossed(normals, x, y, reach)
         grids[patch, 0, i, j], grids[patch, 1, i, j] = x, y
+
+
+@inlined
+def _furthest_crossed(
+    normals: NDArray[np.float64], x: Any, y: Any, reach: float
+) -> tuple[int, Any]:
+    """The edge that a point lies furthest beyond, and how far. Taking it first keeps symmetry."""
+    edge, furthest = 0, -1.0
+    for k in range(len(normals)):
+        along = normals[k, 0] * x + normals[k, 1] * y
+        if along > furthest:
+            edge, furthest = k, along
+    return edge, furthest - reach

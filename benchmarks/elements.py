@@ -28,6 +28,7 @@ from venustas.forms.rendering.render import draft, render
 from venustas.forms.rendering.view import default_view
 from venustas.forms.solid import SolidOptions, make_solid, solid_files, solid_picture
 from venustas.forms.solid.sizing import rough_size
+from venustas.reporting.phrases import solid_phrases
 
 ROOT = Path(__file__).parents[1]
 SEED = 2718  # no range was tuned on it
@@ -125,8 +126,8 @@ def check_shell(mesh, element):
     )
 
 
-def commissions(out):
-    for path in sorted(ROOT.glob("data/commissions/*.json"))[: sized(None, 1)]:
+def commissions(out, only):
+    for path in sorted(ROOT.glob(f"data/commissions/{only}*.json"))[: sized(None, 1)]:
         recipe = Recipe.load(path)
         element, start = recipe.cage.element, time.process_time()
         options = SolidOptions(detail=sized(None, element.size / 150))
@@ -142,27 +143,29 @@ def commissions(out):
         faults = faults_of(stl, SolidOptions(size=mesh.extents.max()), is_piece=False)
         faults = [one for one in faults if one != "file too large"]  # a limit for 200 mm forms
         check = {"column": check_column, "tile": check_tile}.get(element.kind, check_shell)
-        print(
-            f"{path.stem}: {' × '.join(f'{side:.2f}' for side in mesh.extents)} mm in {seconds:.0f} s;"
-        )
+        sides = " × ".join(f"{side:.2f}" for side in mesh.extents)
+        print(f"{path.stem}: {sides} mm, {stl.stat().st_size / 1e6:.0f} MB in {seconds:.0f} s")
         print(f"  {check(mesh, element)}; faults: {', '.join(faults) or 'none'}")
-        print(f"  {stl.stat().st_size / 1e6:.0f} MB, {mesh.volume / 1e6:.3f} litres, and the pages' estimate is "
-              f"{rough_size(recipe).volume / mesh.volume:.2f} of that")  # fmt: skip
-        print(*(f"  {warning}\n" for warning in solid.report.warnings), end="")
+        share = rough_size(recipe).volume / mesh.volume
+        print(f"  {mesh.volume / 1e6:.3f} litres, and the pages' estimate is {share:.2f} of that")
+        print(*(f"  {line}" for line in solid_phrases(solid.report)), sep="\n")
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="+", choices=["forms", "commissions", "columns"])
     parser.add_argument("--out", type=Path, help="keep the files in this folder")
+    parser.add_argument("--only", default="", help="the commissions whose names start so")
     options = parser.parse_args()
     with TemporaryDirectory() as scratch:
         out = options.out or Path(scratch)
         out.mkdir(parents=True, exist_ok=True)
-        for part in options.parts:
-            forms() if part == "forms" else {"commissions": commissions, "columns": columns}[part](
-                out
-            )
+        if "forms" in options.parts:
+            forms()
+        if "columns" in options.parts:
+            columns(out)
+        if "commissions" in options.parts:
+            commissions(out, options.only)
 
 
 if __name__ == "__main__":

@@ -34,8 +34,8 @@ def test_python_examples_run(code, tmp_path, monkeypatch, capsys):
 
 
 def test_example_recipes_and_settings_load(tmp_path):
-    texts = blocks("json") + [path.read_text() for path in ROOT.glob("data/recipes/*.json")]
-    assert len(texts) == 7
+    texts = blocks("json") + [path.read_text() for path in ROOT.glob("data/*/*.json")]
+    assert len(texts) == 14
     for text in texts:
         (tmp_path / "r.json").write_text(text)
         assert len(subdivide(Recipe.load(tmp_path / "r.json")).faces) >= 384

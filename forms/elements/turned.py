@@ -72,7 +72,9 @@ class Turned(Element):
 
     def describe(self) -> str:
         bore = f", around a bore of {self.bore:,g} mm" * bool(self.bore)
-        sizes = f"{self.height:,.5g} mm high and at most {self.diameter:,.5g} mm across"
+        sizes = (
+            f"{round(self.height, 1):,g} mm high and at most {round(self.diameter, 1):,g} mm across"
+        )
         return f"a {self.kind} {sizes}{bore}"
 
     def chart(self) -> Floats:

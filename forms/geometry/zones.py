@@ -3,13 +3,13 @@
 import re
 from dataclasses import dataclass
 from typing import Any, Literal
+from unicodedata import normalize
 
 from ..errors import VenustasError
 
 Joins = Literal["crisp", "soft"]
 NO_ZONE = -1  # of a face that no weights move, such as a plinth's
 MAX_ZONES = 8
-_NAME = re.compile(r"[a-z][a-z0-9_]{0,39}")
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Zones:
         if not 1 <= len(names) <= MAX_ZONES:
             raise VenustasError(f"a cage can have 1 to {MAX_ZONES} zones, not {len(names)}")
         for name in names:
-            if not _NAME.fullmatch(name) or names.count(name) > 1:
+            if zone_name(name) != name or names.count(name) > 1:
                 raise VenustasError(
                     f"each zone needs a name of its own, of up to 40 small letters, digits and _, "
                     f"that starts with a letter, not {name!r:.50}"
@@ -49,5 +49,5 @@ class Zones:
 
 def zone_name(text: str) -> str:
     """A group's or a row's name as a zone's: "Upper Shaft" becomes "upper_shaft"."""
-    name = re.sub("[^a-z0-9]+", "_", text.lower()).strip("_")
-    return (name if name[:1].isalpha() else f"zone_{name}".rstrip("_"))[:40]
+    name = re.sub(r"[\W_]+", "_", normalize("NFKC", text).lower()).strip("_")
+    return (name if name[:1].isalpha() else f"zone_{name}".rstrip("_"))[:40].rstrip("_")

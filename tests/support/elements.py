@@ -24,5 +24,5 @@ def grouped_tube(path, names=("Foot", "Upper Part")):
         for k in range(4):
             a, b = 4 * band + k + 1, 4 * band + (k + 1) % 4 + 1
             lines.append(f"f {a} {b} {b + 4} {a + 4}")
-    path.write_text("\n".join(lines) + "\n")
+    path.write_text("\n".join(lines) + "\n", "utf-8")
     return path

@@ -104,7 +104,9 @@ def test_one_forms_capital_goes_on_anothers_shaft(hall, tmp_path, serve):
     with pytest.raises(VenustasError, match=r"as in capital=other\.json"):
         export(first, tmp_path / "none.json", take=["capital"])
 
-    client = serve(Folder(hall.path)).client
+    pair = Study.create(tmp_path / "pair", cage="column", levels=3, **SIZES)  # too few to train on
+    assert [pair.add(first), pair.add(second)] == [first.id, second.id]
+    client = serve(Folder(pair.path)).client
     page = client.get("/edit", params={"id": first.id}).text
     assert (
         "<h2>Capital</h2>" in page
@@ -170,11 +172,11 @@ def test_bad_options_get_one_line(tmp_path, options, message):
 
 
 def test_an_objs_groups_become_zones_unless_that_is_declined(tmp_path):
-    path = grouped_tube(tmp_path / "tube.obj")
+    path = grouped_tube(tmp_path / "tube.obj", ("Fût", "Upper Part"))
     space = Folder(
         Study.create(tmp_path / "s", cage=path, levels=3, joins="soft", silhouette=0.8).path
     ).space
-    assert space.zone_names == ("foot", "upper_part") and space.cage.zones.joins == "soft"
+    assert space.zone_names == ("fût", "upper_part") and space.cage.zones.joins == "soft"
     heights = [space.cage.vertices[list(face), 1].mean() for face in space.cage.faces]
     assert space.cage.zones.faces == tuple(int(height > 2) for height in heights)
     assert differing_options(space.cage, {"cage": path}) == []
@@ -212,6 +214,7 @@ def test_a_profile_is_read_however_it_is_written(tmp_path, text):
     [
         ("40,0\n50,x\n", "line 2: cannot read the height 'x'"),
         ("40,5,0\n50,5,9\n", "decimals with a point"),
+        ("#REF!,0\n50,5\n40,9", "line 1: cannot read the radius"),
         ("", "2 to 500"),
         ("40,0\n", "2 to 500"),
     ],

@@ -3,6 +3,7 @@
 import re
 from itertools import dropwhile
 from pathlib import Path
+from unicodedata import normalize
 
 from ..forms.elements.vessels import Profile, checked_profile
 from ..forms.errors import VenustasError, blaming
@@ -26,15 +27,16 @@ _USUAL: _Columns = {"radius": (0, ""), "height": (1, ""), "zone": (2, "")}
 def read_profile(path: Path) -> Profile:
     """From the bottom up, whichever way the file runs, and without any ends on the axis."""
     lines = read_text(path, _MAX_BYTES).splitlines()
+    separator = _separator(lines)
     with blaming(path):
         rows: list[tuple[float, float, str]] = []
         columns, zone = _USUAL, "body"
         for number, line in enumerate(lines, 1):
-            cells = _cells(line.partition("#")[0])
-            if not any(cells):
+            cells = _cells(line, separator)
+            if not any(cells) or line.startswith("# "):
                 continue
-            if not rows and not any(map(_is_number, cells)):  # a title, or the headings
-                columns = _columns(cells) or columns
+            if not rows and columns is _USUAL and not any(map(_is_number, cells)):
+                columns = _columns(cells) or columns  # the headings, or else a title
                 continue
             with blaming(f"line {number}"):
                 radius, height, named = _row(cells, columns)
@@ -50,15 +52,16 @@ def read_profile(path: Path) -> Profile:
         return checked_profile(rows)
 
 
-def _cells(line: str) -> list[str]:
-    """Beside semicolons or tabs, a comma is a decimal comma."""
-    if separator := next((one for one in ";\t" if one in line), None):
-        cells = [cell.replace(",", ".") for cell in line.split(separator)]
-    else:
-        cells = line.split("," if "," in line else None)
-    return [
-        cell.strip().strip('"').strip().lower().replace("\N{MINUS SIGN}", "-") for cell in cells
-    ]
+def _separator(lines: list[str]) -> str | None:
+    """The first that most lines with a digit have, or None for spaces."""
+    rows = [line for line in lines if re.search("[0-9]", line)]
+    return next((one for one in ";\t|," if 2 * sum(one in row for row in rows) > len(rows)), None)
+
+
+def _cells(line: str, separator: str | None) -> list[str]:
+    """Beside any other separator, a comma is a decimal comma."""
+    cells = normalize("NFKC", line).replace("\N{MINUS SIGN}", "-").lower().split(separator)
+    return [cell.strip().strip('"').strip().replace(",", ".") for cell in cells]
 
 
 def _is_number(cell: str) -> bool:

@@ -162,7 +162,8 @@ class Settings:
 
 def _range_lines(space: Space, number: int, zone: str | None) -> list[str]:
     """One zone's ranges or, as all other sets share theirs, the first set's."""
-    lines, prefix = (["", f"[zone.{zone}]"], f"zone.{zone}.") if zone else ([], "")
+    key = zone if zone and zone.isascii() else f'"{zone}"'
+    lines, prefix = (["", f"[zone.{key}]"], f"zone.{key}.") if zone else ([], "")
     ends = np.stack([space.low[number], space.high[number]], -1)
     for level, bounds in enumerate(ends.tolist() if ends.any() or not zone else [], 1):
         lines += ["", f"[[{prefix}level]]  # {level}"]

@@ -55,7 +55,7 @@ def check_count(faces: int, vertices: int = 0) -> None:
 
 
 def text_of(data: bytes) -> str:
-    """Only names and comments can be outside ASCII, and those are not needed."""
+    """Only names and comments can be outside ASCII, and a wrong letter there does no harm."""
     return data.decode("utf-8-sig", errors="replace")
 
 

@@ -46,8 +46,6 @@ class Column(Turned):
     taper: float = UNSET
 
     def __post_init__(self) -> None:
-        if self.diameter is not None:
-            self._settle("diameter", 0, SHORTEST, LONGEST)
         self._settle("height", _HEIGHT, SHORTEST, LONGEST)
         self._settle("diameter", self.height / _SLENDERNESS, self.height / 20, self.height / 2)
         self._settle("bore", 0, 0, 1.4 * self._slab * self.diameter)

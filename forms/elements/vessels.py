@@ -18,6 +18,7 @@ _ROOM = 0.19  # of a zone's radius, which the diameter leaves free for ornament
 _RIM = 0.025  # of the profile's length, left plain at each end
 _ASPECT = 1.35  # faces are about this many times taller than wide
 _MOST_BANDS = 20
+_SQUAT = 20  # the most diameters to a height, and the most heights to a diameter
 _COVER = 0.02  # the least material around the bore, in diameters
 
 
@@ -44,9 +45,11 @@ class Turning(Turned):
         radii, heights = np.array([point[:2] for point in self.profile]).T
         wide, tall = 2 * (1 + _ROOM) * radii.max(), np.ptp(heights)
         if self.diameter is not None:
-            self._settle("diameter", 0, SHORTEST, LONGEST)
+            self._settle("diameter", 0, SHORTEST / _SQUAT, LONGEST * _SQUAT)
         self._settle("height", tall * (self.diameter or wide) / wide, SHORTEST, LONGEST)
-        self._settle("diameter", wide * self.height / tall, self.height / 20, self.height * 20)
+        self._settle(
+            "diameter", wide * self.height / tall, self.height / _SQUAT, self.height * _SQUAT
+        )
         narrowest = 2 * radii.min() * self.diameter / wide
         self._settle("bore", 0, 0, max(0.9 * narrowest - 2 * _COVER * self.diameter, 0))
         self._choose("sides", SIDES)

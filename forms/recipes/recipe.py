@@ -131,14 +131,10 @@ class Recipe(ReadOnlyArrays):
                 'a recipe needs either "levels", "zones", or both "axis" and "sets"'
             )
         cage = cage or cage_from_json(file.cage)
-        zones = (
-            _in_order(file.zones, cage)
-            if file.zones
-            else [_Zone(levels=file.levels)]
-            if file.levels
-            else []
-        )
-        sets = file.sets or [_Set(at=0.0, **dict(zone)) for zone in zones]
+        if file.zones:
+            sets = [_Set(at=0.0, **dict(zone)) for zone in _in_order(file.zones, cage)]
+        else:
+            sets = file.sets or [_Set(at=0.0, levels=file.levels or [])]
         if len({len(one.levels) for one in sets}) > 1:
             raise VenustasError("every set needs the same number of levels")
         stops = tuple(one.at for one in sets)

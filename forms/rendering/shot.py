@@ -95,7 +95,11 @@ def shot_of(
             and shot.grids.shape[2] > 2 * TILE
         ):
             shot = coarser(shot)
-    return shot._replace(light=RAKING)
+    # The light rises as the wall is turned away, which it would otherwise strike full on.
+    facing = abs(camera.axes("z")[2, 2]) ** 8
+    return shot._replace(
+        light=Light(*(facing * np.array(RAKING) + (1 - facing) * np.array(STUDIO)).tolist())
+    )
 
 
 @lru_cache(maxsize=4)

@@ -46,10 +46,7 @@ def about_openwork(wall: float) -> str:
 
 def about_caps(caps: int) -> str:
     openings = "opening was" if caps == 1 else f"{caps} openings were"
-    return (
-        f"the cage's {openings} closed, which makes this a block; for a vessel with open rims, "
-        "add --shell 2mm"
-    )
+    return f"the cage's {openings} closed; for a vessel with open rims, use --shell 2mm"
 
 
 def about_no_cavity(hollow: float) -> str:

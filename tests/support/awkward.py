@@ -1,5 +1,7 @@
 """Cages that every operation should get right, and random recipes on them."""
 
+import json
+
 import numpy as np
 from scipy.spatial import cKDTree
 
@@ -67,3 +69,13 @@ def assert_matches(recipe, expected, radii=2e-5):
 def gap(a, b):
     """The furthest that a point of either set lies from the other set."""
     return max(cKDTree(a).query(b)[0].max(), cKDTree(b).query(a)[0].max())
+
+
+def assert_kept(line):
+    """A frozen recipe still has its id, its number of vertices, and the points that were noted."""
+    stored = json.loads(line)
+    recipe = Recipe.from_json(stored["recipe"])
+    vertices = subdivide(recipe).vertices
+    assert (recipe.id, len(vertices)) == (stored["id"], stored["count"])
+    tree = cKDTree(vertices, balanced_tree=False, compact_nodes=False)
+    assert tree.query(stored["points"])[0].max() < 1e-4 * recipe.cage.radius

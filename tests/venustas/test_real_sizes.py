@@ -193,7 +193,7 @@ def test_an_objs_groups_become_zones_unless_that_is_declined(tmp_path):
     "text",
     [
         "40,0,foot\n62.5,80,body\n30,200\n",
-        "# a vase\n0 0 foot\n40 0\n62.5 80 body\n30 200\n0 200",
+        "# a vase\n0 0 foot\n20 0\n40 0\n62.5 80 body\n30 200\n0 200",
         "My vase;;\r\nHeight (cm);Diameter (cm);Zone\r\n0;8;Foot\r\n;;\r\n8;12,5;Body\r\n20;6;\r\n",
         '"30"\t"200"\tbody\n62.5mm\t8cm\tfoot\n40\t0',
     ],

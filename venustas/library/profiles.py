@@ -1,7 +1,6 @@
 """A profile file: rows of a radius, a height and perhaps a zone. See docs/elements.md."""
 
 import re
-from itertools import dropwhile
 from pathlib import Path
 from unicodedata import normalize
 
@@ -25,7 +24,7 @@ _USUAL: _Columns = {"radius": (0, ""), "height": (1, ""), "zone": (2, "")}
 
 
 def read_profile(path: Path) -> Profile:
-    """From the bottom up, whichever way the file runs, and without any ends on the axis."""
+    """From the bottom up, whichever way the file runs, and without any floor or lid."""
     lines = read_text(path, _MAX_BYTES).splitlines()
     separator = _separator(lines)
     with blaming(path):
@@ -43,7 +42,11 @@ def read_profile(path: Path) -> Profile:
             zone = zone_name(named) if named else zone
             rows.append((radius, height, zone))
         for _ in range(2):
-            rows = list(dropwhile(lambda row: row[0] == 0, rows))[::-1]
+            while len(rows) > 1 and (
+                rows[0][0] == 0 or (rows[0][1] == rows[1][1] and rows[0][0] < rows[1][0])
+            ):
+                del rows[0]
+            rows.reverse()
         if rows and rows[0][1] > rows[-1][1]:  # a zone runs to the next row, so it moves by one
             zones = [row[2] for row in rows[-2::-1]]
             rows = [

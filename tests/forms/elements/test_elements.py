@@ -7,9 +7,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from awkward import gap
+from awkward import assert_kept, gap
 from elements import forms_of
-from scipy.spatial import cKDTree
 
 from venustas import Recipe, VenustasError, subdivide
 from venustas.forms.elements.kinds import KINDS, element_cage
@@ -160,7 +159,7 @@ def test_a_recipe_holds_its_element_by_its_sizes(kind):
         ({"element": ["tile"]}, "unknown element"),
         ({"element": "column", "side": 3}, "a column has no side"),
         ({"element": "column", "height": "3m"}, "height must be from 5 to 100000 mm, not '3m'"),
-        ({"element": "column", "diameter": 2000}, "from 135 to 1350 mm, not 2000 mm"),
+        ({"element": "column", "diameter": 2000}, "from 135 to 1350 mm, not 2000"),
         ({"element": "column", "bore": 500}, "bore must be from 0 to 349"),
         ({"element": "column", "sides": 5}, "4, 6, 8, 12 or 16"),
         ({"element": "column", "base": 1200, "capital": 1200}, "leave a fifth"),
@@ -187,9 +186,4 @@ def test_ornament_that_would_spoil_an_element_is_refused(kind, switch):
 
 @pytest.mark.parametrize("line", STORED.read_text().splitlines(), ids=lambda line: line[8:21])
 def test_a_stored_recipe_keeps_its_id_and_its_form(line):
-    stored = json.loads(line)
-    recipe = Recipe.from_json(stored["recipe"])
-    vertices = subdivide(recipe).vertices
-    assert (recipe.id, len(vertices)) == (stored["id"], stored["count"])
-    tree = cKDTree(vertices, balanced_tree=False, compact_nodes=False)
-    assert tree.query(stored["points"])[0].max() < 1e-4 * recipe.cage.radius
+    assert_kept(line)

@@ -3,8 +3,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from awkward import CAGES, random_recipe
-from scipy.spatial import cKDTree
+from awkward import CAGES, assert_kept, random_recipe
 
 from venustas import Recipe, VenustasError, subdivide
 
@@ -136,9 +135,4 @@ STORED = Path(__file__).parents[2] / "fixtures/ornament/recipes.jsonl"
 
 @pytest.mark.parametrize("line", STORED.read_text().splitlines(), ids=lambda line: line[8:21])
 def test_a_stored_recipe_with_ornament_keeps_its_id_and_its_form(line):
-    stored = json.loads(line)
-    recipe = Recipe.from_json(stored["recipe"])
-    vertices = subdivide(recipe).vertices
-    assert (recipe.id, len(vertices)) == (stored["id"], stored["count"])
-    tree = cKDTree(vertices, balanced_tree=False, compact_nodes=False)
-    assert tree.query(stored["points"])[0].max() < 1e-4 * recipe.cage.radius
+    assert_kept(line)

@@ -64,7 +64,9 @@ def test_a_core_never_breaks_through_the_side(hollow):
 
 def test_a_core_with_room_around_it_adds_nothing():
     report, mesh = written(DRUM, detail=0.5, core=30)
-    assert not report.warnings
+    assert [one.partition(";")[0] for one in report.warnings] == [
+        "the cage's 2 openings were closed"
+    ]
     wall = walls_around_core(mesh, 30, 50).min()
     assert report.thinnest_wall_mm == pytest.approx(wall, abs=0.15)
     assert report.thinnest_neck_mm == pytest.approx(wall, abs=0.7)

@@ -28,7 +28,7 @@ _TAPER = 0.14
 _SLAB = 0.462  # to the middle of a side
 _FOOT, _SHAFT, _BELL = 0.405, 0.31, 0.38
 _ROOMS = {"base": Room(0.085, 0.12), "shaft": Room(0.08, 0.2), "capital": Room(0.15, 0.25)}
-_LEANS = {"base": -0.45, "shaft": 0.3, "capital": 0.75}  # so that lobes hang, or grow like leaves
+_LEANS = {"base": -0.45, "shaft": 1.4, "capital": 0.75}  # so that lobes hang, or grow like leaves
 _RUN_OUT = 0.16  # of a band, over which flutes give way to lobes
 _COVER = 0.03  # the least material around the bore
 _SHAFT_BAND = 0.55  # its height; faces a little taller than wide carry flutes and rosettes alike
@@ -46,8 +46,6 @@ class Column(Turned):
     taper: float = UNSET
 
     def __post_init__(self) -> None:
-        if self.diameter is not None:
-            self._settle("diameter", 0, SHORTEST, LONGEST)
         self._settle("height", _HEIGHT, SHORTEST, LONGEST)
         self._settle("diameter", self.height / _SLENDERNESS, self.height / 20, self.height / 2)
         self._settle("bore", 0, 0, 1.4 * self._slab * self.diameter)

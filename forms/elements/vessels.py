@@ -18,6 +18,7 @@ _ROOM = 0.19  # of a zone's radius, which the diameter leaves free for ornament
 _RIM = 0.025  # of the profile's length, left plain at each end
 _ASPECT = 1.35  # faces are about this many times taller than wide
 _MOST_BANDS = 20
+_SQUAT = 20  # the most diameters to a height, and the most heights to a diameter
 _COVER = 0.02  # the least material around the bore, in diameters
 
 
@@ -34,6 +35,7 @@ class Turning(Turned):
         (34, 590, "neck"),
         (62, 700, "neck"),
     )
+    lean: ClassVar[float] = 0.7  # of an upright band, so that its lobes grow like leaves
     profile: Profile = UNSET
 
     def __post_init__(self) -> None:
@@ -43,9 +45,11 @@ class Turning(Turned):
         radii, heights = np.array([point[:2] for point in self.profile]).T
         wide, tall = 2 * (1 + _ROOM) * radii.max(), np.ptp(heights)
         if self.diameter is not None:
-            self._settle("diameter", 0, SHORTEST, LONGEST)
+            self._settle("diameter", 0, SHORTEST / _SQUAT, LONGEST * _SQUAT)
         self._settle("height", tall * (self.diameter or wide) / wide, SHORTEST, LONGEST)
-        self._settle("diameter", wide * self.height / tall, self.height / 20, self.height * 20)
+        self._settle(
+            "diameter", wide * self.height / tall, self.height / _SQUAT, self.height * _SQUAT
+        )
         narrowest = 2 * radii.min() * self.diameter / wide
         self._settle("bore", 0, 0, max(0.9 * narrowest - 2 * _COVER * self.diameter, 0))
         self._choose("sides", SIDES)
@@ -87,7 +91,8 @@ class Turning(Turned):
 
         def band(zone: str | None, at: Floats) -> Band:
             radius, height = curve(at).T
-            return Band(zone, radius, height, run=np.ones(len(at)))
+            rise = (height[-1] - height[0]) / np.hypot(np.diff(radius), np.diff(height)).sum()
+            return Band(zone, radius, height, run=np.ones(len(at)), lean=self.lean * rise**2)
 
         bands, first = [band(None, _RIM * STEPS)], 0
         for zone, run in groupby(name for _, _, name in self.profile[:-1]):
@@ -132,6 +137,7 @@ class Shade(Turning):
         (54, 220, "crown"),
         (30, 240, "crown"),
     )
+    lean: ClassVar[float] = 0.0  # it would pull the openings out of shape
     sides: int = 12
 
 

@@ -17,10 +17,9 @@ from rated import OWN, log_odds_for, rated, remembered
 from scale import sized
 from scipy.special import expit
 
-from venustas.judging.starter import scores_of_features
+from venustas.judging.starter import starter_head
 from venustas.models.blas import one_blas_thread
 from venustas.models.head import fit_head
-from venustas.models.imitation import imitation
 from venustas.models.kernel import Scaling
 from venustas.models.network import Network
 from venustas.models.pairs import Pairs
@@ -30,7 +29,7 @@ from venustas.search.drawing import input_of
 COUNTS, SPLITS = sized((10, 30, 60, 300, 1000), (10,)), sized(30, 1)
 
 
-def accuracies(features, ratings, seed, prior=None, counts=COUNTS):
+def accuracies(features, ratings, seed, has_starter=False, counts=COUNTS):
     rng, taste = np.random.default_rng(seed), ratings * log_odds_for(ratings)
     unseen, library = np.split(rng.permutation(len(taste)), [len(taste) // 3])
     left = rng.integers(len(library), size=max(COUNTS))
@@ -38,7 +37,7 @@ def accuracies(features, ratings, seed, prior=None, counts=COUNTS):
     won = rng.random(len(left)) < expit(taste[library[left]] - taste[library[right]])
     votes = Pairs(left, right, won.astype(float), np.ones(len(won), bool))
     scaling = Scaling.of(features[library])
-    base = None if prior is None else imitation(features[library], scaling, prior[library])
+    base = starter_head(features[library], scaling) if has_starter else None
     a, b = (unseen[one] for one in np.triu_indices(len(unseen), 1))
     chance, found = expit(taste[a] - taste[b]), []
     for count in counts:
@@ -47,8 +46,10 @@ def accuracies(features, ratings, seed, prior=None, counts=COUNTS):
     return found
 
 
-def row(title, features, tastes, prior=None):
-    found = [accuracies(features, one, seed, prior) for one in tastes for seed in range(SPLITS)]
+def row(title, features, tastes, has_starter=False):
+    found = [
+        accuracies(features, one, seed, has_starter) for one in tastes for seed in range(SPLITS)
+    ]
     print(f"  {title:42}", *(f"{value:6.1%}" for value in np.mean(found, axis=0)), flush=True)
 
 
@@ -66,11 +67,11 @@ def report(path):
         row(kind, features := Network.pretrained(kind).features(pixels), ratings.values())
     row("the teacher", remembered("teacher", seen["pictures"], by_teacher), ratings.values())
     if not path.is_relative_to(OWN):
-        starter, beauty = scores_of_features(features), ratings["beauty"]
-        row("detail, with the starter taste", features, ratings.values(), starter)
+        beauty = ratings["beauty"]
+        row("detail, with the starter taste", features, ratings.values(), has_starter=True)
         for title, taste in (("beauty alone", beauty), ("the opposite of beauty", -beauty)):
             row(title, features, [taste])
-            row("  with the starter taste", features, [taste], starter)
+            row("  with the starter taste", features, [taste], has_starter=True)
 
 
 if __name__ == "__main__":

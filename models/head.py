@@ -22,9 +22,9 @@ _CHOICES = {
 }
 _CONVINCING = 1.0
 # A head that adapts a base keeps a share of the base's score, and adds a process of its own.
-# The prior on that share is normal. Its mean is the first of these, unless the votes are likelier
-# under another, so that a voter who disagrees with the base is not held back by it.
-_SHARE_MEANS, _SHARE_DEVIATION = (0.7, 0.0, -0.7), 0.35
+# The prior on that share is one of three normals: for a voter who agrees with the base, who is
+# indifferent to it, or who is its opposite. Each mean has its log odds, which the votes must outweigh.
+_SHARE_MEANS, _SHARE_DEVIATION = {0.7: 0.0, 0.0: -1.0, -0.7: -1.7}, 0.35
 _DEPARTURE_AMPLITUDE = 1.1  # that process's usual amplitude
 _CHUNK = 2048  # forms assessed at a time, which bounds the memory
 
@@ -91,13 +91,13 @@ def fit_head(features: Floats, scaling: Scaling, pairs: Pairs, base: Head | None
     base_scores = np.zeros(len(voted)) if base is None else base.assess(features[voted]).score
 
     kernel = Kernel() if base is None else Kernel(amplitude=_DEPARTURE_AMPLITUDE)
-    best = _Fit(embeddings, inducing, pairs, base_scores, kernel, _SHARE_MEANS[0], None)
-    for share in () if base is None else _SHARE_MEANS[1:]:
-        best = best.or_better(kernel, share, 0)
+    means = list(_SHARE_MEANS)[: 1 if base is None else None]
+    fits = (_Fit(embeddings, inducing, pairs, base_scores, kernel, mean, None) for mean in means)
+    best = max(fits, key=lambda fit: fit.posterior.evidence + _SHARE_MEANS[fit.share])
     for name, values in _CHOICES.items():
         kernel = best.prior.kernel
         for value in values:
-            best = best.or_better(replace(kernel, **{name: value}), best.share, _CONVINCING)
+            best = best.or_better(replace(kernel, **{name: value}))
 
     identity, fit = np.eye(len(inducing)), best.posterior
     inverse = solve_triangular(best.factor, identity, lower=True)
@@ -148,6 +148,6 @@ class _Fit:
         self.posterior = posterior(columns, pairs, share * base_scores, start)
         self._scores = basis @ self.posterior.weights[:-1]
 
-    def or_better(self, kernel: Kernel, share: float, margin: float) -> "_Fit":
-        other = _Fit(*self._given, kernel, share, self._scores)
-        return other if other.posterior.evidence > self.posterior.evidence + margin else self
+    def or_better(self, kernel: Kernel) -> "_Fit":
+        other = _Fit(*self._given, kernel, self.share, self._scores)
+        return other if other.posterior.evidence > self.posterior.evidence + _CONVINCING else self

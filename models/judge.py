@@ -38,6 +38,7 @@ def features_of(network: AnyNetwork | None, inputs: NDArray[Any]) -> Floats:
 @dataclass(frozen=True)
 class Judge:
     """It holds its own copy of the network, so its scores outlast a change of pretraining.
+    One that sees colour holds none, so colour.py and the teacher may never change.
 
     Whoever draws or loads forms for a judge asks `input` what to supply.
     """

@@ -12,9 +12,11 @@ _REACH = 0.75  # the standard deviation of a hiding spot, as a share of the dist
 
 
 def hidden(pixels: NDArray[np.uint8], masks: Floats, blur: float) -> NDArray[np.uint8]:
-    """Copies of a picture whose detail is blurred away where each of the masks is 1."""
+    """Copies of a picture whose detail and colour are taken away where each of the masks is 1."""
     masks = masks.reshape(masks.shape + (1,) * (pixels.ndim - 2))
     blurred = ndimage.gaussian_filter(pixels.astype(float), blur, axes=(0, 1))
+    if pixels.ndim == 3:  # blur alone would leave the colour
+        blurred = blurred.mean(axis=2, keepdims=True)
     return np.asarray(np.rint(pixels + masks * (blurred - pixels)), np.uint8)
 
 

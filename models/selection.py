@@ -124,6 +124,9 @@ class PairSelector:
             left, right = seen.candidates(rng, firsts, among, _CANDIDATES)
             if not len(left):
                 return
+            if len(firsts) == len(among):  # so that enough candidates have both forms at stake
+                likely = rng.choice(among, (2, _CANDIDATES // 2), p=shares)
+                left, right = np.hstack([[left[::2], right[::2]], likely])
             gaps = basis[left] - basis[right]
             moves = gaps @ covariance  # the direction in which each vote would move the weights
             effects = moves @ importance

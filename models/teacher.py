@@ -14,7 +14,7 @@ from PIL import Image
 from .tensors import Graphs, tensorflow
 
 NAME = "facebook/dinov2-small"
-_FILE = "model.safetensors"
+_FILE, _REVISION = "model.safetensors", "ed25f3a31f01632728cabb09d1542f84ab7b0056"
 PATCH = 14  # pixels along one token
 SIDE = 224  # of a square picture; other shapes get the same area
 _HEADS, _LAYERS = 6, 12
@@ -24,7 +24,7 @@ _MEAN, _DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)  # of red, gree
 def is_here() -> bool:
     from huggingface_hub import try_to_load_from_cache
 
-    return isinstance(try_to_load_from_cache(NAME, _FILE), str)
+    return isinstance(try_to_load_from_cache(NAME, _FILE, revision=_REVISION), str)
 
 
 def download() -> None:
@@ -32,7 +32,7 @@ def download() -> None:
     from huggingface_hub import hf_hub_download
 
     try:
-        hf_hub_download(NAME, _FILE)
+        hf_hub_download(NAME, _FILE, revision=_REVISION)
     except Exception as error:  # the hub's client lets its HTTP library's own errors through
         raise OSError(str(error).partition(".")[0]) from error
 
@@ -119,4 +119,4 @@ def _weights() -> dict[str, NDArray[np.float32]]:
     from huggingface_hub import hf_hub_download
     from safetensors.numpy import load_file
 
-    return load_file(hf_hub_download(NAME, _FILE, local_files_only=is_here()))
+    return load_file(hf_hub_download(NAME, _FILE, revision=_REVISION, local_files_only=is_here()))

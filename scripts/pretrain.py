@@ -33,7 +33,7 @@ GROUPS = {
     "measures": (12, 0.03),
 }
 # Each group's share of the features' variance among cubes. Chosen on the tuning tastes.
-SHARES = {"teacher": 1.0, "layout": 0.1, "spread": 0.1, "texture": 0.05, "measures": 0.05}
+SHARES = {"teacher": 1.0, "layout": 0.3, "spread": 0.3, "texture": 0.1, "measures": 0.1}
 PATCH_COMPONENTS, PATCH_SHARE = 64, 0.7
 BATCH, RATE, HELD_OUT = 64, 0.025, 2  # the last is the forms of each chunk that are not trained on
 
@@ -183,10 +183,11 @@ def finished(weights, kind, folder):
     paths = sorted(folder.glob("*cube ?.npz"))
     cubes = np.concatenate([inputs_of(np.load(path), kind)[:, 0] for path in paths])
     groups = by_group(Network(weights, kind).features(cubes).var(axis=0))
-    scales = [
-        np.full(len(variances), np.sqrt(SHARES[name] / (variances.sum() + 1e-9)))
-        for name, variances in zip(GROUPS, groups, strict=True)
-    ]
+    scales = []
+    for name, variances in zip(GROUPS, groups, strict=True):
+        # Tastes follow the teacher's first components more than their variance alone would say.
+        stress = np.arange(1, len(variances) + 1) ** (-0.25 if name == "teacher" else 0.0)
+        scales.append(stress * np.sqrt(SHARES[name] / (variances @ stress**2 + 1e-9)))
     return {
         name: (w * np.concatenate(scales) if name.startswith("features.") else w).astype(np.float16)
         for name, w in weights.items()

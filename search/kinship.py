@@ -11,6 +11,7 @@ from ..models.kernel import distances
 from .drawing import Batch
 
 _RADIUS = 0.65  # between embeddings, where library forms lie about 1.4 apart
+_SLACK = 0.12  # beyond that, a form cannot win
 _PULL = 12.0  # log odds for each unit of distance too far
 _LOPSIDED, _REACH = 0.2, 0.8  # as shares of the distance between two parents
 _CROSSINGS = 12
@@ -22,9 +23,9 @@ class Around:
 
     anchors: Floats
 
-    def __call__(self, batch: Batch, judged: Assessment) -> tuple[Floats, bool]:
+    def __call__(self, batch: Batch, judged: Assessment) -> tuple[Floats, Mask]:
         nearest = distances(judged.embedding.astype(float), self.anchors).min(axis=1)
-        return -_PULL * np.maximum(nearest - _RADIUS, 0), True
+        return -_PULL * np.maximum(nearest - _RADIUS, 0), nearest < _RADIUS + _SLACK
 
 
 @dataclass(frozen=True)
@@ -33,11 +34,12 @@ class Between:
 
     parents: Floats
 
-    def __call__(self, batch: Batch, judged: Assessment) -> tuple[Floats, bool]:
+    def __call__(self, batch: Batch, judged: Assessment) -> tuple[Floats, Mask]:
         apart = float(np.linalg.norm(self.parents[0] - self.parents[1]))
         gaps = distances(judged.embedding.astype(float), self.parents)
         lopsided = np.maximum(np.ptp(gaps, axis=1) - _LOPSIDED * apart, 0)
-        return -_PULL * (lopsided + np.maximum(gaps.max(axis=1) - _REACH * apart, 0)), True
+        beyond = np.maximum(gaps.max(axis=1) - _REACH * apart, 0)
+        return -_PULL * (lopsided + beyond), gaps.max(axis=1) < max(0.99 * apart, _RADIUS)
 
 
 def crossings(first: Bytes, second: Bytes, is_dial: Mask) -> list[Bytes]:

@@ -1,8 +1,8 @@
 """Surveys: short climbs that set out from the atlas's weak and empty niches.
 
 A survey climbs by what a candidate gains over its own niche's form, so ground that is already well
-held is tabu to it. Besides small steps it borrows from better forms. A form's niche depends mostly
-on its first levels, so the later ones and the ornament can often be taken over whole.
+held is tabu to it. Besides small steps it borrows from better forms. Later bytes hold finer levels,
+other zones and the ornament, which can often be taken over whole without leaving the niche.
 """
 
 import numpy as np

@@ -110,8 +110,8 @@ class TabuSearch:
 
     def mapped(self, count: int | None = None) -> list[Peak]:
         """The atlas's forms, best first."""
-        niches = [] if self.state.atlas is None else self.state.atlas.filled()[:count]
-        return [self._elite(niche) for niche in niches]
+        atlas = self.state.atlas
+        return [] if atlas is None else [self._elite(niche) for niche in atlas.filled()[:count]]
 
     def has_obeyed(self) -> bool:
         return any(peak.obeys for peak in [*self._all_peaks(), *self.state.finest, *self.mapped(1)])
@@ -155,12 +155,14 @@ class TabuSearch:
             niche = weak_niche(atlas, self._rng)
             return Climb.starting_at(self._elite(niche), _FIRST_SIZE, is_survey=True)
         unclimbed = self._unclimbed()
-        return unclimbed and Climb.starting_at(unclimbed, _FIRST_SIZE)
+        return None if unclimbed is None else Climb.starting_at(unclimbed, _FIRST_SIZE)
 
     def _unclimbed(self) -> Peak | None:
         """The atlas's best form that no climb has come near and matched."""
-        peaks = self._all_peaks()
+        peaks, kept = self._all_peaks(), self.state.peaks
         for elite in self.mapped(_KEPT_PEAKS):
+            if len(kept) == _KEPT_PEAKS and elite.value <= kept[-1].value:
+                break  # its peak might not be kept, and it would then be climbed for ever
             better = [peak.embedding for peak in peaks if peak.value >= elite.value]
             if not better or np.linalg.norm(better - elite.embedding, axis=1).min() >= DISTINCT:
                 return elite

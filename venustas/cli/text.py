@@ -120,7 +120,11 @@ def judge(summary: JudgeSummary) -> str:
 
 
 def comparison(rows: Sequence[InputAccuracy]) -> str:
-    kind = "simulated votes of the starter taste" if rows[0].taste == "starter" else "votes"
+    kind = (
+        "simulated votes of the starter taste, which was learnt from the detail"
+        if rows[0].taste == "starter"
+        else "votes"
+    )
     table = [f"{row.input:8} {rate_phrase(row.accuracy)}" for row in rows]
     return lines(f"Held-out accuracy on the same {kind}:", *table)
 

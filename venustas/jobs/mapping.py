@@ -14,6 +14,7 @@ from ..search.outcome import Outcome
 from ..store.atlases import Entry
 from ..store.folder import Folder
 from ..store.plans import Plan
+from .planning import rules_of
 
 _MOST_FORMS = 3000  # of the library, that place the niches
 _MOST_MEASURED = 96  # of an earlier atlas, where physical rules make each form slow
@@ -38,7 +39,7 @@ def first_atlas(
     order = np.argsort(judged.uncertainty - judged.score, kind="stable")
     _, firsts = np.unique(atlas.niches(judged.embedding[order]), return_index=True)
     forms = [library[k] for k in order[firsts]]
-    if plan.steering.size:
+    if rules_of(plan.steering).are_physical:
         earlier, forms = earlier[:_MOST_MEASURED], []
     recipes = [folder.forms.parse_recipe(one.recipe) for one in earlier]
     seeds = {bytes(start.point): start.form for start in plan.starts}

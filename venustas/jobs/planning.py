@@ -47,7 +47,8 @@ def new_plan(folder: Folder, request: SearchRequest) -> Plan:
     )
     # Once nearly every library form has votes, none of their neighbours is as certain as they are,
     # and caution alone would hold each climb at its start.
-    if judge.training.votes + judge.training.simulated_votes > len(library):
+    # A taste that was passed on through the library's scores is likewise surest of its forms.
+    if judge.training.votes > len(library) or judge.training.taste != "votes":
         floor = fresh_uncertainty(scene_of(folder), folder.judges.load(judge.number))
         plan = replace(plan, uncertainty_floor=floor)
     forms = list(steering.forms) or _promising_forms(folder, plan)
@@ -92,14 +93,17 @@ def _space_for(folder: Folder, steering: Steering) -> Space:
     least, most = values.min(axis=0), values.max(axis=0)
     # A value that the study fixes stays as the starts have it, like a held one.
     is_held = held_values(space, steering.hold) | ~space.free
-    low = np.where(is_held, least, np.minimum(space.bounds[0], least))
-    high = np.where(is_held, most, np.maximum(space.bounds[1], most))
+    held = (least, most) if steering.around else (values[0], values[0])
+    low = np.where(is_held, held[0], np.minimum(space.bounds[0], least))
+    high = np.where(is_held, held[1], np.maximum(space.bounds[1], most))
     return space.within(low, high)
 
 
 def _promising_forms(folder: Folder, plan: Plan) -> list[str]:
     """The library's best by the job's own objective, earlier winners included."""
-    records = [one for one in form_records(folder, plan.judge) if one.origin != "atlas"]
+    records = [
+        one for one in form_records(folder, plan.judge) if one.origin != "atlas" or one.starred
+    ]
     steering = plan.steering
     records.sort(key=lambda one: (one.uncertainty or 0) - (one.score or 0))
     # Physical rules are slow to measure, and without steering the judge's order is the right one.

@@ -118,8 +118,9 @@ class Runner:
             self._progress, looked = replace(self._progress, seconds=seconds), now
             if now >= due:
                 self._save("waiting for workers" if workers.are_lost else "searching")
-                # Often at first, so that a short job has a progress plot too.
-                due = now + min(0.1 + seconds / 5, _SAVE_SECONDS)
+                # Often at first, so that a short job has a progress plot too, and seldom in a
+                # long one, to spare the disk.
+                due = now + min(0.1 + seconds / 5, _SAVE_SECONDS * min(1 + seconds / 1200, 4))
             best, note = self._progress.best, f"{search.state.evaluations:,} forms"
             bar.update(
                 self._share_spent(), f"{note}, best score {best.score:.2f}" if best else note

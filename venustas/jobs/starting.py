@@ -47,8 +47,8 @@ def run_job(folder: Folder, request: SearchRequest) -> JobResult:
                     _note_end(folder, number, str(error) or repr(error))
                     write_report(folder, number, may_explain=False)
                 raise
-            _draw_long_atlas(folder, number, stop)
             write_report(folder, number, stop=stop)
+            _draw_long_atlas(folder, number, stop)
             _note_end(folder, number, None)
     return job_result(folder, number)
 
@@ -97,7 +97,8 @@ def _prepared(folder: Folder, request: SearchRequest) -> int:
     if unfinished is not None and _continues(folder, request, unfinished):
         return unfinished.number
     for recipe in request.given:
-        add_recipe(folder, recipe)
+        if recipe.id not in folder.forms.ids():
+            add_recipe(folder, recipe)
     plan = new_plan(folder, request)
     if unfinished is not None:
         say(
@@ -127,7 +128,7 @@ def _draw_long_atlas(folder: Folder, number: int, stop: threading.Event) -> None
     """So that it is ready in the morning. After a short job, that would take too large a share."""
     job = folder.jobs.get(number)
     if job.finished and job.progress.seconds >= _LONG_SECONDS:
-        with suppress(InterruptedError):
+        with suppress(OSError):  # stopped, or out of room: the first look at it then goes on
             draw_atlas(folder, number, stop)
             score_new_forms(folder, job.plan.judge)
 

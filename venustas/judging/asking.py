@@ -16,7 +16,7 @@ from ..models.selection import PairSelector
 from ..store.folder import Folder
 from ..store.votes import Question
 from ..votes.tally import tally
-from .features import form_features, usual_input
+from .features import form_features, has_teacher, usual_input
 from .summary import judge_summary
 
 MAX_QUESTIONS = 10_000
@@ -43,7 +43,7 @@ def _any_pairs(
 @one_blas_thread()
 def ask_for_later(folder: Folder, count: int, rng: np.random.Generator) -> list[Question]:
     """Pairs to be voted on elsewhere. The study notes why it chose each, for when they return."""
-    questions = Asker(folder).ask(count, rng)
+    questions = Asker(folder).ask(count, rng, folder.votes.asked())
     folder.votes.note_asked(questions)
     return questions
 
@@ -139,8 +139,11 @@ class Asker:
 
 def _input(folder: Folder) -> Input:
     """The usual one, unless the user's own pictures are being judged without the teacher."""
-    judge = judge_summary(folder) if folder.settings.space is None else None
-    return judge.training.input if judge and judge.training.is_input_chosen else usual_input(folder)
+    if (usual := usual_input(folder)) != "colour":
+        return usual
+    if (judge := judge_summary(folder)) is not None and judge.training.is_input_chosen:
+        return judge.training.input
+    return usual if has_teacher() else "detail"
 
 
 def _library(folder: Folder) -> list[str]:

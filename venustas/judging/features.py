@@ -18,6 +18,7 @@ from ..store.cache import cached
 from ..store.folder import Folder
 
 _BATCH = 8  # forms to a task
+_LOST = "/lost"  # marks features of a stand-in, which must not outlast the picture's return
 _QUICK = 1500  # forms that take too little time for a progress bar, unless the teacher looks
 
 
@@ -39,6 +40,16 @@ def require_network(kind: Input) -> None:
         ) from None
 
 
+def has_teacher() -> bool:
+    """For work that can do without. It says so if the teacher cannot be had."""
+    try:
+        require_network("colour")
+    except VenustasError as error:
+        say(f"Going on in grey: {error.args[0].partition(';')[0]}.")
+        return False
+    return True
+
+
 def form_features(
     folder: Folder,
     kind: Input,
@@ -56,7 +67,8 @@ def form_features(
     def of(some: list[str]) -> Floats:
         return features_of(network, folder.forms.inputs(some, kind))
 
-    def worked_out(missing: list[str]) -> Iterator[Floats]:
+    def worked_out(keys: list[str]) -> Iterator[Floats]:
+        missing = [key.removesuffix(_LOST) for key in keys]
         restore_pictures(folder, missing)
         require_network(kind)
         batches = [missing[k : k + _BATCH] for k in range(0, len(missing), _BATCH)]
@@ -74,4 +86,6 @@ def form_features(
 
     # Each network has its own file, since an older judge may be in use beside the current one.
     stamp = zlib.crc32(b"".join(array.tobytes() for array in network.weights.values()))
-    return cached(folder, f"{kind}-features-{stamp:08x}", forms, worked_out)
+    lost = set(folder.forms.lost_pictures(forms) if folder.settings.space is None else ())
+    keys = [form + _LOST * (form in lost) for form in forms]
+    return cached(folder, f"{kind}-features-{stamp:08x}", keys, worked_out)

@@ -94,8 +94,7 @@ def winner_records(
 ) -> list[WinnerRecord]:
     """That job's winners, or those of the last job that has any, by the job's own judge.
 
-    They are best first by score or, after `--like`, by the job's blend of score and likeness.
-    Those around several forms take turns.
+    They are best first by score or, after a search for a likeness, in that job's own order.
     """
     if job is None:
         if (job := next(iter(folder.jobs.with_winners()), None)) is None:
@@ -107,6 +106,6 @@ def winner_records(
         WinnerRecord(**vars(record), job=job, start=starts[record.id])
         for record in form_records(folder, plan.judge if judge is None else judge, list(starts))
     ]
-    if judge is None and (plan.steering.like is not None or len(plan.steering.around) > 1):
+    if judge is None and (plan.steering.like or plan.steering.around or plan.steering.blend):
         return records
     return sorted(records, key=lambda record: (record.score is None, -(record.score or 0)))

@@ -14,6 +14,7 @@ from ..forms.recipes.recipe import Recipe
 from ..forms.rendering.render import Rendering, render
 from ..library.naming import recipe_named
 from ..library.own_pictures import picture_input
+from ..library.restoring import restore_pictures
 from ..models.inputs import OF_PICTURES
 from ..options import FormName
 from ..search.drawing import input_of
@@ -53,6 +54,7 @@ class Scorer:
                 "a judge of weights needs a recipe with the study's cage and levels"
             )
         seen = rendering or render(recipe, settings.view, settings.renderer)
+        inputs: NDArray[Any]
         if (kind := self._training.input) in OF_PICTURES:
             inputs = input_of(seen.picture, kind)
         else:
@@ -83,8 +85,10 @@ class Scorer:
         kind, forms = self._training.input, self._folder.forms
         pixels = picture_input(path, self._folder.settings.view, kind)
         name = Recipe.load(path).id if carried_recipe(path) else path.stem
-        if forms.has(name) and (forms.inputs([name], kind) == pixels).all():
-            return form_records(self._folder, self._number, [name])[0]
+        if forms.has(name):
+            restore_pictures(self._folder, [name])
+            if (forms.inputs([name], kind) == pixels).all():
+                return form_records(self._folder, self._number, [name])[0]
         return self._record(name, str(path.resolve()), pixels[None])
 
     def _record(self, name: str, picture: str | None, inputs: NDArray[Any]) -> FormRecord:

@@ -1,6 +1,6 @@
 """Training a study's judge: on people's votes, on a carried taste, or on the starter taste."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, get_args
 
 import numpy as np
@@ -24,8 +24,8 @@ from ..store.folder import Folder
 from ..store.judges import Agreement, Taste, Training
 from ..store.votes import VoteMark, voter_key
 from ..votes.tally import tally
-from .features import form_features, usual_input
-from .starter import starter_scores
+from .features import form_features, has_teacher, usual_input
+from .starter import starter_head, starter_scores
 from .summary import MIN_VOTES, InputAccuracy, JudgeSummary, missing_votes, required_judge
 
 _FEWEST_OWN_VOTES = 10  # to adapt the group's judge to one voter
@@ -103,7 +103,8 @@ def compare(folder: Folder, voter: str | None, seed: int) -> list[InputAccuracy]
     if data.taste == "starter":
         data = _simulated(folder, data, seed)
     kinds = [kind for kind in get_args(Input) if kind != "colour"]
-    kinds = kinds if folder.settings.space is not None else list(OF_PICTURES)
+    if folder.settings.space is None:
+        kinds = [kind for kind in OF_PICTURES if kind != "colour" or has_teacher()]
     with Progress("Comparing") as progress:
         for kind in kinds:
             found = _Learner(folder, data, kind, has_base=False).validate(seed)
@@ -175,11 +176,15 @@ class _Learner:
         if carried is not None:
             seen = form_features(folder, carried.input, carried.network, forms)
             scores = carried.head.moved_to(Scaling.of(seen)).assess(seen).score
-        elif folder.settings.space is not None:
-            scores = starter_scores(folder, forms)
-        else:
+            head = imitation(self.features[sample], self._scaling, scores)
+        elif folder.settings.space is None:
             return None
-        return imitation(self.features[sample], self._scaling, scores)
+        elif kind == "detail":
+            head = starter_head(self.features[self._data.in_library], self._scaling)
+        else:
+            head = imitation(self.features[sample], self._scaling, starter_scores(folder, forms))
+        # Nobody voted on this base's forms, so once there are votes, only theirs count as seen.
+        return replace(head, novelty_scale=1e-9) if self._data.taste == "votes" else head
 
     def fit(self, usable: Mask) -> Head:
         """Each head adapts the one before: the base, then the group's, then one voter's."""

@@ -86,6 +86,6 @@ def check_fits(space: Space, recipe: Recipe) -> None:
 def add_recipe(folder: Folder, recipe: Recipe) -> str:
     """Keep an edited form in the library. Returns its id."""
     check_fits(folder.space, recipe)
-    if not folder.forms.has(recipe.id):
+    if not folder.forms.is_lasting(recipe.id):
         folder.forms.add([draw_form(scene_of(folder), recipe)], "edited")
     return recipe.id

@@ -20,7 +20,8 @@ class Entry(NamedTuple):
 
 _UNWANTED = """SELECT id FROM forms WHERE origin = 'atlas' AND NOT starred AND id NOT IN (
     SELECT form FROM atlas UNION SELECT start FROM winners WHERE start NOTNULL
-    UNION SELECT left FROM votes UNION SELECT right FROM votes)"""
+    UNION SELECT left FROM votes UNION SELECT right FROM votes
+    UNION SELECT left FROM asked UNION SELECT right FROM asked)"""
 
 
 class Atlases:
@@ -45,5 +46,6 @@ class Atlases:
             unwanted = self._db.rows(_UNWANTED)
             db.executemany("UPDATE forms SET origin = 'retired' WHERE id = ?", unwanted)
             db.executemany("DELETE FROM scores WHERE form = ?", unwanted)
-        for (form,) in unwanted:
+        # All of them, since an open page may have had an earlier one drawn again.
+        for form in self._db.column("SELECT id FROM forms WHERE origin = 'retired'"):
             self._picture(form).unlink(missing_ok=True)

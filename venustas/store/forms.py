@@ -60,6 +60,11 @@ class Forms:
     def has(self, form: str) -> bool:
         return self._db.value("SELECT 1 FROM forms WHERE id = ?", form) is not None
 
+    def is_lasting(self, form: str) -> bool:
+        """Whether it is here, and not just for an atlas."""
+        query = "SELECT 1 FROM forms WHERE id = ? AND origin NOT IN ('atlas', 'retired')"
+        return self._db.value(query, form) is not None
+
     def require(self, form: str) -> str:
         if not self.has(form):
             raise VenustasError(
@@ -123,8 +128,7 @@ class Forms:
 
         It keeps its origin too, unless it was only in an atlas.
         """
-        query = "SELECT 1 FROM forms WHERE id = ? AND origin NOT IN ('atlas', 'retired')"
-        new = {one.id: one for one in drawn if not self._db.value(query, one.id)}.values()
+        new = {one.id: one for one in drawn if not self.is_lasting(one.id)}.values()
         if not new:  # the view stays free to change until there is a picture
             return
         lasting = self._settings().lasting()
@@ -157,8 +161,9 @@ class Forms:
     def _pixels(self, form: str) -> NDArray[np.uint8]:
         from ..forms.io.picturefile import stored_picture
 
-        if not self.picture(form).exists():
-            raise VenustasError(f"{self.picture(form)} is missing; copy it back from a backup")
+        if self._settings().space is None and not self.picture(form).exists():
+            # The user's own cannot be drawn again, so its small grey copy stands in.
+            return np.asarray(self.inputs([form])[0].repeat(8, axis=0).repeat(8, axis=1))
         return stored_picture(self.picture(form))
 
     def _contents(self, column: str, forms: Sequence[str]) -> list[Any]:

@@ -5,9 +5,9 @@ CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL);  -- see facts.p
 CREATE TABLE forms (
     number INTEGER PRIMARY KEY,
     id TEXT NOT NULL UNIQUE,
-    starred INTEGER NOT NULL DEFAULT 0,
-    origin TEXT NOT NULL DEFAULT 'generated'
-        CHECK (origin IN ('generated', 'picture', 'winner', 'edited', 'atlas', 'retired'))
+    origin TEXT NOT NULL
+        CHECK (origin IN ('generated', 'picture', 'winner', 'edited', 'atlas', 'retired')),
+    starred INTEGER NOT NULL DEFAULT 0
 );
 CREATE TABLE contents (
     form TEXT PRIMARY KEY REFERENCES forms (id),

@@ -44,6 +44,8 @@ def atlas_part(request: Request, site: TheSite, job: JobNumber = None) -> HTMLRe
     number = _job(folder, job)
     with _DRAWING:
         forms = atlas_records(folder, number, site.judge_number, site.follower.stopping)
+    if not forms:
+        raise VenustasError("a job has just replaced this atlas; reload the page")
     columns = max(round(np.sqrt(len(forms) * _SHAPE * view.height / view.width)), 1)
     columns = min(columns, len(forms))
     everything, pairs, _ = tally(folder)

@@ -156,7 +156,7 @@ def test_without_the_teacher_own_pictures_say_what_to_do(tinted, monkeypatch):
         raise ConnectionError("no route to the host")
 
     study, warmth = tinted
-    monkeypatch.setattr("huggingface_hub.try_to_load_from_cache", lambda *_: None)
+    monkeypatch.setattr("huggingface_hub.try_to_load_from_cache", lambda *_, **__: None)
     monkeypatch.setattr("huggingface_hub.hf_hub_download", refuse)
     cast_simulated(study, 40, warmth)
     with pytest.raises(

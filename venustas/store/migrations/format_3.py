@@ -2,20 +2,12 @@
 
 import json
 import sqlite3
+import zlib
 from pathlib import Path
 
 import numpy as np
 
 _TABLES = """
-ALTER TABLE forms RENAME COLUMN origin TO old_origin
-
-ALTER TABLE forms ADD COLUMN origin TEXT NOT NULL DEFAULT 'generated'
-    CHECK (origin IN ('generated', 'picture', 'winner', 'edited', 'atlas', 'retired'))
-
-UPDATE forms SET origin = old_origin
-
-ALTER TABLE forms DROP COLUMN old_origin
-
 CREATE TABLE atlas (job INTEGER REFERENCES jobs, place INTEGER, form TEXT NOT NULL,
     recipe TEXT NOT NULL, start TEXT NOT NULL, PRIMARY KEY (job, place))
 
@@ -28,13 +20,32 @@ UPDATE judges SET summary = json_set(summary, '$.is_input_chosen', json('true'))
 
 
 def upgrade(db: sqlite3.Connection, folder: Path) -> None:
+    _widen_origins(db)
     for statement in _TABLES.split("\n\n"):
         db.execute(statement)
-    for number, text in db.execute("SELECT number, plan FROM jobs").fetchall():
+    for number, text, state in db.execute("SELECT number, plan, state FROM jobs").fetchall():
         plan = json.loads(text)
         if like := plan["steering"]["like"]:
             plan["steering"]["like"] = _doubled(like, db)
-            db.execute("UPDATE jobs SET plan = ? WHERE number = ?", (json.dumps(plan), number))
+            row = json.dumps(plan), state and _restarted(state), number
+            db.execute("UPDATE jobs SET plan = ?, state = ? WHERE number = ?", row)
+
+
+def _widen_origins(db: sqlite3.Connection) -> None:
+    """SQLite's documented way to loosen a CHECK without copying a table that votes refer to."""
+    (version,) = db.execute("PRAGMA schema_version").fetchone()
+    db.execute("PRAGMA writable_schema = ON")
+    query = "UPDATE sqlite_master SET sql = replace(sql, ?, ?) WHERE name = 'forms'"
+    db.execute(query, ("'edited')", "'edited', 'atlas', 'retired')"))
+    db.execute(f"PRAGMA schema_version = {version + 1}")
+    db.execute("PRAGMA writable_schema = OFF")
+
+
+def _restarted(state: bytes) -> bytes:
+    """Likeness is measured anew, so the climbs' values no longer compare. The budget spent stands."""
+    data = json.loads(zlib.decompress(state))
+    data["state"] |= {"climbs": [], "peaks": [], "restarts": 0, "scouts": 0}
+    return zlib.compress(json.dumps(data).encode(), 1)
 
 
 def _doubled(like: str, db: sqlite3.Connection) -> str:

@@ -36,6 +36,7 @@ class Turning(Turned):
         (62, 700, "neck"),
     )
     lean: ClassVar[float] = 0.7  # of an upright band, so that its lobes grow like leaves
+    bore_share: ClassVar[float] = 0.49  # the most of its size; a solid's core must be under half
     profile: Profile = UNSET
 
     def __post_init__(self) -> None:
@@ -51,7 +52,8 @@ class Turning(Turned):
             "diameter", wide * self.height / tall, self.height / _SQUAT, self.height * _SQUAT
         )
         narrowest = 2 * radii.min() * self.diameter / wide
-        self._settle("bore", 0, 0, max(0.9 * narrowest - 2 * _COVER * self.diameter, 0))
+        widest = max(0.9 * narrowest - 2 * _COVER * self.diameter, 0)
+        self._settle("bore", 0, 0, min(widest, self.bore_share * self.size))
         self._choose("sides", SIDES)
         self._choose("joins", ("crisp", "soft"))
         self.zones()  # which checks their names
@@ -111,6 +113,7 @@ class Vase(Turning):
     """As a solid, it is a shell with a floor."""
 
     kind: ClassVar[str] = "vase"
+    bore_share: ClassVar[float] = 1.0
     usual: ClassVar[Profile] = (
         (42, 0, "foot"),
         (37, 16, "foot"),
@@ -129,6 +132,7 @@ class Shade(Turning):
     """As a solid, it is a shell that is open at both ends."""
 
     kind: ClassVar[str] = "shade"
+    bore_share: ClassVar[float] = 1.0
     usual: ClassVar[Profile] = (
         (126, 0, "skirt"),
         (128, 45, "skirt"),

@@ -13,9 +13,10 @@ _LISTED_NECKS = 5
 _NOTICEABLE = 3  # minimum walls: shorter additions, and losses under a cube of this, go unsaid
 
 
-def about_necks(weak: Sequence[Neck]) -> Iterator[str]:
+def about_necks(weak: Sequence[Neck], *, is_shell: bool) -> Iterator[str]:
     for neck in weak[:_LISTED_NECKS]:
-        kind, remedy = f"a neck of {_rounded(neck.thickness)} mm", "raise min-wall"
+        kind = f"a neck of {_rounded(neck.thickness)} mm"
+        remedy = "ask for a thicker shell" if is_shell else "raise min-wall"
         if neck.bore:
             kind = (
                 f"a hollow neck, {_rounded(neck.diameter)} mm across with a wall of "

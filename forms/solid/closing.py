@@ -20,7 +20,8 @@ from .capping import cap_of
 _PANEL_OPENING = 1 / 3  # of the cage's area: a wider opening is a relief's back, not a hole
 _BACK = 0.015  # of a relief's longest side, behind its deepest point
 _LOW = 0.2  # of a shell's height: a rim below this is at its bottom
-_PRESSED = 0.03  # of a bowl's height, which is flattened for it to stand on
+_PRESSED = 0.03, 0.15  # the least and the most of a bowl's height that is flattened to stand on
+_STANCE = 0.4  # of a bowl's width, which its flat bottom spans if that takes no more
 
 
 class ClosedSurface(NamedTuple):
@@ -91,12 +92,21 @@ def _floored(surface: ClosedSurface, rims: list[Indices], cage: Cage) -> ClosedS
     brim = min(heights[rim].min() for rim in rims[is_tube:])
     if brim < bottom + _LOW * whole and not surface.is_pierced:
         return surface
-    floor = heights[rims[0]].max() if is_tube else bottom + _PRESSED * whole
+    floor = heights[rims[0]].max() if is_tube else _standing_height(surface.points)
     points = surface.points.copy()
     points[:, 2] = np.maximum(heights, floor)
     mirrors = surface.mirrors & [True, True, False]
     surface = surface._replace(points=points, mirrors=mirrors, brim=float(brim))
     return _with_cap(surface, rims[0]) if is_tube else surface
+
+
+def _standing_height(points: Points) -> float:
+    """The height at which a bowl is wide enough to stand on. Its lowest part may be one spike."""
+    rising = points[points[:, 2].argsort()]
+    spans = np.maximum.accumulate(rising[:, :2]) - np.minimum.accumulate(rising[:, :2])
+    height = rising[(spans >= _STANCE * spans[-1]).all(axis=1).argmax(), 2]
+    least, most = rising[0, 2] + np.multiply(_PRESSED, np.ptp(rising[:, 2]))
+    return float(np.clip(height, least, most))
 
 
 def _with_sides(

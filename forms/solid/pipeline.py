@@ -124,7 +124,7 @@ def make_solid(recipe: Recipe, options: SolidOptions, threads: int | None) -> So
         warnings.append(advice.about_no_cavity(options.hollow))
     if options.core or is_hollow:
         warnings += advice.about_lost_height(layout.sides[2] - measures.height_mm, layout.wall)
-    warnings += advice.about_necks(weak)
+    warnings += advice.about_necks(weak, is_shell=bool(options.shell))
     if wall.place is not None:
         place = mesh.placed(wall.place).tolist()
         warnings.append(advice.about_thin_wall(wall.thickness, place, layout.wall))

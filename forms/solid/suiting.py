@@ -22,6 +22,8 @@ def suited(options: SolidOptions, cage: Cage) -> SolidOptions:
     options = replace(options, size=size)
     if isinstance(element, Tile) and (options.shell or options.foot):
         raise VenustasError("a tile lies on its flat, solid backing; leave shell and foot out")
+    if isinstance(element, Tile) and element.castable and options.hollow:
+        raise VenustasError("a tile with no undercuts can have no cavity; leave hollow out")
     if isinstance(element, Vase | Shade) and options.shell is None:
         if options.hollow:
             raise VenustasError(

@@ -141,6 +141,7 @@ def test_options_that_a_study_would_ignore_are_refused(hall):
         {"cage": "vase"},
         {"silhouette": "strict"},
         {"plain": ["shaft"]},
+        {"sets": 3},
     ):
         with pytest.raises(VenustasError, match="was started with another"):
             Study.open_or_create(hall.path, **option)

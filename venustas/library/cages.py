@@ -58,7 +58,7 @@ def differing_options(cage: Cage, options: FormOptions) -> list[str]:
     for option in ElementOptions.__annotations__:
         field = _FIELDS.get(option, option)
         if field in asked and asked[field] != have.get(field):
-            differing.append(option)
+            differing.append("choice of undercuts" if option == "undercuts" else option)
     if (given := options.get("silhouette")) is not None and checked_silhouette(
         given
     ) != cage.silhouette:

@@ -70,6 +70,8 @@ def check_agreement(folder: Folder, options: CreateOptions) -> None:
     sets, levels, _ = space.low.shape
     have = {"levels": levels, "sets": sets, "axis": space.axis, "boundary": space.boundary}
     have |= {"renderer": settings.renderer, "up": space.cage.up}
+    if space.zone_names:  # which are no sets along an axis, however many they are
+        have["sets"] = None
     if space.cage.element is not None:  # whose rims stay in place in any mode
         del have["boundary"]
     have["ornament"] = "default" if space.dials.has_ornament else "none"

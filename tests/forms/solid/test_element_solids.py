@@ -1,6 +1,7 @@
 """Shells, and the solids of elements, measured on their meshes."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -80,6 +81,35 @@ def test_a_bowl_gets_a_flat_bottom_and_a_dome_stays_open():
         plain(Cage.checked(-cube.vertices, [f[::-1] for f in faces])), size=60, detail=1, shell=3
     )
     assert report.capacity_mm3 is None and dome.volume < 0.3 * dome.convex_hull.volume
+
+
+def test_a_pointed_bowl_is_pressed_until_it_stands():
+    cube = CAGES["cube"]
+    faces = [face for face in cube.faces if cube.vertices[list(face), 2].min() < 1]
+    tapered = cube.vertices * np.where(cube.vertices[:, 2:] < 0, [0.3, 0.3, 1], 1)
+    bowl, report = made(plain(Cage.checked(tapered, faces)), size=60, detail=1, shell=2)
+    foot = bowl.vertices[bowl.vertices[:, 2] < 0.2]
+    assert np.ptp(foot[:, 0]) > 0.3 * bowl.extents[0] and report.capacity_mm3 > 30e3
+
+
+def test_a_weak_shell_is_advised_to_be_thicker():
+    lamp = Recipe.load(Path(__file__).parents[3] / "data/recipes/lamp.json").with_levels(6)
+    _, report = made(lamp, size=60, detail=0.7, shell=2)
+    assert report.weak_necks and "ask for a thicker shell" in report.warnings[0]
+
+
+def test_a_castable_tile_is_not_hollowed():
+    (recipe,) = forms_of("tile", castable=True)
+    with pytest.raises(VenustasError, match="no cavity; leave hollow out"):
+        made(recipe, detail=1, hollow=3)
+
+
+def test_a_ring_gets_no_bore_that_its_solid_could_not_have():
+    ring = {"profile": [(100, 0, "body"), (100, 20, "body")], "diameter": 200}
+    with pytest.raises(VenustasError, match="bore must be from 0 to 98 mm"):
+        forms_of("turning", bore=140, **ring)
+    for kind, bore in (("turning", 98), ("shade", 140)):
+        assert rough_size(forms_of(kind, bore=bore, **ring)[0]).volume > 0
 
 
 def test_a_column_is_drilled_to_its_bore_and_bears_flat():

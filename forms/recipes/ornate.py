@@ -22,6 +22,15 @@ _FINISH = np.array(
     [(-0.15, -0.12, -0.15, -1.2, -2.2, -0.3, -0.25), (0.15, 0.12, 0.15, -0.2, -0.4, 0.3, 0.25)]
 )
 _CRISP = np.array([(0, 0, 0, -1.0, -1.8, 0, 0), (0, 0, 0, 0, 0, 0, 0)])
+# The cube takes wider lobes and sharper folds than the other balls.
+_CUBE = np.array(
+    [
+        [(-0.9, -0.6, -0.3, -3.0, -5.2, 0, 0), (1.7, 1.15, 2.4, 2.0, 3.8, 0, 0)],
+        [(-2.6, -1.5, -3.0, -3.6, -7.0, -2.2, -0.5), (2.8, 1.4, 2.6, 0.9, 2.2, 2.2, 1.1)],
+        [(-0.8, -0.22, -0.7, -3.0, -4.8, -0.6, -0.1), (0.3, 0.3, 0.7, -1.6, -1, 1, 0.7)],
+        [(-0.15, -0.12, -0.15, -1.4, -2.2, -0.3, -0.25), (0.15, 0.12, 0.15, -0.6, -0.4, 0.3, 0.25)],
+    ]
+)
 # For a cage whose own outline should last, these take the place of the first three.
 _OUTLINE = np.array([(-0.25, -0.08, -0.15, -0.9, -1.6, 0, 0), (0.15, 0.08, 0.25, 0.1, 0.2, 0, 0)])
 _DRAPERY = np.array(
@@ -58,7 +67,12 @@ class _Plan:
 _BALL = _Plan((_MASSING, _LOBES, _FOLDS, _FINISH, _CRISP), 2)
 _MANY_SIDED = _Plan((0.9 * _LOBES, 1.3 * _FOLDS, _FINISH, _CRISP), 1)
 _PLANS = {
-    "cube": _BALL,
+    "cube": _Plan(
+        (*_CUBE, _CRISP),
+        2,
+        {"bold_depth": (-1.4, 1.8), "fine_depth": (0, 2.0), "fine_calm": (-0.25, 0.3)},
+        {"bold_depth": 0.55, "fine_depth": 0.2, "openwork": 0.88},
+    ),
     "octahedron": _BALL,
     "tetrahedron": _Plan((0.6 * _MASSING, 0.8 * _LOBES, 1.4 * _FOLDS, _FINISH, _CRISP), 3),
     "dodecahedron": _MANY_SIDED,

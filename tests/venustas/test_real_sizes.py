@@ -224,3 +224,22 @@ def test_a_bad_profile_names_its_line(tmp_path, text, message):
     (tmp_path / "p.csv").write_text(text)
     with pytest.raises(VenustasError, match=message):
         read_profile(tmp_path / "p.csv")
+
+
+@pytest.mark.parametrize(
+    ("text", "first"),
+    [
+        ("Outer diameter (cm),Height (cm)\n8,0\n6,10", 40),
+        ("# diameter (cm), height (cm)\n8,0\n6,10", 40),
+        ("Radius (inches);Height (inches)\n2;0\n1;4", 50.8),
+        ("Radius (cm) Height (cm)\n4 0\n3 10", 40),
+        ("Breite (cm),Hoehe (cm)\n8,0\n6,10", None),
+    ],
+)
+def test_a_profiles_headings_are_understood_or_refused(tmp_path, text, first):
+    (path := tmp_path / "p.csv").write_text(text)
+    if first is None:
+        with pytest.raises(VenustasError, match="line 1: cannot tell which columns"):
+            read_profile(path)
+    else:
+        assert read_profile(path)[0][0] == pytest.approx(first)

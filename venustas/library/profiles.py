@@ -17,6 +17,8 @@ _HEADINGS = {
     **dict.fromkeys(("height", "h", "z", "y"), "height"),
     **dict.fromkeys(("zone", "part", "name"), "zone"),
 }
+# Words of a title that could change what the numbers mean.
+_DOUBTFUL = {"diameter", "width", "cm", "m", "inch", "inches", "ft"}
 _NUMBER = re.compile(r"([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d{1,2})?)\s*([a-z]*)")
 
 _Columns = dict[str, tuple[int, str]]  # the place and the unit of each
@@ -32,10 +34,12 @@ def read_profile(path: Path) -> Profile:
         columns, zone = _USUAL, "body"
         for number, line in enumerate(lines, 1):
             cells = _cells(line, separator)
-            if not any(cells) or line.startswith("# "):
+            is_remark = line.startswith("# ")
+            if not rows and columns is _USUAL and (is_remark or not any(map(_is_number, cells))):
+                with blaming(f"line {number}"):
+                    columns = _columns(cells) or columns  # the headings, or else a title
                 continue
-            if not rows and columns is _USUAL and not any(map(_is_number, cells)):
-                columns = _columns(cells) or columns  # the headings, or else a title
+            if not any(cells) or is_remark:
                 continue
             with blaming(f"line {number}"):
                 radius, height, named = _row(cells, columns)
@@ -64,6 +68,8 @@ def _separator(lines: list[str]) -> str | None:
 def _cells(line: str, separator: str | None) -> list[str]:
     """Beside any other separator, a comma is a decimal comma."""
     cells = normalize("NFKC", line).replace("\N{MINUS SIGN}", "-").lower().split(separator)
+    if separator is None:  # a unit in brackets stays with its heading
+        cells = re.sub(r" (?=[(\[])", "", " ".join(cells)).split()
     return [cell.strip().strip('"').strip().replace(",", ".") for cell in cells]
 
 
@@ -73,12 +79,21 @@ def _is_number(cell: str) -> bool:
 
 def _columns(cells: list[str]) -> _Columns | None:
     """From headings such as "Radius (cm)"."""
-    found = {}
-    for place, cell in enumerate(cells):
-        heading, *rest = re.findall("[a-z]+", cell) or [""]
-        if heading in _HEADINGS:
-            found[_HEADINGS[heading]] = place, rest[-1] if rest else ""
-    return found if "height" in found and found.keys() & {"radius", "diameter"} else None
+    found, words = {}, [re.findall("[a-z]+", cell) for cell in cells]
+    for place, own in enumerate(words):
+        # A single letter is a heading only where it comes first, as in "r (mm)".
+        named = [w for k, w in enumerate(own) if w in _HEADINGS and (len(w) > 1 or not k)]
+        if named:
+            rest = own[own.index(named[0]) + 1 :]
+            found[_HEADINGS[named[0]]] = place, rest[-1] if rest else ""
+    if "height" in found and found.keys() & {"radius", "diameter"}:
+        return found
+    if any(word in _DOUBTFUL for own in words for word in own):
+        raise VenustasError(
+            "cannot tell which columns and units these headings mean; write them like "
+            "radius (cm), height (cm), with diameter in place of radius if need be"
+        )
+    return None
 
 
 def _row(cells: list[str], columns: _Columns) -> tuple[float, float, str]:
@@ -88,6 +103,7 @@ def _row(cells: list[str], columns: _Columns) -> tuple[float, float, str]:
     def length(name: str) -> float:
         match = _NUMBER.fullmatch(cell(name))
         unit = match and (match[2] or columns[name][1])
+        unit = "in" if unit in ("inch", "inches") else unit
         if match is None or unit not in MILLIMETRES:
             raise VenustasError(
                 f"cannot read the {name} {cell(name)!r:.30}; write rows like 40, 120 (a radius and "

@@ -18,7 +18,7 @@ from ..models.kernel import distances
 from .outcome import Outcome
 
 NICHES = 300
-SPACING = 0.45  # between embeddings, where library forms lie about 1.4 apart
+SPACING = 0.5  # between embeddings, where library forms lie about 1.4 apart
 
 
 def niche_centres(library: Floats) -> NDArray[np.float32]:

@@ -11,9 +11,9 @@ from .state import Peak
 WINNERS = 24
 # Distances between embeddings, where library forms lie about 1.4 apart.
 DISTINCT = 0.5  # another form
-VARIANT = 0.25  # the same idea, visibly changed
+VARIANT = 0.42  # the same idea, visibly changed
 _FINEST = 6  # winners that need only be variants of each other
-_VARIED = 0.65  # what the last winners keep from all before them
+_VARIED = 0.7  # what the last winners keep from all before them
 
 
 def distinct(peaks: Iterable[Peak], apart: float = DISTINCT) -> list[Peak]:

@@ -49,5 +49,10 @@ def neighbours(
     return moved(point, steps * size * stride)
 
 
+def recombined(tried: Bytes, values: Floats) -> Bytes:
+    """The mean of the best points, in which their chance departures cancel."""
+    return moved(tried[0] * 0, tried[np.argsort(-values, kind="stable")[:NEIGHBOURS]].mean(axis=0))
+
+
 def moved(point: Bytes, change: Floats) -> Bytes:
     return np.asarray(np.clip(np.rint(point + change), 0, 255), np.uint8)

@@ -47,7 +47,7 @@ class Climb:
     value: float = -np.inf  # of the objective at `point`
     steps: int = 0
     stalled: int = 0  # steps since the last gain
-    is_survey: bool = False  # it climbs by its gains for the atlas; `best` is then where it stands
+    is_survey: bool = False  # it climbs by its gains for the atlas
 
     @classmethod
     def starting_at(

@@ -13,8 +13,8 @@ from ..models.kernel import distances
 from .atlas import Atlas
 from .moves import NEIGHBOURS, moved
 
-_NEAR = 12  # niches, from which a better neighbour is chosen
-_TOP = 0.15  # the share of the atlas that others borrow ornament from
+_TOP = 0.15  # the share of the atlas that others borrow from
+_NOISE = np.array([0.2] * 6 + [0.6, 1.4])  # of each move, as a share of a climb's step
 
 
 def weak_niche(atlas: Atlas, rng: np.random.Generator) -> int:
@@ -32,24 +32,20 @@ def weak_niche(atlas: Atlas, rng: np.random.Generator) -> int:
 
 
 def survey_moves(
-    atlas: Atlas, rng: np.random.Generator, point: Bytes, here: Floats, stride: Floats, size: float
+    atlas: Atlas, rng: np.random.Generator, point: Bytes, stride: Floats, size: float
 ) -> Bytes:
-    """Candidates near a point, whose embedding is `here`."""
-    filled, moving = atlas.filled(), stride > 0
-    near = np.argsort(distances(here[None], atlas.embeddings[filled])[0])[: _NEAR + 1]
-    top = max(round(_TOP * len(filled)), 1)
-    changes = np.zeros((NEIGHBOURS, len(point)))
-    for k, change in enumerate(changes):
-        # Numbers in `filled` are ranks, so the least of several is the best of them.
-        rank = rng.integers(top) if k % 2 else rng.choice(near, 3).min()
-        toward = atlas.points[filled[rank]] - point.astype(float)
-        kind = k // 2
-        if kind == 0:  # all from some byte on
-            change += toward * (np.arange(len(point)) >= rng.integers(len(point) // 5, len(point)))
-        elif kind == 1:  # the bytes that show least, most often
-            change += toward * (rng.random(len(point)) < 0.09 * stride)
-        elif kind == 2:  # part of the way
-            change += toward * rng.uniform(0.1, 0.35)
-        noise = rng.normal(size=len(point)) * stride * size / np.sqrt(moving.sum())
-        change += noise * (1 if kind == 3 else 0.2)
-    return moved(point, changes * moving)
+    """Candidates near a point, most of which take something from one of the atlas's best forms."""
+    filled, moving, places = atlas.filled(), stride > 0, np.arange(len(point))
+    best = rng.choice(filled[: max(round(_TOP * len(filled)), 1)], NEIGHBOURS)
+    shares = [
+        places >= rng.integers(len(point) // 5, len(point)),  # all from some byte on
+        places >= rng.integers(len(point) // 3, len(point)),
+        np.where(places >= 0.6 * len(point), 1, rng.uniform(0, 0.3)),
+        rng.random(len(point)) < 0.09 * stride,  # most often the bytes that show least
+        np.full(len(point), rng.uniform(0.1, 0.35)),  # part of the way
+        np.full(len(point), rng.uniform(0.2, 0.6)),
+        *np.zeros((2, len(point))),
+    ]
+    noise = rng.normal(size=(NEIGHBOURS, len(point))) * stride * size / np.sqrt(moving.sum())
+    borrowed = (atlas.points[best] - point.astype(float)) * shares * moving
+    return moved(point, borrowed + noise * _NOISE[:, None])

@@ -20,7 +20,7 @@ from ..forms.recipes.space import Bytes
 from ..models.arrays import Floats
 from .atlas import Atlas
 from .choosing import DISTINCT, VARIANT, WINNERS, best_then_varied, by_turns, distinct
-from .moves import moved, neighbours, slope, strides
+from .moves import NEIGHBOURS, moved, neighbours, recombined, slope, strides
 from .outcome import Outcome
 from .state import Climb, Peak, State
 from .survey import survey_moves, weak_niche
@@ -34,10 +34,11 @@ _MEMORY = 96  # candidates
 _VISITED = 2048
 _FIRST_SIZE, _SMALLEST, _LARGEST = 35.0, 6.0, 90.0
 _KICK = 25.0
+_AGAIN = 0.4  # of the early climbs, that set out again from the best point of all
 _FEWEST_MAPPED = 8  # forms in the atlas; with fewer, as under a strict rule, scouts do better
 _SURVEY_PATIENCE = 1  # steps without a gain
 # The surveys' share of the evaluations rises to this, as the first peaks settle.
-_SURVEYED, _EARLY = 0.6, 3000
+_SURVEYED, _EARLY = 0.7, 1500
 
 
 class TabuSearch:
@@ -90,7 +91,7 @@ class TabuSearch:
         if (atlas := self.state.atlas) is not None:
             gains = atlas.offer(climb.asked, outcome, [climb.best.start] * len(climb.asked))
             if climb.is_survey:
-                self._survey_step(climb, outcome, gains)
+                self._survey_step(climb, gains)
                 return
         self._step(climb, outcome)
         is_settled = climb.stalled >= _PATIENCE
@@ -154,6 +155,8 @@ class TabuSearch:
         if is_due:
             niche = weak_niche(atlas, self._rng)
             return Climb.starting_at(self._elite(niche), _FIRST_SIZE, is_survey=True)
+        if state.finest and self._rng.random() < _AGAIN * _EARLY / (_EARLY + state.evaluations / 4):
+            return Climb.starting_at(replace(state.finest[0]), _FIRST_SIZE / 2)
         unclimbed = self._unclimbed()
         return None if unclimbed is None else Climb.starting_at(unclimbed, _FIRST_SIZE)
 
@@ -175,13 +178,12 @@ class TabuSearch:
         point, embedding = atlas.points[niche].copy(), atlas.embeddings[niche].copy()
         return Peak(point, atlas.starts[niche], value, score, True, embedding)
 
-    def _survey_step(self, climb: Climb, outcome: Outcome, gains: Floats) -> None:
+    def _survey_step(self, climb: Climb, gains: Floats) -> None:
         self.state.surveyed += len(gains)
         candidates, k = climb.take_asked(_VISITED), int(gains.argmax())
         climb.stalled = 0 if gains[k] > _GAIN else climb.stalled + 1
         if not climb.stalled:
             climb.point = candidates[k]
-            climb.best = replace(climb.best, point=climb.point, embedding=outcome.embeddings[k])
         if climb.stalled < _SURVEY_PATIENCE:
             self.state.climbs.append(climb)
 
@@ -203,12 +205,14 @@ class TabuSearch:
     def _unvisited_neighbours(self, climb: Climb) -> Bytes:
         rng, point, stride = self._rng, climb.point, self._stride
         if climb.is_survey and (atlas := self.state.atlas) is not None:
-            candidates = survey_moves(atlas, rng, point, climb.best.embedding, stride, climb.size)
+            candidates = survey_moves(atlas, rng, point, stride, climb.size)
         else:
             uphill: Floats = np.zeros(len(point))
             if len(climb.values) > 1:
                 uphill = slope(climb.tried, climb.values, point, stride)
             candidates = neighbours(rng, point, stride, climb.size, uphill)
+            if len(climb.values) >= 3 * NEIGHBOURS:
+                candidates[NEIGHBOURS // 2] = recombined(climb.tried, climb.values)
         if not len(climb.best.embedding) and not climb.steps:
             candidates[0] = climb.point
         seen = set(climb.visited)

@@ -1,6 +1,6 @@
 """The atlas against pyribs' CMA-MAE (Fontaine and Nikolaidis), with one judge and the same niches.
 
-    uv run python benchmarks/atlas.py [--evaluations 8000] [--seeds N ...]
+    uv run python benchmarks/atlas.py [--evaluations 4000] [--seeds N ...]
 
 The judge has the starter taste, on ornate cubes. Quality is the sum, over the niches, of how far
 each one's best objective lies above the library's median. Both start with the library's best form
@@ -96,7 +96,7 @@ def prepared(folder, outcome_of):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--evaluations", type=int, default=sized(8000, 80))
+    parser.add_argument("--evaluations", type=int, default=sized(4000, 80))
     parser.add_argument("--seeds", nargs="+", type=int, default=sized([0, 1, 2], [0]))
     args, folder = parser.parse_args(), copy_of(library("default"))
     with evaluating(folder) as outcome_of:
@@ -109,8 +109,8 @@ def main():
                 int((found < one).sum()) if found[-1] >= one else None for one in (free, spaced)
             ]
             print(
-                f"CMA-MAE after {args.evaluations:,}: {free:.0f}, or {spaced:.0f} by our rule; ours "
-                f"after half: {found[-1]:.0f}, passing those at {passed[0]} and {passed[1]}",
+                f"CMA-MAE after {args.evaluations:,}: {free:.0f}, or {spaced:.0f} by our rule; "
+                f"ours after half: {found[-1]:.0f}, passing those at {passed[0]} and {passed[1]}",
                 flush=True,
             )
 

@@ -85,7 +85,7 @@ def hour(_):
     """An hour's search for a simulated voter, after the rounds of winners.py."""
     trial = Trial(sized("beauty", "massive"), 0)
     folder, _ = trial.folder, trial.taught(BETWEEN)
-    show("2,400 evaluations", [{"ours": searched(trial, folder, sized(2400, 16))}])
+    show("1,600 evaluations", [{"ours": searched(trial, folder, sized(1600, 16))}])
 
     def megabytes():
         return sum(file.stat().st_size for file in folder.path.rglob("*")) / 1e6

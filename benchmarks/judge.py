@@ -16,6 +16,7 @@ from scale import CACHE, LIBRARY, sized
 from scipy.special import expit
 from voters import REPORTING, SPACE, X_RAY, cast, pool, split, voter
 
+from venustas.judging.starter import starter_head
 from venustas.models.head import fit_head
 from venustas.models.judge import features_of, network_for
 from venustas.models.kernel import Scaling
@@ -83,6 +84,9 @@ class Trial:
         return voted(self.rng, self.tastes, random_pairs(self.rng, LIBRARY, count))
 
     def fit(self, votes, base=None):
+        """As `train` does, on the starter taste unless the input is only for comparison."""
+        if base is None and self.kind == "detail":
+            base = starter_head(self.features, self.scaling)
         return fit_head(self.features, self.scaling, votes, base)
 
     def assess(self, head):

@@ -26,7 +26,7 @@ from venustas.models.pairs import Pairs
 from venustas.models.teacher import Teacher, teacher_input
 from venustas.search.drawing import input_of
 
-COUNTS, SPLITS = sized((10, 30, 60, 300, 1000), (10,)), sized(30, 1)
+COUNTS, SPLITS = sized((10, 60, 300, 1000), (10,)), sized(15, 1)
 
 
 def accuracies(features, ratings, seed, has_starter=False, counts=COUNTS):

@@ -20,8 +20,8 @@ from venustas.forms.rendering.view import View
 from venustas.library.own_pictures import picture_input
 from venustas.models.accuracy import share_right
 from venustas.models.head import fit_head
-from venustas.models.kernel import Scaling
 from venustas.models.judge import network_for
+from venustas.models.kernel import Scaling
 from venustas.models.pairs import Pairs
 
 TRAINING_PAIRS = 17_000

@@ -1,4 +1,4 @@
-"""Forms with model-labelled ratings, their pictures, and simulated voters who follow the ratings."""
+"""Forms with model-labelled ratings, their pictures, and how noisy a simulated voter is."""
 
 import json
 import zlib

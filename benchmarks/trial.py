@@ -37,6 +37,7 @@ def library(ornament):
     if study.status()["judge"] is None:
         study.generate(LIBRARY)
         study.train()
+        study.explain()  # whose drafts every copy then has
     return study.path
 
 

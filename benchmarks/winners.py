@@ -102,7 +102,7 @@ def show(title, rows):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--evaluations", type=int, default=2400, help="of the last search")
+    parser.add_argument("--evaluations", type=int, default=1600, help="of the last search")
     parser.add_argument("--voters", nargs="+", default=REPORTING + strangers.REPORTING)
     parser.add_argument("--seeds", nargs="+", type=int, default=[0, 1, 2])
     parser.add_argument("--longer", action="store_true", help="also search ten times as long")

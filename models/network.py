@@ -57,8 +57,17 @@ class Network:
         with np.load(Path(__file__).with_name("pretrained") / f"{kind}.npz") as file:
             return cls(file, kind)
 
+    @classmethod
+    def of(cls, weights: Mapping[str, NDArray[Any]], kind: str) -> "Network":
+        """The pretrained one if those are its weights, which saves building its graph again."""
+        usual = cls.pretrained(kind)
+        is_same = weights.keys() == usual.weights.keys() and all(
+            np.array_equal(array, usual.weights[name]) for name, array in weights.items()
+        )
+        return usual if is_same else cls(weights, kind)
+
     def __reduce__(self) -> tuple[Any, ...]:
-        return Network, (self.weights, self.kind)
+        return Network.of, (self.weights, self.kind)
 
     def features(self, greys: NDArray[Any]) -> NDArray[np.float32]:
         """(n, features) from (n, rows, columns) pictures or (n, rows, columns, 5) maps."""

@@ -15,7 +15,7 @@ RANDOM_SHARE = 0.25  # of all pairs, so that accuracy can be measured fairly
 _DUELS_EACH = 5  # votes on the average winner, before the library has its turn again
 _CANDIDATES = 3000  # pairs weighed against each other
 _PICKS = 10  # from one set of candidates
-# After a search, votes go to the forms that may be in this top share, by this many draws of a taste.
+# After a search, votes go to forms that may be in this top share, by this many draws of a taste.
 _BEST_SHARE, _DRAWS, _LEAST_STAKE = 0.05, 64, 0.005
 
 

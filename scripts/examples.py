@@ -1,4 +1,4 @@
-"""Draw the unlabelled forms that the judge's networks are pretrained on, and show each to the teacher.
+"""Draw the unlabelled forms for pretraining, and show each to the teacher.
 
     uv run python scripts/examples.py FOLDER [--kinds KIND ...]
 
@@ -54,7 +54,7 @@ def scene(kind, rng):
 
 
 def recipe_from(space, rng):
-    """Most are as a library's. The rest go to the ranges' ends and beyond, as search and users do."""
+    """Most are as a library's. The rest go to the ranges' ends and beyond, as search does."""
     if rng.random() < 0.7:
         return space.recipe(space.draw(rng, 1)[0])
     drawn = space.recipe(np.rint(255 * rng.beta(0.6, 0.6, space.size)).astype(np.uint8))

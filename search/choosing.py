@@ -39,7 +39,7 @@ def by_turns(peaks: list[Peak]) -> list[Peak]:
 def far_apart(
     embeddings: NDArray[np.float32], apart: Callable[[int], float] = lambda _: DISTINCT
 ) -> list[int]:
-    """The numbers of those that lie far enough from all that were kept, given how many those are."""
+    """The numbers of those far enough from all that were kept, given how many those are."""
     kept: list[int] = []
     for k, embedding in enumerate(embeddings):
         if (np.linalg.norm(embeddings[kept] - embedding, axis=1) >= apart(len(kept))).all():

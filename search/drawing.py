@@ -87,7 +87,7 @@ def draw_recipes(scene: Scene, recipes: Sequence[Recipe]) -> list[DrawnForm]:
 
 
 def draw_drafts(scene: Scene, points: Bytes, wanted: Input) -> Batch:
-    """Quick pictures of (n, size) bytes, with their details or, where those are wanted, their maps."""
+    """Quick pictures of (n, size) bytes, with their details, and their maps if those are wanted."""
     recipes = [scene.space.recipe(point) for point in points]
 
     @cache

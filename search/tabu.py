@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 
 from ..forms.recipes.space import Bytes
 from ..models.arrays import Floats
+from ..models.kernel import distances
 from .atlas import Atlas
 from .choosing import DISTINCT, VARIANT, WINNERS, best_then_varied, by_turns, distinct
 from .moves import NEIGHBOURS, moved, neighbours, recombined, slope, strides
@@ -35,6 +36,7 @@ _VISITED = 2048
 _FIRST_SIZE, _SMALLEST, _LARGEST = 35.0, 6.0, 90.0
 _KICK = 25.0
 _AGAIN = 0.4  # of the early climbs, that set out again from the best point of all
+_ASTRAY = 30.0  # log odds for each unit by which another family is nearer
 _FEWEST_MAPPED = 8  # forms in the atlas; with fewer, as under a strict rule, scouts do better
 _SURVEY_PATIENCE = 1  # steps without a gain
 # The surveys' share of the evaluations rises to this, as the first peaks settle.
@@ -44,7 +46,8 @@ _SURVEYED, _EARLY = 0.7, 1500
 class TabuSearch:
     """`starts` are (form, bytes), best first; `effects` say how much each byte matters.
 
-    If it `is_fair`, every start's descendants get an equal share, however good the others' are.
+    With `families`, which are the starts' embeddings, each start's descendants must look most like
+    it, and get an equal share however good the others' are.
     """
 
     def __init__(
@@ -54,10 +57,10 @@ class TabuSearch:
         climbs: int,
         state: State,
         *,
-        is_fair: bool = False,
+        families: Floats | None = None,
     ) -> None:
         self.state, self._starts, self._climbs = state, starts, climbs
-        self._stride, self._is_fair = strides(effects), is_fair
+        self._stride, self._families = strides(effects), families
         self._rng = np.random.default_rng(0)
         self._rng.bit_generator.state = state.rng
 
@@ -87,6 +90,7 @@ class TabuSearch:
         """Report on the oldest waiting batch."""
         climb = self.state.climbs.pop(0)
         self.state.evaluations += len(climb.asked)
+        outcome = self._within_family(climb, outcome)
         self._note_finest(climb, outcome)
         if (atlas := self.state.atlas) is not None:
             gains = atlas.offer(climb.asked, outcome, [climb.best.start] * len(climb.asked))
@@ -107,7 +111,11 @@ class TabuSearch:
         return self.as_winners([peak for peak in found if peak.obeys])
 
     def as_winners(self, peaks: list[Peak]) -> list[Peak]:
-        return by_turns(distinct(peaks, VARIANT)) if self._is_fair else best_then_varied(peaks)
+        return (
+            best_then_varied(peaks)
+            if self._families is None
+            else by_turns(distinct(peaks, VARIANT))
+        )
 
     def mapped(self, count: int | None = None) -> list[Peak]:
         """The atlas's forms, best first."""
@@ -118,7 +126,17 @@ class TabuSearch:
         return any(peak.obeys for peak in [*self._all_peaks(), *self.state.finest, *self.mapped(1)])
 
     def _in_order(self, peaks: list[Peak]) -> list[Peak]:
-        return by_turns(peaks) if self._is_fair else peaks
+        return peaks if self._families is None else by_turns(peaks)
+
+    def _within_family(self, climb: Climb, outcome: Outcome) -> Outcome:
+        if self._families is None:
+            return outcome
+        gaps = distances(outcome.embeddings.astype(float), self._families)
+        own = [form for form, _ in self._starts].index(climb.best.start)
+        astray = gaps[:, own] - gaps.min(axis=1)
+        return replace(
+            outcome, values=outcome.values - _ASTRAY * astray, obeys=outcome.obeys & (astray == 0)
+        )
 
     def _note_finest(self, climb: Climb, outcome: Outcome) -> None:
         """Peaks keep far apart, so the best one's variants would otherwise be forgotten."""

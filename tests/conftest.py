@@ -56,6 +56,7 @@ def master_study(tmp_path_factory):
     made = Study.create(tmp_path_factory.mktemp("master") / "study", levels=5, ornament="none")
     made.generate(80)
     made.train()
+    made.explain()  # or each test's first job would draw the same thousand drafts for its report
     return made
 
 

@@ -72,7 +72,7 @@ def test_saving_and_loading_at_every_step_changes_nothing(mapped):
 def test_the_atlas_fills_with_good_forms_that_keep_apart_and_the_top_is_still_found():
     search, asked = climb(8000, mapped=True)
     atlas, filled = search.state.atlas, search.state.atlas.filled()
-    assert len(filled) > 55 > len(seeded().filled()) and search.peaks()[0].value > 2.95
+    assert len(filled) > 1.8 * len(seeded().filled()) and search.peaks()[0].value > 2.95
     assert np.array_equal(atlas.values[filled], landscape(atlas.points[filled]).values)
     assert np.array_equal(atlas.niches(atlas.embeddings[filled]), filled)
     assert pdist(atlas.embeddings[filled]).min() >= SPACING - 1e-4

@@ -13,6 +13,7 @@ from ..progress import Progress, say
 from ..search.choosing import WINNERS
 from ..search.effects import byte_effects
 from ..search.holds import held_values
+from ..search.kinship import Around
 from ..search.objective import Objective, evaluate
 from ..search.outcome import Outcome
 from ..search.state import State
@@ -82,8 +83,9 @@ class Runner:
 
     def _search_from(self, state: State) -> TabuSearch:
         effects = np.array(self._plan.effects or [1.0])
-        is_fair = len(self._plan.steering.around) > 1
-        return TabuSearch(self._starts(), effects, self._plan.climbs, state, is_fair=is_fair)
+        around = (term.anchors for term in self._objective.terms if isinstance(term, Around))
+        families = next(around, None) if len(self._plan.steering.around) > 1 else None
+        return TabuSearch(self._starts(), effects, self._plan.climbs, state, families=families)
 
     def _prepare(self, workers: Workers[Objective, Outcome], stop: threading.Event) -> bool:
         """Measure the bytes' effects, and fill the atlas. False if it was stopped first."""

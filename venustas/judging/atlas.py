@@ -32,7 +32,7 @@ def atlas_records(
 
 
 def draw_atlas(folder: Folder, job: int, stop: threading.Event | None = None) -> None:
-    """Add its forms to the study. Setting `stop` raises InterruptedError, and keeps what is done."""
+    """Add its forms to the study. Setting `stop` raises InterruptedError, keeping what is done."""
     present = set(folder.forms.ids())
     missing = [one.recipe for one in folder.atlases.entries(job) if one.form not in present]
     if not missing:

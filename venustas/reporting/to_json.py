@@ -63,8 +63,7 @@ def _(agreement: Agreement) -> Json:
 
 @to_json.register
 def _(judge: JudgeSummary) -> Json:
-    training = to_json(judge.training)
-    del training["is_input_chosen"]
+    training = {k: v for k, v in to_json(judge.training).items() if k != "is_input_chosen"}
     return {"judge": judge.number, **training, **training["accuracy"], "note": judge.note}
 
 

@@ -49,7 +49,7 @@ def _read(path: Path, _changed: int) -> Judge:
     kind, weights = cast(Input, str(arrays["input"])), _within("network", arrays)
     if kind not in get_args(Input):
         raise VenustasError(f"{path} comes from a newer Venustas; upgrade to open it")
-    network = Network(weights, kind) if weights else network_for(kind)
+    network = Network.of(weights, kind) if weights else network_for(kind)
     return Judge(kind, network, _head(_within("head", arrays)))
 
 

@@ -145,7 +145,8 @@ class Judges:
             "forms" if forms is None else "json_each(?2) AS chosen JOIN forms ON forms.id = value"
         )
         query = f"""SELECT forms.id, origin, starred, score, uncertainty, outside FROM {chosen}
-            LEFT JOIN scores ON form = forms.id AND judge = ?1 WHERE {PRESENT if forms is None else "TRUE"}
+            LEFT JOIN scores ON form = forms.id AND judge = ?1
+            WHERE {PRESENT if forms is None else "TRUE"}
             ORDER BY {"score DESC, number" if forms is None else "chosen.key"}"""
         rows = self._db.rows(query, number, *([] if forms is None else [json.dumps(forms)]))
         return [

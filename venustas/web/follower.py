@@ -54,7 +54,7 @@ class Follower:
             return [self._next_question() for _ in range(count)]
 
     def _next_question(self) -> Question:
-        """One that was shown before comes only if a whole new stock of random pairs has no other."""
+        """One that was shown before comes only if a new stock of random pairs has no other."""
         is_restocked = False
         while True:
             if not self._chosen and not self._random:

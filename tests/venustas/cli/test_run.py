@@ -16,7 +16,7 @@ from venustas.store.folder import Folder
 def test_run_goes_from_nothing_to_a_report_and_repeats_no_work(tmp_path, capsys):
     path = tmp_path / "new <study>"
     out = printed(capsys, "run", path, "--levels", 5, "--count", 40, "--evaluations", 600)
-    assert "simulated votes" in out and "venustas serve" in out
+    assert "not learnt from people" in out and "venustas serve" in out
     page = Path(out.splitlines()[-1]).read_text(encoding="utf-8")
     winners = command(capsys, "list", path, "--winners")
     library = [form for form in command(capsys, "list", path) if form["origin"] == "generated"]

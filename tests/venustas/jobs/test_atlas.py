@@ -111,7 +111,7 @@ def test_a_blend_lies_between_its_parents(study):
     parents = library[0], library[np.argsort(gaps)[30]]
     winners = study.optimize(start=parents[0], blend=parents[1], evaluations=400)["winners"]
     found = apart(study, ids(winners[:3]), list(parents)) / np.sort(gaps)[30]
-    assert 0.3 < found.min() and found.max() < 1
+    assert found.min() > 0.3 and found.max() < 1
     for options in ({}, {"start": parents[1]}, {"start": "starred"}):
         with pytest.raises(VenustasError, match="a blend is of two"):
             study.optimize(blend=parents[1], **options)

@@ -143,6 +143,7 @@ def test_held_weights_stay_exactly_as_the_start_has_them(study):
 
 
 def test_winners_obey_rules_that_the_judge_would_break(study):
+    favourite = study.forms()[0]["id"]
     winners = study.optimize(evaluations=300, require=["convexity > 0.96", "sharpness>=0.12"])[
         "winners"
     ]
@@ -150,10 +151,11 @@ def test_winners_obey_rules_that_the_judge_would_break(study):
         measure(one) for one in Folder(study.path).forms.inputs([form["id"] for form in winners])
     ]
     assert winners and all(one["convexity"] > 0.96 and one["sharpness"] > 0.12 for one in found)
-    assert measure(Folder(study.path).forms.inputs([study.forms()[0]["id"]])[0])["convexity"] < 0.96
+    assert measure(Folder(study.path).forms.inputs([favourite])[0])["convexity"] < 0.96
 
 
-def test_winners_obey_a_physical_rule(study):
+def test_winners_obey_a_physical_rule(study, monkeypatch):
+    monkeypatch.setattr("venustas.jobs.winners._CANDIDATES", 4)  # each is made as a solid
     winners = study.optimize(evaluations=40, require="volume>150ml", size="8cm")["winners"]
     volumes = [estimated_measures(study.recipe(form["id"]), 80).volume_mm3 for form in winners]
     volumes.append(solid_measures(study.recipe(winners[-1]["id"]), 80).volume_mm3)
@@ -194,17 +196,17 @@ def test_until_is_the_next_such_time_of_day():
 
 def test_like_takes_a_photographs_grain_whatever_its_shape_and_exposure(master_study):
     folder = Folder(master_study.path)
-    pictures = folder.forms.inputs(folder.forms.ids())
+    pictures = folder.forms.inputs(folder.forms.ids(), "detail")
 
     def likest(grain, exposure=200):
-        noise = ndimage.gaussian_filter(np.random.default_rng(0).normal(size=(40, 64)), grain)
+        noise = ndimage.gaussian_filter(np.random.default_rng(0).normal(size=(80, 128)), grain)
         photo = np.uint8(exposure + np.rint(8 * noise / noise.std()))
-        framed = np.pad(photo, [(12, 12), (0, 0)], constant_values=22)
-        values, _ = Likeness.to(framed, pictures, 1)(Batch([], pictures, None), None)
+        framed = np.pad(photo, [(24, 24), (0, 0)], constant_values=22)
+        values, _ = Likeness.to(framed, pictures, 1)(Batch([], None, lambda _: pictures), None)
         return [measure(one)["sharpness"] for one in pictures[np.argsort(-values)[:5]]]
 
     assert likest(0.7) == likest(0.7, exposure=80)
-    assert np.mean(likest(0.7)) > np.mean(likest(10))
+    assert np.mean(likest(0.7)) > np.mean(likest(20))
 
 
 def test_an_old_deadline_holds_for_the_morning_but_not_for_the_next_night():

@@ -127,7 +127,7 @@ def test_own_pictures_can_be_judged_but_not_searched(tmp_path, capsys, teacher):
 
 @pytest.fixture
 def tinted(tmp_path):
-    """A study of pictures that differ in their warmth, and in greys that have nothing to do with it."""
+    """Pictures that differ in their warmth, and in greys that have nothing to do with it."""
     source, rng = tmp_path / "tinted", np.random.default_rng(0)
     source.mkdir()
     warmth = {f"p{k}": k - 10 for k in range(20)}

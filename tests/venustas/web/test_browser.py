@@ -78,6 +78,7 @@ def test_the_atlas_zooms_moves_and_comes_back_to_the_same_place(web, page):
     assert urlsplit(page.url).path == "/atlas"  # a drag is no click
     place = cell.bounding_box()
     cell.locator("a").click()
+    page.wait_for_url(re.compile("/form"))
     page.click("h1 .star")
     eventually(lambda: forms[0]["id"] in web.folder.forms.starred())
     page.go_back()

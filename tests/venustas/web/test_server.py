@@ -179,7 +179,7 @@ def test_a_guest_votes_under_a_name_and_does_nothing_else(serve, tmp_path_factor
 
 def test_pairs_are_random_until_the_judge_has_loaded(serve, tmp_path_factory, monkeypatch):
     may_load, real = threading.Event(), follower.Asker
-    monkeypatch.setattr(follower, "Asker", lambda folder: may_load.wait(60) and real(folder))
+    monkeypatch.setattr(follower, "Asker", lambda *given: may_load.wait(60) and real(*given))
     web = serve(searched_study(tmp_path_factory))
 
     def sources():
@@ -215,7 +215,7 @@ def test_the_vote_page_gives_the_accuracy_of_the_judge_that_scores(web, capsys):
 
 def test_the_grid_orders_by_judge_or_by_votes_and_has_pages(web, monkeypatch):
     best = [one.id for one in form_records(web.folder)]
-    monkeypatch.setattr(browsing, "PAGE_SIZE", 20)
+    monkeypatch.setattr(browsing, "PAGE_SIZE", len(best) // 2 + 1)
     assert shown(web.client.get("/browse")) + shown(web.client.get("/browse?page=2")) == best
     winners = [one.id for one in winner_records(web.folder)]
     assert shown(web.client.get("/browse?job=1")) == winners

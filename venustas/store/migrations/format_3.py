@@ -42,7 +42,7 @@ def _widen_origins(db: sqlite3.Connection) -> None:
 
 
 def _restarted(state: bytes) -> bytes:
-    """Likeness is measured anew, so the climbs' values no longer compare. The budget spent stands."""
+    """Likeness is measured anew, so the climbs' values no longer compare. Its budget stands."""
     data = json.loads(zlib.decompress(state))
     data["state"] |= {"climbs": [], "peaks": [], "restarts": 0, "scouts": 0}
     return zlib.compress(json.dumps(data).encode(), 1)

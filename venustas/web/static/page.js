@@ -10,7 +10,7 @@ export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 export async function request(address, body, patience = PATIENCE_MS) {
   const headers = { "venustas-study": STUDY, "content-type": "application/json" };
   const options = body === undefined ? { headers } : { headers, method: "POST", body: JSON.stringify(body) };
-  const response = await fetch(address, { ...options, signal: AbortSignal.timeout(patience) })
+  const response = await fetch(address, { ...options, cache: "no-store", signal: AbortSignal.timeout(patience) })
     .catch(() => { throw new Error("The server does not answer."); });
   if (!response.ok) throw new Error(await response.text(), { cause: response.status });
   return response;

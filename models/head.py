@@ -24,7 +24,7 @@ _CONVINCING = 1.0
 # A head that adapts a base keeps a share of the base's score, and adds a process of its own.
 # The prior on that share is one of three normals: for a voter who agrees with the base, who is
 # indifferent to it, or who is its opposite. Each mean has log odds for the votes to outweigh.
-_SHARE_MEANS, _SHARE_DEVIATION = {0.7: 0.0, 0.0: -1.0, -0.7: -1.7}, 0.35
+_SHARE_MEANS, _SHARE_DEVIATION = {0.7: 0.0, 0.0: -0.8, -0.7: -1.0}, 0.35
 _DEPARTURE_AMPLITUDE = 1.1  # that process's usual amplitude
 _CHUNK = 2048  # forms assessed at a time, which bounds the memory
 

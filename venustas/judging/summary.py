@@ -11,6 +11,7 @@ from ..store.forms import Origin
 from ..store.judges import Taste, Training
 
 MIN_VOTES = 30  # decided ones, before they replace the starter taste
+GOOD_VOTES = 300
 _CAUTIONS = {
     "starter": "This judge has the built-in starter taste, which was not learnt from people.",
     "carried": "This judge carries another study's taste.",
@@ -71,8 +72,8 @@ def _note(folder: Folder, number: int, training: Training) -> str | None:
         return caution and f"{caution} Cast more."
     missing, command = missing_votes(folder), learning_command(folder.forms.origins())
     how = (
-        f"cast at least {missing} more vote{'s' * (missing > 1)} (300 is a good number) with "
-        f"`venustas serve STUDY`, then {command}"
+        f"cast at least {missing} more vote{'s' * (missing > 1)} ({GOOD_VOTES} is a good number) "
+        f"with `venustas serve STUDY`, then {command}"
         if missing > 0
         else f"type {command}, which trains on the votes that are now here"
     )

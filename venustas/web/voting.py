@@ -11,14 +11,13 @@ from pydantic import AfterValidator, Field
 
 from ..forms.errors import VenustasError
 from ..forms.io.schema import Schema
-from ..judging.summary import MIN_VOTES, judge_summary, learning_command
+from ..judging.summary import GOOD_VOTES, MIN_VOTES, judge_summary, learning_command
 from ..reporting.phrases import accuracy_phrase, judge_phrase
 from ..reporting.to_json import JsonObject
 from ..store.votes import Question, Round, Vote, Winner, now, voter_name
 from .enlarging import Enlargement
 from .site import Site, TheSite
 
-GOOD_VOTES = 300
 MAX_NAME = 60
 
 router = APIRouter()

@@ -1,4 +1,4 @@
-"""Studies that earlier releases stored open whole. The fixtures' votes are simulated."""
+"""Studies that each release stored open whole. The fixtures' votes are simulated."""
 
 import json
 import re
@@ -48,6 +48,7 @@ def assert_whole(path):
         assert status[key] == before[key]
     for key in before["judge"].keys() - {"view", "note", "agreement"}:
         assert status["judge"][key] == before["judge"][key]
+    assert "atlas" not in expected or without_pictures(study.atlas()) == expected["atlas"]
     assert "imports" not in expected or study.imports() == expected["imports"]
     assert "blind_tests" not in before or status["blind_tests"] == before["blind_tests"]
     assert (before["job"] or {}).items() <= (status["job"] or {}).items()
@@ -59,7 +60,9 @@ def test_a_study_has_the_same_votes_forms_judges_and_jobs(copy, name):
 
 
 @pytest.mark.parametrize("name", EXPECTED)
-def test_each_judge_gives_its_stored_scores_afresh(copy, name):
+def test_each_judge_gives_its_stored_scores_afresh(copy, name, request):
+    if name == "colours":
+        request.getfixturevalue("teacher")
     folder = Folder(copy(name))
     for number, forms in EXPECTED[name]["forms"].items():
         judge = folder.judges.load(int(number))

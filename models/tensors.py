@@ -13,22 +13,26 @@ from numpy.typing import NDArray
 
 # A GPU's sums come out differently from run to run, so a resumed job would end on other winners.
 _DEVICE = "/CPU:0"
+_IMPORTING = threading.Lock()
 
 
 def tensorflow() -> Any:
     """Import TensorFlow, which takes seconds, with its start-up chatter turned off."""
-    os.environ["KERAS_BACKEND"] = (
-        "tensorflow"  # TensorFlow imports Keras, which would obey keras.json
-    )
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
     # Our workers fill the cores, and TensorFlow's last bits change with its number of threads.
     os.environ.setdefault("TF_NUM_INTRAOP_THREADS", "1")
     # Otherwise TensorFlow takes all of a GPU's memory as it starts, even if it never uses it.
     os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")
-    if "tensorflow" in sys.modules:
-        return import_module("tensorflow")
+    with _IMPORTING:
+        return import_module("tensorflow") if "tensorflow" in sys.modules else _imported()
+
+
+def _imported() -> Any:
     # Some of it is written from C++, before any log level applies.
     kept = os.dup(2)
+    # TensorFlow would import Keras, which we do not use, and which takes nearly as long again.
+    modules: dict[str, Any] = sys.modules
+    modules.setdefault("keras", None)
     try:
         with Path(os.devnull).open("wb") as nowhere:
             os.dup2(nowhere.fileno(), 2)
@@ -36,6 +40,8 @@ def tensorflow() -> Any:
     finally:
         os.dup2(kept, 2)
         os.close(kept)
+        if modules["keras"] is None:
+            del modules["keras"]
 
 
 class Graphs:

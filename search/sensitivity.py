@@ -9,7 +9,6 @@ from scipy.special import bdtrc
 from ..forms.recipes.space import Bytes, Space
 from ..models.arrays import Floats
 
-_FORMS = 24
 _LOSING = 0.25  # the share of the library that counts as losing
 _ENDS = (0.2, 0.35)  # the shares of a range that may be cut off
 _FALSE_ALARMS = 0.05
@@ -20,11 +19,15 @@ def redraw_effects(
     groups: NDArray[np.bool_],
     rng: np.random.Generator,
     scores_of: Callable[[Bytes], Floats],
+    count: int,
 ) -> Floats:
-    """For each of (k, bytes) groups, the root mean square change of score when it is drawn anew."""
-    forms, others = space.draw(rng, _FORMS), space.draw(rng, _FORMS)
+    """For each of (k, bytes) groups, the root mean square change of score when it is drawn anew.
+
+    It is tried on `count` random forms.
+    """
+    forms, others = space.draw(rng, count), space.draw(rng, count)
     tried = np.concatenate([forms, *(np.where(group, others, forms) for group in groups)])
-    scores = scores_of(tried).reshape(-1, _FORMS)
+    scores = scores_of(tried).reshape(-1, count)
     return np.asarray(np.sqrt(((scores[1:] - scores[0]) ** 2).mean(axis=1)))
 
 

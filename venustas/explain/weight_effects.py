@@ -22,6 +22,7 @@ from ..store.cache import cached
 from ..store.explanations import LevelEffect, OrnamentEffect, RangeChange, WeightEffect
 from ..store.folder import Folder
 
+_FEWEST_TRIED, _MOST_TRIED = 4, 24  # forms on which each weight is drawn anew
 _BATCH = 8  # forms to a task
 
 
@@ -46,7 +47,9 @@ def weight_effects(
     groups = {
         key: [key in pair for pair in zip(parts, slots, strict=True)] for key in [*parts, *slots]
     }
-    effects = redraw_effects(space, np.array(list(groups.values())), rng, scores_of).tolist()
+    # In proportion to a small library, which would otherwise take less time to draw than these.
+    count = min(max(folder.forms.library_size() // 4, _FEWEST_TRIED), _MOST_TRIED)
+    effects = redraw_effects(space, np.array(list(groups.values())), rng, scores_of, count).tolist()
     found = list(zip(groups, effects, strict=True))
     weights = [
         WeightEffect(key.level, key.name, effect) for key, effect in found if isinstance(key, Slot)

@@ -20,14 +20,16 @@ from ..store.jobs import Placing
 from ..store.plans import Plan
 from .planning import rules_of
 
-_CANDIDATES = WINNERS * 3 // 2
+_CANDIDATES, _FEWEST = WINNERS * 3 // 2, 8
 
 
 def choose_winners(
     folder: Folder, plan: Plan, objective: Objective, search: TabuSearch
 ) -> list[Placing]:
     """Store and return the peaks that are still best, varied and obedient when made in full."""
-    scene, peaks = objective.scene, search.peaks()[:_CANDIDATES]
+    # Drawing in full takes as long as ten drafts, and should not outweigh a very short search.
+    count = min(_CANDIDATES, max(search.state.evaluations // 10, _FEWEST))
+    scene, peaks = objective.scene, search.peaks()[:count]
     if not peaks:
         return []
     # OpenGL must stay on one thread, and both renderers draw alike.

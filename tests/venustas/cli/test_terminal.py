@@ -49,7 +49,13 @@ def test_a_file_that_another_program_holds_is_named_and_kept(tmp_path, monkeypat
 def test_each_solid_has_its_warnings_beside_its_files():
     def solid(*warnings):
         figures = {"size_mm": [9, 9, 9], "volume_mm3": 1, "triangles": 4, "thinnest_neck_mm": 1}
-        return SimpleNamespace(**figures, thinnest_wall_mm=1, weight_kg={"PLA": 1}, capacity_mm3=None, warnings=warnings)
+        return SimpleNamespace(
+            **figures,
+            thinnest_wall_mm=1,
+            weight_kg={"PLA": 1},
+            capacity_mm3=None,
+            warnings=warnings,
+        )
 
     written = [
         Exported("a", ["weak.stl"], solid("it may snap")),

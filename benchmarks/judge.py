@@ -24,9 +24,9 @@ from venustas.models.pairs import Pairs
 from venustas.models.selection import PairSelector
 from venustas.models.tensors import tensorflow
 
-SEEDS = range(sized(5, 1))
-CHOSEN_COUNTS = sized((60, 100, 200, 300, 600, 1000), (10,))
-RANDOM_COUNTS = sized((60, 100, 300, 1000, 3400, 17_000), (60,))
+SEEDS = range(sized(3, 1))
+CHOSEN_COUNTS = sized((60, 100, 200, 300), (10,))
+RANDOM_COUNTS = sized((60, 100, 300, 1000), (60,))
 PLAIN_COUNTS = sized((300, 1000, 3000, 17_000), (60,))
 ASKED_AT_ONCE = 10
 
@@ -131,9 +131,7 @@ def x_ray():
             for t in trials
         ]
         few = np.mean([trial.result(votes)[0] for trial, votes in zip(trials, chosen, strict=True)])
-        many = np.mean(
-            [trial.result(trial.random_votes(max(RANDOM_COUNTS)))[0] for trial in trials]
-        )
+        many = np.mean([trial.result(trial.random_votes(max(PLAIN_COUNTS)))[0] for trial in trials])
         print(f"{name:26} {few:.1%} from 300 chosen votes, {many:.1%} from 17,000 random ones")
 
 
@@ -234,7 +232,7 @@ def inputs():
             Trial(voter(name).taste(pool()), seed, kind) for seed, name in enumerate(REPORTING)
         ]
         rows = [
-            [trial.result(trial.random_votes(n))[0] for n in (300, max(RANDOM_COUNTS))]
+            [trial.result(trial.random_votes(n))[0] for n in (300, max(PLAIN_COUNTS))]
             for trial in trials
         ]
         print(

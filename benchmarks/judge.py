@@ -21,6 +21,7 @@ from venustas.models.head import fit_head
 from venustas.models.judge import features_of, network_for
 from venustas.models.kernel import Scaling
 from venustas.models.pairs import Pairs
+from venustas.models.seen import Seen
 from venustas.models.selection import PairSelector
 from venustas.models.tensors import tensorflow
 
@@ -55,10 +56,10 @@ def chosen_votes(rng, tastes, embeddings, count):
         np.arange(len(embeddings)),
         np.empty(0, int),
     )
-    pairs, won = np.empty((0, 2), int), np.empty(0)
+    pairs, won, seen = np.empty((0, 2), int), np.empty(0), Seen(len(library), nobody, nobody)
     while len(won) < count:
         asked = np.array(
-            [one[:2] for one in selector.ask(ASKED_AT_ONCE, rng, library, nobody, nobody)]
+            [one[:2] for one in selector.ask(ASKED_AT_ONCE, rng, library, nobody, nobody, seen)]
         )
         pairs, won = np.vstack([pairs, asked]), np.append(won, cast(rng, tastes, asked))
         votes = Pairs(*pairs.T, won, np.ones(len(won), bool))

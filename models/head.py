@@ -68,6 +68,10 @@ class Head:
         """The same taste, relative to another library's mean and spread."""
         return replace(self, scaling=scaling, base=self.base and self.base.moved_to(scaling))
 
+    def unfamiliar(self) -> "Head":
+        """The same taste, as a base whose forms make no other form count as known."""
+        return replace(self, novelty_scale=1e-9)
+
     def _assess(self, embeddings: Floats) -> Floats:
         """(3, n) scores, variances and novelties."""
         covariances, variance = self.prior.covariances(embeddings)

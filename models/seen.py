@@ -10,13 +10,16 @@ class Seen:
 
     def __init__(self, count: int, left: Indices, right: Indices) -> None:
         self._count = count
-        self._codes = set(self._coded(left, right))
+        # Sorted, and closed by one that no pair has, so that every search lands on an entry.
+        self._codes = np.append(np.unique(self._coded(left, right)), count**2)
 
     def add(self, left: int, right: int) -> None:
-        self._codes.update(self._coded(np.array([left]), np.array([right])))
+        code = self._coded(np.array([left]), np.array([right]))
+        self._codes = np.insert(self._codes, np.searchsorted(self._codes, code), code)
 
     def fresh(self, left: Indices, right: Indices) -> Mask:
-        is_new = [code not in self._codes for code in self._coded(left, right)]
+        codes = self._coded(left, right)
+        is_new = self._codes[np.searchsorted(self._codes, codes)] != codes
         return np.asarray(is_new & (left != right))
 
     def candidates(
@@ -30,16 +33,16 @@ class Seen:
             is_fresh = self.fresh(left, right)
         return left[is_fresh][:most], right[is_fresh][:most]
 
+    def fresh_pair(self, rng: np.random.Generator, firsts: Indices, seconds: Indices) -> Indices:
+        """A random one, which is empty where none is left."""
+        return np.ravel(np.array(self.candidates(rng, firsts, seconds, 8))[:, :1])
+
     def any_pair(self, rng: np.random.Generator, firsts: Indices, seconds: Indices) -> Indices:
         """A random fresh pair or, where none is left, any pair."""
-        left, right = self.candidates(rng, firsts, seconds, 8)
-        if not len(left):
-            first = rng.choice(firsts)
-            return np.array([first, rng.choice(seconds[seconds != first])])
-        return np.array([left[0], right[0]])
+        if len(pair := self.fresh_pair(rng, firsts, seconds)):
+            return pair
+        first = rng.choice(firsts)
+        return np.array([first, rng.choice(seconds[seconds != first])])
 
-    def _coded(self, left: Indices, right: Indices) -> list[int]:
-        codes: list[int] = (
-            np.minimum(left, right) * self._count + np.maximum(left, right)
-        ).tolist()
-        return codes
+    def _coded(self, left: Indices, right: Indices) -> Indices:
+        return np.minimum(left, right).astype(np.int64) * self._count + np.maximum(left, right)

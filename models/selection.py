@@ -31,7 +31,6 @@ class PairSelector:
         self._weights: Floats = np.zeros(self._basis.shape[1])
         self._covariance: Floats = np.eye(self._basis.shape[1])
         self._counts = np.zeros(len(embeddings), np.int64)
-        self._voted = self._counts[:0], self._counts[:0]
 
     @property
     def scores(self) -> Floats:
@@ -42,7 +41,6 @@ class PairSelector:
         fit, knowing = posterior(self._basis, pairs, start=self._weights), copy(self)
         knowing._weights, knowing._covariance = fit.weights, fit.covariance
         knowing._counts = pairs.counts(len(self._basis))
-        knowing._voted = pairs.left, pairs.right
         return knowing
 
     def ask(
@@ -52,14 +50,13 @@ class PairSelector:
         library: Indices,
         winners: Indices,
         favourites: Indices,
-        seen: Seen | None = None,
+        seen: Seen,
     ) -> list[tuple[int, int, str]]:
         """Pairs of forms' numbers, each with the reason for it: random, duel or informative.
 
-        They are added to `seen`, which by default holds the pairs that were voted on.
+        None is in `seen` while fresh ones remain, and they are added to it.
         """
         covariance, counts = self._covariance.copy(), self._counts.copy()
-        seen = seen or Seen(len(counts), *self._voted)
         asked: list[tuple[int, int, str]] = []
         everything = np.arange(len(counts))
         stakes = self._stakes(rng) if len(winners) else np.ones(len(counts))
@@ -75,8 +72,8 @@ class PairSelector:
         )
         for chance in rng.random(count):
             is_duel = len(favourites) and counts[winners].sum() < _DUELS_EACH * len(winners)
-            if chance < RANDOM_SHARE and len(seen.candidates(rng, library, library, 8)[0]):
-                pair, source = seen.any_pair(rng, library, library), "random"
+            if chance < RANDOM_SHARE and len(pair := seen.fresh_pair(rng, library, library)):
+                source = "random"
             elif is_duel and len(pair := next(duels, everything[:0])):
                 source = "duel"
             elif len(pair := next(informative, everything[:0])):

@@ -21,6 +21,7 @@ from venustas.models.network import Network
 from venustas.models.occlusion import heat_map, hidden
 from venustas.models.pairs import Pairs, expit
 from venustas.models.regression import regress, standardised
+from venustas.models.seen import Seen
 from venustas.models.selection import PairSelector
 from venustas.store.judgefile import read_judge, write_judge
 
@@ -93,12 +94,18 @@ def test_a_base_speeds_up_a_voter_who_agrees_and_one_who_is_its_opposite(sign):
     assert agreement(base) > agreement(None) + 0.1
 
 
+def nothing_seen():
+    return Seen(400, np.arange(0), np.arange(0))
+
+
 def test_no_pair_is_asked_twice_until_all_have_been():
     rng, forms = np.random.default_rng(0), np.arange(12)
     voted = votes(20, forms=12)
     done = {frozenset(pair) for pair in zip(voted.left, voted.right, strict=True)}
     selector = PairSelector(SCALING.embed(FEATURES[:12])).after(voted)
-    asked = [frozenset(one[:2]) for one in selector.ask(80, rng, forms[:9], forms[9:], forms[:3])]
+    seen = Seen(12, voted.left, voted.right)
+    asked = selector.ask(80, rng, forms[:9], forms[9:], forms[:3], seen)
+    asked = [frozenset(one[:2]) for one in asked]
     assert len(done | set(asked[: 66 - len(done)])) == 66
     assert all(len(pair) == 2 for pair in asked)
 
@@ -107,7 +114,8 @@ def test_after_a_search_votes_go_to_the_forms_that_may_be_best():
     selector = PairSelector(SCALING.embed(FEATURES)).after(votes(2000, forms=400))
 
     def taste_of_asked(winners):
-        asked = selector.ask(100, np.random.default_rng(0), np.arange(400), winners, winners[:0])
+        rng = np.random.default_rng(0)
+        asked = selector.ask(100, rng, np.arange(400), winners, winners[:0], nothing_seen())
         return np.mean([TASTE[list(one[:2])] for one in asked if one[2] == "informative"])
 
     assert taste_of_asked(np.arange(3)) > taste_of_asked(np.arange(0)) + 0.7 * TASTE.std()
@@ -145,7 +153,7 @@ def test_chosen_pairs_leave_less_variance_than_random_ones():
         PairSelector(SCALING.embed(FEATURES)),
         np.empty(0, int),
     )
-    asked = selector.ask(200, rng, np.arange(400), none, none)
+    asked = selector.ask(200, rng, np.arange(400), none, none, nothing_seen())
     assert 30 < sum(source == "random" for *_, source in asked) < 70
     left, right = np.array([one[:2] for one in asked]).T
 
@@ -160,7 +168,7 @@ def test_chosen_pairs_leave_less_variance_than_random_ones():
 def test_duels_show_every_winner_and_then_give_way_to_the_library():
     selector, rng = PairSelector(SCALING.embed(FEATURES)), np.random.default_rng(0)
     winners, favourites = np.arange(380, 400), np.arange(10)
-    asked = selector.ask(200, rng, np.arange(380), winners, favourites)
+    asked = selector.ask(200, rng, np.arange(380), winners, favourites, nothing_seen())
     duels = np.array([one[:2] for one in asked if one[2] == "duel"])
     assert set(duels[:20].ravel()) >= set(winners) and set(duels.ravel()) & set(favourites)
     assert set(duels.ravel()) <= {*winners, *favourites} and (duels[:, 0] != duels[:, 1]).all()

@@ -7,12 +7,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .api import Job, Study, export
+    from .api import Job, Study, export, serve
     from .forms.errors import VenustasError
     from .forms.recipes.recipe import Recipe
     from .forms.subdivision.mesh import Mesh, subdivide
 
-__all__ = ["Job", "Mesh", "Recipe", "Study", "VenustasError", "export", "subdivide"]
+__all__ = ["Job", "Mesh", "Recipe", "Study", "VenustasError", "export", "serve", "subdivide"]
 
 _HOMES = {
     "Job": ".api",
@@ -21,6 +21,7 @@ _HOMES = {
     "Study": ".api",
     "VenustasError": ".forms.errors",
     "export": ".api",
+    "serve": ".api",
     "subdivide": ".forms.subdivision.mesh",
 }
 

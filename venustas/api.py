@@ -103,6 +103,11 @@ class Study:
         self._folder.forms.star(form, bool(starred))
 
     @public
+    def put_away(self, form: str) -> None:
+        """Take an edited form off the lists. Adding or starring it brings it back."""
+        self._folder.forms.put_away(form)
+
+    @public
     def serve(
         self,
         *,
@@ -110,11 +115,7 @@ class Study:
         **options: Unpack[ServeOptions],
     ) -> None:
         """Serve the web pages until interrupted. The addresses are printed, or go to `ready`."""
-        from .web.server import print_addresses, serve
-
-        serve(
-            self._folder, options, (lambda one: ready(_object(one))) if ready else print_addresses
-        )
+        serve(self.path, ready=ready, **options)
 
     @public
     def import_votes(self, path: PathName, **options: Unpack[ImportOptions]) -> JsonObject:
@@ -251,6 +252,19 @@ def export(
     return _objects(
         exporting.export(None if study is None else Folder(study), form, Path(out), options)
     )
+
+
+@public
+def serve(
+    folder: PathName,
+    *,
+    ready: Callable[[JsonObject], object] | None = None,
+    **options: Unpack[ServeOptions],
+) -> None:
+    """`Study.serve` for a study or a folder of studies, which may be new."""
+    from .web import server
+
+    server.serve(Path(folder), options, ready and (lambda one: ready(_object(one))))
 
 
 def _object(value: object) -> JsonObject:

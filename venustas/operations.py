@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from .forms.errors import VenustasError
 from .judging.atlas import atlas_records
 from .judging.records import FormRecord, WinnerRecord, form_records, score_new_forms, winner_records
-from .judging.summary import InputAccuracy, JudgeSummary, judge_summary, required_judge
+from .judging.summary import InputAccuracy, JudgeSummary, required_judge
 from .library.restoring import restore_pictures
 from .models.inputs import Input
 from .options import (
@@ -157,10 +157,12 @@ def optimize(folder: Folder, options: SearchOptions) -> JobResult:
     return run_job(folder, _request(folder, options))
 
 
-def start(folder: Folder, options: SearchOptions) -> JobStatus:
+def start(folder: Folder, options: SearchOptions, *, anew: bool = False) -> JobStatus:
+    """With `anew`, an unfinished job is ended even if these options could continue it."""
     from .jobs.starting import launch_job
 
-    return job_status(folder, launch_job(folder, _request(folder, options)))
+    request = replace(_request(folder, options), may_continue=not anew)
+    return job_status(folder, launch_job(folder, request))
 
 
 def run(folder: Folder, count: int | None, options: SearchOptions) -> JobResult:
@@ -176,12 +178,8 @@ def run(folder: Folder, count: int | None, options: SearchOptions) -> JobResult:
         # A library that the user has sized with `generate` is left as it is.
         count = folder.facts.library_size.get() or DEFAULT_COUNT if count is None else count
         generation.generate(folder, count, seed, request.pool)
-        judge = judge_summary(folder, request.judge)
-        if judge is None:
-            judge = training.train(folder, None, None, seed)
-        elif request.judge is None and training.is_outdated(folder, judge):
-            judge = training.retrain(folder, judge, seed)
-        return run_job(folder, replace(request, judge=judge.number))
+        judge = request.judge or training.up_to_date(folder, seed).number
+        return run_job(folder, replace(request, judge=judge))
 
 
 def run_anew_or_again(

@@ -84,6 +84,13 @@ class FormOptions(BoundaryOption, ElementOptions, total=False):
     ornament: Annotated[
         Literal["default", "none"] | None, Help("none: smooth forms, by the experiment's one rule")
     ]
+    without: Annotated[
+        Sequence[str] | None,
+        Help("no form has it: bold, fine, echo, crease, lock, openwork or twist", "ORNAMENT"),
+    ]
+    always: Annotated[Sequence[str] | None, Help("every form has it", "ORNAMENT")]
+    azimuth: Annotated[float | None, Help("the camera's turn from the front", "DEGREES")]
+    elevation: Annotated[float | None, Help("its height above the horizon", "DEGREES")]
     silhouette: Annotated[
         str | float | None,
         Help("how closely forms keep to the cage: loose, medium, strict, or 0 to 1", "S"),
@@ -157,7 +164,8 @@ class SearchOptions(WorkOptions, JudgeOption, total=False):
 
 
 class ServeOptions(SeedOption, JudgeOption, total=False):
-    port: Annotated[int | None, Help("default: 8000, or any free port if that is taken", "P")]
+    port: Annotated[int | None, Help("default: the last one, 8000, or any that is free", "P")]
+    no_browser: Annotated[bool | None, Help("do not open a browser")]
     share: Annotated[bool | None, Help("print a secret link with which colleagues can vote")]
 
 

@@ -80,7 +80,10 @@ def _library_commands(commands: _Commands) -> None:
 
 
 def _vote_commands(commands: _Commands) -> None:
-    commands.add("serve", "the web pages: vote, browse, edit", "--share", options.ServeOptions)
+    summary = "do everything in the browser: set up, vote, search, edit and make"
+    add = commands.add("serve", summary, "my-studies", options.ServeOptions, study=False)
+    served = "a study, or a folder of studies, which may be new (default: this folder)"
+    add("study", nargs="?", default=".", metavar="FOLDER", help=served)
     epilog = "example: venustas votes import my-study votes.csv"
     votes = commands.parsers.add_parser("votes", help="votes as CSV files", epilog=epilog)
     actions = _Commands(votes, "ACTION", "votes")

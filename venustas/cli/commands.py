@@ -63,18 +63,19 @@ def generate_command(study: str, count: int, **options: Unpack[WorkOptions]) -> 
 
 
 def serve_command(study: str, as_json: bool, **options: Unpack[ServeOptions]) -> Result:
-    from ..web.server import print_addresses, serve
+    from ..web.server import serve
 
     def print_json(addresses: object) -> None:
         print(json.dumps(to_json(addresses)), flush=True)
 
-    serve(Folder(study), options, print_json if as_json else print_addresses)
+    serve(Path(study), options, print_json if as_json else None)
     return None, str
 
 
 def votes_import_command(study: str, path: str, **options: Unpack[ImportOptions]) -> Result:
-    done = operations.import_votes(Folder(study), path, options)
-    return done, lambda: text.imported(done)
+    folder = Folder(study)
+    done = operations.import_votes(folder, path, options)
+    return done, lambda: text.imported(done, folder.forms.origins())
 
 
 def votes_imports_command(study: str) -> Result:
@@ -83,8 +84,9 @@ def votes_imports_command(study: str) -> Result:
 
 
 def votes_revert_command(study: str, number: int) -> Result:
-    record = operations.revert_import(Folder(study), number)
-    return record, lambda: text.reverted(record)
+    folder = Folder(study)
+    record = operations.revert_import(folder, number)
+    return record, lambda: text.reverted(record, folder.forms.origins())
 
 
 def votes_export_command(study: str, path: str, force: bool) -> Result:

@@ -1,6 +1,6 @@
 """What the commands print for people. `main` puts the study's path where STUDY stands."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -19,6 +19,7 @@ from ..reporting.phrases import (
 from ..reporting.status import JobResult, JobStatus, Status
 from ..reporting.taste_phrases import measure_phrases, weight_phrases
 from ..store.explanations import Explanation
+from ..store.forms import Origin
 from ..store.imports import ImportRecord, Reverted
 
 if TYPE_CHECKING:
@@ -28,7 +29,6 @@ if TYPE_CHECKING:
 
 _SHOWN_WINNERS = 5
 _SHOWN_VOTERS = 3
-_AFTER_VOTES = "Next: `venustas train STUDY`, or `venustas run STUDY` to search as well."
 _AFTER_A_JOB = (
     "Next: `venustas serve STUDY`, to vote on the winners before another run, or to print one."
 )
@@ -44,7 +44,8 @@ def created(preview: Path | None, forms: int) -> str:
         return f"Copied {forms:,} pictures. Next: `venustas serve STUDY`"
     return lines(
         f"Look at {preview}",
-        "To change the ranges or the camera, edit study.toml and run `venustas preview STUDY`",
+        "To change the ranges or the camera, use the Ranges page of `venustas serve STUDY`,",
+        "or edit study.toml and run `venustas preview STUDY`",
         "Next: `venustas run STUDY`",
     )
 
@@ -56,14 +57,19 @@ def generated(grown: Generated) -> str:
     )
 
 
-def imported(done: "Imported") -> str:
+def _after_votes(origins: Container[Origin]) -> str:
+    search = "" if "picture" in origins else ", or `venustas run STUDY` to search as well"
+    return f"Next: `venustas train STUDY`{search}."
+
+
+def imported(done: "Imported", origins: Container[Origin]) -> str:
     return lines(
         f"Imported {counted(done.imported, 'vote')}"
         + (f", and skipped {done.skipped:,} already here." if done.skipped else "."),
         done.unanswered and f"Left out {counted(done.unanswered, 'pair')} with no winner.",
         done.new_voters and f"New to this study: {_voters(done.new_voters)}.",
         done.number and f"`venustas votes revert STUDY {done.number}` takes this import back.",
-        done.number and _AFTER_VOTES,
+        done.number and _after_votes(origins),
     )
 
 
@@ -81,12 +87,12 @@ def imports(records: Sequence[ImportRecord]) -> str:
     return lines(*map(row, records)) or "No file has been imported."
 
 
-def reverted(record: Reverted) -> str:
+def reverted(record: Reverted, origins: Container[Origin]) -> str:
     return lines(
         f"Took back import {record.number}, and with it {counted(record.votes, 'vote')}.",
         record.kept and f"Kept {counted(record.kept, 'vote')} that a later import holds too.",
         "A judge that learnt from them keeps what it learnt.",
-        _AFTER_VOTES,
+        _after_votes(origins),
     )
 
 
@@ -185,10 +191,14 @@ def exported(written: Sequence["Exported"]) -> str:
 
 
 def explanation(found: Explanation, *, is_accepted: bool) -> str:
-    sentences = [*measure_phrases(found.measures), *weight_phrases(found)]
-    if is_accepted and found.ranges:
-        sentences[-1] = "study.toml now has these ranges. Stored forms keep their own weights."
-    return lines(*sentences)
+    ending = "`venustas explain STUDY --accept` writes these ranges into study.toml."
+    if is_accepted:
+        ending = "study.toml now has these ranges. Stored forms keep their own weights."
+    return lines(
+        *measure_phrases(found.measures, with_names=True),
+        *weight_phrases(found),
+        found.ranges and ending,
+    )
 
 
 def form_explanation(found: "ExplainedForm") -> str:

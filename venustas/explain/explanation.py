@@ -9,6 +9,8 @@ from ..progress import Progress
 from ..store.explanations import Explanation, KeptExplanation, keep_explanation, kept_explanation
 from ..store.folder import Folder
 
+_METHOD = 2  # rises when an explanation gains something that a kept one lacks
+
 
 def explanation(
     folder: Folder, judge: JudgeSummary, stop: threading.Event | None = None
@@ -49,4 +51,4 @@ def _worked_out(folder: Folder, judge: JudgeSummary, stop: threading.Event | Non
 def _mark(folder: Folder) -> str:
     space = folder.settings.space
     ranges = None if space is None else [space.bounds.tolist(), space.dials.absent.tolist()]
-    return repr([folder.votes.mark(), folder.forms.library_size(), ranges])
+    return repr([folder.votes.mark(), folder.forms.library_size(), ranges, _METHOD])

@@ -1,6 +1,7 @@
 """Which measures predict a study's votes."""
 
 import threading
+from dataclasses import replace
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from ..votes.tally import tally
 
 _MOST_VOTES = 20_000  # the latest; more would only make a slow regression name trifles
 _MOST_SIMULATED = 1000  # forms
+_EXAMPLES = 3  # forms to each amount of a measure
 _CONSTANT = 0.005  # a measure that varies less is set by the camera, not by the form
 
 
@@ -42,17 +44,25 @@ def measure_effects(
     values = measures_of(folder, [forms[k] for k in voted], stop)
     varies = values.std(axis=0) > _CONSTANT
     names = [name for name, kept in zip(MEASURES, varies, strict=True) if kept]
-    terms = standardised(values[:, varies])
+    varying = values[:, varies]
+    terms = standardised(varying)
     found = regress(terms, pairs, rng)
     fitted, held_out = explained_share(terms, pairs, rng) or (None, None)
 
     def described(effect: Effect) -> MeasureEffect:
         return MeasureEffect(names[effect.measure], effect.is_curved, effect.size, effect.interval)
 
+    def illustrated(effect: Effect) -> MeasureEffect:
+        order = [forms[k] for k in voted[np.argsort(varying[:, effect.measure], kind="stable")]]
+        count = min(_EXAMPLES, len(order) // 3)
+        middle = (len(order) - count) // 2
+        rows = order[:count], order[middle : middle + count], order[len(order) - count :]
+        return replace(described(effect), examples=tuple(map(tuple, rows)))
+
     return MeasureFindings(
         votes=len(pairs),
         simulated=not is_real,
-        named=tuple(map(described, found.named)),
+        named=tuple(map(illustrated, found.named)),
         others=tuple(map(described, found.others)),
         constant=tuple(name for name in MEASURES if name not in names),
         r2=fitted,

@@ -23,6 +23,7 @@ from ..store.explanations import LevelEffect, OrnamentEffect, RangeChange, Weigh
 from ..store.folder import Folder
 
 _FEWEST_TRIED, _MOST_TRIED = 4, 24  # forms on which each weight is drawn anew
+_FEWEST_ZONED = 12  # each zone's weights are tried apart, so on fewer forms
 _BATCH = 8  # forms to a task
 
 
@@ -42,17 +43,18 @@ def weight_effects(
             return judge.assess(np.array([space.recipe(one).values for one in points])).score
         return judge.assess(_drafts(folder, judge.input, points, stop)).score
 
-    slots = [Slot(slot.level, slot.name) for slot in _byte_slots(space)]  # all zones together
+    slots = _byte_slots(space)
     parts = [slot.level or ornament_of(slot.name) for slot in slots]
     groups = {
         key: [key in pair for pair in zip(parts, slots, strict=True)] for key in [*parts, *slots]
     }
     # In proportion to a small library, which would otherwise take less time to draw than these.
-    count = min(max(folder.forms.library_size() // 4, _FEWEST_TRIED), _MOST_TRIED)
+    most = max(_MOST_TRIED // max(len(space.zone_names), 1), _FEWEST_ZONED)
+    count = min(max(folder.forms.library_size() // 4, _FEWEST_TRIED), most)
     effects = redraw_effects(space, np.array(list(groups.values())), rng, scores_of, count).tolist()
     found = list(zip(groups, effects, strict=True))
     weights = [
-        WeightEffect(key.level, key.name, effect) for key, effect in found if isinstance(key, Slot)
+        WeightEffect(key.level, key.name, effect, key.zone) for key, effect in found if isinstance(key, Slot)
     ]
     return (
         tuple(LevelEffect(key, effect) for key, effect in found if isinstance(key, int)),

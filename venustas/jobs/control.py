@@ -20,6 +20,7 @@ _QUIET_LOOKS = 4
 def job_number(folder: Folder, number: int | None) -> int:
     """That job's, if it exists, or the last one's."""
     if number is None and not (number := folder.jobs.last_number()):
+        folder.settings.required_space()  # a study of pictures never has one
         raise VenustasError("this study has no job yet; start one with `venustas run STUDY`")
     return folder.jobs.get(number).number
 

@@ -8,6 +8,7 @@ from ..checks import checked_seed
 from ..forms.errors import VenustasError
 from ..forms.recipes.recipe import Recipe
 from ..forms.solid import parse_length
+from ..judging.summary import required_judge
 from ..library.generation import check_fits
 from ..library.naming import recipe_named
 from ..library.own_pictures import picture_input
@@ -32,12 +33,13 @@ class SearchRequest:
     seed: int | None
     climbs: int | None
     pool: Pool
+    may_continue: bool = True
 
     @classmethod
     def checked(cls, folder: Folder, options: SearchOptions) -> "SearchRequest":
         space = scene_of(folder).space
         if (judge := options.get("judge")) is not None:
-            folder.judges.training(judge)
+            required_judge(folder, judge)
         given, steering = _starting(folder, options)
         size = None if (length := options.get("size")) is None else parse_length(str(length))
         hold, require = _texts(options.get("hold")), _texts(options.get("require"))
@@ -58,7 +60,7 @@ class SearchRequest:
         """Whether it asks for nothing that a job with this plan is not doing, limits aside."""
         given = (self.judge, plan.judge), (self.seed, plan.seed[0]), (self.climbs, plan.climbs)
         is_same = all(asked in (None, planned) for asked, planned in given)
-        return is_same and self.steering in (Steering(), plan.steering)
+        return self.may_continue and is_same and self.steering in (Steering(), plan.steering)
 
 
 def _starting(folder: Folder, options: SearchOptions) -> tuple[tuple[Recipe, ...], Steering]:

@@ -8,6 +8,7 @@ from contextlib import nullcontext
 
 from ..forms.errors import VenustasError
 from ..forms.machine import usable_cores
+from ..library.generation import is_beyond_ranges
 from ..library.restoring import restore_pictures
 from ..models import teacher
 from ..models.arrays import Floats
@@ -89,3 +90,10 @@ def form_features(
     lost = set(folder.forms.lost_pictures(forms) if folder.settings.space is None else ())
     keys = [form + _LOST * (form in lost) for form in forms]
     return cached(folder, f"{kind}-features-{stamp:08x}", keys, worked_out)
+
+
+def strays(folder: Folder) -> set[str]:
+    """The edited forms that lie far outside the study's ranges, however familiar they look."""
+    edited = folder.forms.ids("edited")
+    recipes = folder.forms.recipes(edited) if edited else []
+    return {one.id for one in recipes if is_beyond_ranges(folder.space, one)}

@@ -52,11 +52,11 @@ def score_new_forms(folder: Folder, number: int) -> None:
 
 
 def _score(folder: Folder, number: int, forms: list[str]) -> None:
-    from .features import form_features
+    from .features import form_features, strays
 
     judge = folder.judges.load(number)
     features = form_features(folder, judge.input, judge.network, forms)
-    folder.judges.add_scores(number, forms, judge.head.assess(features))
+    folder.judges.add_scores(number, forms, judge.head.assess(features), strays(folder))
 
 
 def form_records(

@@ -5,13 +5,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from numpy.typing import NDArray
 
 from ..forms.errors import VenustasError
 from ..forms.io.picturefile import PICTURE_SUFFIXES, carried_recipe
 from ..forms.recipes.recipe import Recipe
 from ..forms.rendering.render import Rendering, render
+from ..library.generation import is_beyond_ranges
 from ..library.naming import recipe_named
 from ..library.own_pictures import picture_input
 from ..library.restoring import restore_pictures
@@ -60,12 +60,7 @@ class Scorer:
         else:
             inputs = seen.maps if kind == "maps" else recipe.values
         record = self._record(recipe.id, None, inputs[None])
-        is_outside = space is not None and not is_own_cage
-        if space is not None and fits:
-            (low, high), values = space.bounds, space.values_of(recipe)
-            is_outside = bool(
-                (np.maximum(low - values, values - high) > (high - low) / 4 + 0.1).any()
-            )
+        is_outside = space is not None and is_beyond_ranges(space, recipe)
         return replace(record, outside=record.outside or is_outside)
 
     def _resolved(self, form: FormName) -> str | Path | Recipe:

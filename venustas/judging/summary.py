@@ -23,7 +23,8 @@ _CAUTIONS = {
 class JudgeSummary:
     number: int
     training: Training
-    note: str | None  # a caution, in which STUDY stands for the study's path
+    note: str | None  # a caution with its remedy, in which STUDY stands for the study's path
+    caution: str | None  # the same with no command, for pages on which the judge follows the votes
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,12 @@ def judge_summary(folder: Folder, number: int | None = None) -> JudgeSummary | N
     if number is None and (number := folder.judges.current()) is None:
         return None
     training = folder.judges.training(number)
-    return JudgeSummary(number, training, _note(folder, number, training))
+    if training.followed and number != folder.judges.current() and folder.judges.is_lost(number):
+        raise VenustasError(
+            f"judge {number} was a step on the way, which the pages have cleared since no job used "
+            "it; leave --judge out to use the current one"
+        )
+    return JudgeSummary(number, training, *_notes(folder, number, training))
 
 
 def required_judge(folder: Folder, number: int | None = None) -> JudgeSummary:
@@ -61,21 +67,21 @@ def learning_command(origins: Container[Origin]) -> str:
     return f"`venustas {'train' if 'picture' in origins else 'run'} STUDY`"
 
 
-def _note(folder: Folder, number: int, training: Training) -> str | None:
+def _notes(folder: Folder, number: int, training: Training) -> tuple[str | None, str | None]:
     caution = None if training.taste == "votes" and training.learnt else _CAUTIONS[training.taste]
     if number != (current := folder.judges.current()):
         older = f"All this rests on judge {number}, and not on the current one, judge {current}."
-        return f"{caution} {older}" if caution else older
+        return (f"{caution} {older}" if caution else older,) * 2
     if folder.judges.is_lost(number):
-        return "This judge's file is lost. Train another with `venustas train STUDY`."
+        lost = "This judge's file is lost."
+        return f"{lost} Train another with `venustas train STUDY`.", lost
     if training.taste == "votes":
-        return caution and f"{caution} Cast more."
+        return (caution and f"{caution} Cast more.",) * 2
     missing, command = missing_votes(folder), learning_command(folder.forms.origins())
-    how = (
-        f"cast at least {missing} more vote{'s' * (missing > 1)} ({GOOD_VOTES} is a good number) "
-        f"with `venustas serve STUDY`, then {command}"
-        if missing > 0
-        else f"type {command}, which trains on the votes that are now here"
-    )
     aim = "adapt it to these forms" if training.taste == "carried" else "teach it your own taste"
-    return f"{caution} To {aim}, {how}."
+    if missing <= 0:
+        how = f"type {command}, which trains on the votes that are now here"
+        return f"{caution} To {aim}, {how}.", f"{caution} It has yet to learn from the new votes."
+    cast = f"cast at least {missing} more vote{'s' * (missing > 1)} ({GOOD_VOTES} is a good number)"
+    opening = f"{caution} To {aim}, {cast}"
+    return f"{opening} with `venustas serve STUDY`, then {command}.", f"{opening}."

@@ -24,12 +24,13 @@ from ..store.folder import Folder
 from ..store.judges import Agreement, Taste, Training
 from ..store.votes import VoteMark, voter_key
 from ..votes.tally import tally
-from .features import form_features, has_teacher, usual_input
+from .features import form_features, has_teacher, strays, usual_input
 from .starter import starter_head, starter_scores
-from .summary import MIN_VOTES, InputAccuracy, JudgeSummary, missing_votes, required_judge
+from .summary import MIN_VOTES, InputAccuracy, JudgeSummary, judge_summary, missing_votes, required_judge
 
 _FEWEST_OWN_VOTES = 10  # to adapt the group's judge to one voter
 _MOST_IMITATED = 500  # library forms, whose scores pass a taste on to other features
+_OUTGROWN = 1.5
 _MOST_VOTERS = 20  # whose agreement is measured
 
 
@@ -45,8 +46,13 @@ class _TrainingSet:
 
 
 @one_blas_thread()
-def train(folder: Folder, chosen: Input | None, voter: str | None, seed: int) -> JudgeSummary:
-    """Train a judge on the chosen input or the usual one, and keep it as the current one."""
+def train(
+    folder: Folder, chosen: Input | None, voter: str | None, seed: int, *, is_passing: bool = False
+) -> JudgeSummary:
+    """Train a judge on the chosen input or the usual one, and keep it as the current one.
+
+    A passing one, which nobody asked for, may be cleared away once later ones have come.
+    """
     carried = folder.judges.carried()
     data, names = _training_set(folder, voter, carried is not None), folder.votes.names()
     kind = chosen or usual_input(folder)
@@ -74,24 +80,34 @@ def train(folder: Folder, chosen: Input | None, voter: str | None, seed: int) ->
             agreement=tuple(Agreement(names[key], rate) for key, rate in learner.agreement()),
             vote_mark=data.mark,
             is_input_chosen=chosen is not None,
+            followed=int(data.in_library.sum()) if is_passing else None,
         )
         judge, judged = Judge(kind, learner.network, head), head.assess(learner.features)
-        number = folder.judges.add(judge, training, data.forms, judged)
+        number = folder.judges.add(judge, training, data.forms, judged, strays(folder))
         progress.update(1)
     return required_judge(folder, number)
 
 
 def is_outdated(folder: Folder, judge: JudgeSummary) -> bool:
-    """Whether training again would use other votes than it did, or replace its lost file."""
+    """Whether training again would use other votes than it did, or replace its lost file.
+
+    The pages may also have trained it on the first part of a library that was still growing.
+    """
+    if (seen := judge.training.followed) and folder.forms.library_size() >= _OUTGROWN * seen:
+        return True
     has_use_for_votes = judge.training.taste != "carried" or not missing_votes(folder)
     has_new_votes = judge.training.vote_mark != folder.votes.mark()
     return (has_use_for_votes and has_new_votes) or folder.judges.is_lost(judge.number)
 
 
-def retrain(folder: Folder, judge: JudgeSummary, seed: int) -> JudgeSummary:
-    """With the same choices, on the votes that are now here."""
-    before = judge.training
-    return train(folder, before.input if before.is_input_chosen else None, before.voter, seed)
+def up_to_date(folder: Folder, seed: int, *, is_passing: bool = False) -> JudgeSummary:
+    """The current judge, or a new one with its choices if there is none or it is outdated."""
+    if (judge := judge_summary(folder)) is None:
+        return train(folder, None, None, seed, is_passing=is_passing)
+    if not is_outdated(folder, judge):
+        return judge
+    kind = judge.training.input if judge.training.is_input_chosen else None
+    return train(folder, kind, judge.training.voter, seed, is_passing=is_passing)
 
 
 @one_blas_thread()
@@ -184,7 +200,7 @@ class _Learner:
         else:
             head = imitation(self.features[sample], self._scaling, starter_scores(folder, forms))
         # Nobody voted on this base's forms, so once there are votes, only theirs count as seen.
-        return replace(head, novelty_scale=1e-9) if self._data.taste == "votes" else head
+        return head.unfamiliar() if self._data.taste == "votes" else head
 
     def fit(self, usable: Mask) -> Head:
         """Each head adapts the one before: the base, then the group's, then one voter's."""

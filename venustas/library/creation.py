@@ -1,6 +1,8 @@
 """Starting a study. It is built aside and moved into place, so that a failure leaves nothing."""
 
 import shutil
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from secrets import token_hex
@@ -8,7 +10,7 @@ from secrets import token_hex
 from ..checks import checked_seed
 from ..forms.errors import VenustasError
 from ..forms.geometry.boundary import Boundary
-from ..forms.io.picturefile import contact_sheet, png_bytes
+from ..forms.io.picturefile import Pixels, contact_sheet, png_bytes
 from ..forms.recipes.defaults import default_space
 from ..forms.recipes.space import Space
 from ..forms.recipes.weights import MAX_LEVELS, MAX_SETS
@@ -18,12 +20,14 @@ from ..models.inputs import OF_PICTURES
 from ..models.judge import Judge
 from ..options import CreateOptions, FormOptions
 from ..progress import Progress, say
+from ..search.drawing import Scene
 from ..store.database import DATABASE
 from ..store.files import write_file
 from ..store.folder import Folder, is_study
 from ..store.settings import Settings
 from .cages import cage_from, differing_options
 from .generation import draws
+from .ornaments import agrees_on_ornaments, with_ornaments
 from .own_pictures import add_pictures, picture_files
 from .scene import scene_of
 
@@ -33,7 +37,7 @@ _PREVIEW_FORMS = 24
 
 def create(path: Path, options: CreateOptions) -> None:
     """Make a study of forms on a cage, or of a folder of pictures."""
-    settings, pictures = _settings_from(options), options.get("pictures")
+    settings, pictures = settings_from(options), options.get("pictures")
     carried = None if (other := options.get("taste_from")) is None else _taste_of(Folder(other))
     if is_study(path):
         raise VenustasError(f"{path} is already a study; choose another folder")
@@ -71,6 +75,7 @@ def check_agreement(folder: Folder, options: CreateOptions) -> None:
     sets, levels, _ = space.low.shape
     have = {"levels": levels, "sets": sets, "axis": space.axis, "boundary": space.boundary}
     have |= {"renderer": settings.renderer, "up": space.cage.up}
+    have |= {"azimuth": settings.view.azimuth, "elevation": settings.view.elevation}
     if space.zone_names:  # which are no sets along an axis, however many they are
         have["sets"] = None
     if space.cage.element is not None:  # whose rims stay in place in any mode
@@ -78,8 +83,10 @@ def check_agreement(folder: Folder, options: CreateOptions) -> None:
     have["ornament"] = "default" if space.dials.has_ornament else "none"
     differing = [name for name, value in have.items() if options.get(name) not in (None, value)]
     differing += differing_options(space.cage, options)
-    if space.with_plain(_plain_zones(options)).size != space.size:
+    if space.with_plain(_names(options.get("plain"))).size != space.size:
         differing.append("choice of plain zones")
+    if not agrees_on_ornaments(space, _names(options.get("without")), _names(options.get("always"))):
+        differing.append("choice of ornaments")
     if options.get("taste_from") is not None and folder.judges.carried() is None:
         differing.append("taste")
     if differing:
@@ -92,20 +99,35 @@ def check_agreement(folder: Folder, options: CreateOptions) -> None:
 def write_preview(folder: Folder) -> Path:
     """A contact sheet of forms drawn from the ranges as they now stand."""
     scene, pictures = scene_of(folder), []
-    view = scene.view.resized(max(scene.view.width, scene.view.height) * 5 // 8)
     with Progress("Drawing a preview (kernels compile on first use)") as progress:
-        for point in islice(draws(scene, folder.settings.seed), _PREVIEW_FORMS):
-            pictures.append(render(scene.space.recipe(point), view).picture)
+        for picture in islice(sample_pictures(scene, folder.settings.seed), _PREVIEW_FORMS):
+            pictures.append(picture)
             progress.update(len(pictures) / _PREVIEW_FORMS)
     write_file(folder.path / PREVIEW, png_bytes(contact_sheet(pictures)))
     return folder.path / PREVIEW
 
 
-def _settings_from(options: CreateOptions) -> Settings:
+def sample_pictures(scene: Scene, seed: int, start: int = 0) -> Iterator[Pixels]:
+    """Of the forms that `generate` would draw, a little smaller."""
+    view = scene.view.resized(max(scene.view.width, scene.view.height) * 5 // 8)
+    return (render(scene.space.recipe(point), view).picture for point in draws(scene, seed, start))
+
+
+def with_camera(view: View, azimuth: float | None, elevation: float | None) -> View:
+    for name, angle, most in (("azimuth", azimuth, 360), ("elevation", elevation, 90)):
+        if angle is not None and not -most <= angle <= most:
+            raise VenustasError(f"the {name} must be from -{most} to {most} degrees, not {angle:g}")
+        view = view if angle is None else replace(view, **{name: angle})  # type: ignore[arg-type]
+    return view
+
+
+def settings_from(options: CreateOptions) -> Settings:
     seed = checked_seed(options.get("seed")) or 0
     if options.get("pictures") is None:
         space = _space_from(options)
-        return Settings(space, default_view(space.cage), options.get("renderer") or "numba", seed)
+        angles = options.get("azimuth"), options.get("elevation")
+        view = with_camera(default_view(space.cage), *angles)
+        return Settings(space, view, options.get("renderer") or "numba", seed)
     if any(options.get(name) is not None for name in FormOptions.__annotations__):
         raise VenustasError("a study of pictures has no cage, levels or renderer; leave those out")
     return Settings(None, View(0, 0), seed=seed)
@@ -128,14 +150,13 @@ def _space_from(options: FormOptions) -> Space:
     )
     if space.zone_names and cage.element is None:
         say(f"The file's groups are the study's zones: {', '.join(space.zone_names)}.")
-    return space.with_plain(_plain_zones(options))
+    space = with_ornaments(space, _names(options.get("without")), _names(options.get("always")))
+    return space.with_plain(_names(options.get("plain")))
 
 
-def _plain_zones(options: FormOptions) -> list[str]:
-    given = options.get("plain") or []
-    return [
-        name for one in ([given] if isinstance(given, str) else given) for name in one.split(",")
-    ]
+def _names(given: Sequence[str] | None) -> list[str]:
+    texts = [given] if isinstance(given, str) else given or []
+    return [name.strip().lower() for one in texts for name in one.split(",")]
 
 
 def _taste_of(source: Folder) -> Judge:

@@ -89,3 +89,13 @@ def add_recipe(folder: Folder, recipe: Recipe) -> str:
     if not folder.forms.is_lasting(recipe.id):
         folder.forms.add([draw_form(scene_of(folder), recipe)], "edited")
     return recipe.id
+
+
+def is_beyond_ranges(space: Space, recipe: Recipe) -> bool:
+    """Whether it is unlike any random form, so that a judge's score of it is a guess."""
+    if space.cage != recipe.cage:
+        return True
+    if space.low.shape != recipe.weights.shape:
+        return False
+    (low, high), values = space.bounds, space.values_of(recipe)
+    return bool((np.maximum(low - values, values - high) > (high - low) / 4 + 0.1).any())

@@ -10,6 +10,7 @@ import subprocess
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
+from ..judging.records import FormRecord
 from ..judging.summary import JudgeSummary
 from ..models.accuracy import Rate
 from ..models.inputs import SEEN
@@ -44,6 +45,15 @@ def rate_phrase(rate: Rate, thing: str = "vote") -> str:
     return (
         f"{rate.share:.1%} of {counted(rate.count, thing)} (95% interval {low:.0%} to {high:.0%})"
     )
+
+
+def standing_phrase(form: FormRecord) -> str:
+    """Percentiles cannot tell apart the forms that beat the whole library, so those get a score."""
+    if form.score is None or form.percentile is None:
+        return ""
+    if form.percentile >= 100:
+        return f"score {form.score:.2f}, above the library"
+    return f"percentile {min(form.percentile, 99.9):.1f}"
 
 
 def judge_phrase(judge: JudgeSummary) -> str:

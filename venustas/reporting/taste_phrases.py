@@ -8,9 +8,10 @@ from ..store.explanations import (
     RangeChange,
     WeightEffect,
 )
+from .names import slot_phrase
 
 # What less and more of each measure look like.
-_MEANINGS = {
+MEANINGS = {
     "white_space": ("forms that fill the frame", "slender forms with space around them"),
     "centre_offset": ("centred, balanced forms", "off-centre or top-heavy forms"),
     "global_symmetry": ("asymmetric outlines", "mirror-symmetric outlines"),
@@ -27,42 +28,63 @@ _MEANINGS = {
 }
 
 
-def measure_phrases(found: MeasureFindings) -> list[str]:
-    """One sentence for each named measure, and then how much they all explain."""
+def measure_phrases(found: MeasureFindings, *, with_names: bool = False) -> list[str]:
+    """One sentence for each named measure, and then how much they all explain.
+
+    `with_names` adds each measure's name, for those who would type it into a rule.
+    """
     if not found.votes:
-        return ["Too few forms have votes to say which measures predict them."]
+        return ["Too few forms have votes to say what they favour."]
     votes = (
         f"{found.votes:,} {'simulated votes of the starter taste' if found.simulated else 'votes'}"
     )
     # The effects are fitted together, so each later one holds with the earlier ones kept equal.
     sentences = [
-        f"Among forms alike in that, they favour {_liked(effect)}."
-        if number
-        else f"The {votes} favour {_liked(effect)}."
+        ("Among forms alike in that, they" if number else f"The {votes}")
+        + f" favour {_liked(effect)}{f' ({_amount(effect)})' * with_names}."
         for number, effect in enumerate(found.named)
-    ] or [f"No measure predicts the {votes} better than chance would."]
+    ] or [f"No single quality predicts the {votes} better than chance would."]
     if found.named and found.held_out_r2 is not None:
         share = f"{found.held_out_r2:.0%}" if found.held_out_r2 >= 0.005 else "none"
         sentences.append(
-            f"On forms held out of the fit, all measures together explain {share} of the "
+            f"Tried on other forms, all the qualities that can be measured explain {share} of the "
             "differences in how the votes rank them."
         )
-    if found.constant:
+    if found.constant and with_names:
         names = ", ".join(found.constant).replace("_", " ")
         sentences.append(f"Left out, as constant in this view: {names}.")
     return sentences
 
 
-def _liked(effect: MeasureEffect) -> str:
-    name, (less, more) = effect.measure.replace("_", " "), _MEANINGS[effect.measure]
+def example_rows(effect: MeasureEffect) -> list[tuple[str, tuple[str, ...], bool]]:
+    """What each amount of a measure looks like, forms that have it, and whether it is favoured."""
+    (less, more), is_rising = MEANINGS[effect.measure], effect.effect > 0
+    if not effect.examples:
+        return []
+    least, middle, most = effect.examples
     if not effect.curved:
-        return f"{more} (more {name})" if effect.effect > 0 else f"{less} (less {name})"
+        return [(less, least, not is_rising), (more, most, is_rising)]
+    return [(less, least, is_rising), ("in between", middle, not is_rising), (more, most, is_rising)]
+
+
+def _liked(effect: MeasureEffect) -> str:
+    less, more = MEANINGS[effect.measure]
+    if not effect.curved:
+        return more if effect.effect > 0 else less
     if effect.effect > 0:
-        return f"either extreme of {name}: {less}, or {more}"
-    return f"a middle amount of {name}: between {less} and {more}"
+        return f"either extreme: {less}, or {more}"
+    return f"the middle way between {less} and {more}"
+
+
+def _amount(effect: MeasureEffect) -> str:
+    name = effect.measure.replace("_", " ")
+    if effect.curved:
+        return f"{'either extreme' if effect.effect > 0 else 'a middle amount'} of {name}"
+    return f"{'more' if effect.effect > 0 else 'fewer' if name == 'segments' else 'less'} {name}"
 
 
 def weight_phrases(found: Explanation) -> list[str]:
+    """For the command line, so each weight also has the name that `--hold` takes."""
     if not found.weights:
         return []
     parts = sorted(part_effects(found).items(), key=lambda part: -part[1])[:3]
@@ -71,18 +93,18 @@ def weight_phrases(found: Explanation) -> list[str]:
         f"Drawing {kind} anew moves judge {found.judge}'s score most for "
         + ", ".join(f"{name} (by {effect:.2f})" for name, effect in parts)
         + ".",
-        "The weights that matter most are "
-        + ", ".join(f"{_range_name(row)} ({row.effect:.2f})" for row in found.weights[:5])
-        + ".",
+        "The weights that move it most are:",
+        *(f"  {row.effect:.2f}  {_phrase(row)} ({_typed(row)})" for row in found.weights[:5]),
     ]
-    sentences += [
-        f"Forms keep losing at the edge of {_range_name(row)}: "
-        f"{_range_text(row, row.range)} could become {_range_text(row, row.narrower)}."
-        for row in found.ranges
-    ]
-    if not found.ranges:
-        return [*sentences, "No end of a range keeps losing."]
-    return [*sentences, "`venustas explain STUDY --accept` writes these ranges into study.toml."]
+    losing = [range_phrase(row, with_name=True) for row in found.ranges]
+    return sentences + (losing or ["No end of a range keeps losing."])
+
+
+def range_phrase(row: RangeChange, *, with_name: bool = False) -> str:
+    return (
+        f"Forms keep losing at one end of {_phrase(row)}{f' ({_typed(row)})' * with_name}: "
+        f"its range of {_range_text(row, row.range)} could become {_range_text(row, row.narrower)}."
+    )
 
 
 def part_effects(found: Explanation) -> dict[str, float]:
@@ -91,12 +113,14 @@ def part_effects(found: Explanation) -> dict[str, float]:
     return levels | {ORNAMENTS[row.ornament].lower(): row.effect for row in found.ornaments}
 
 
-def _range_name(row: WeightEffect | RangeChange) -> str:
-    """As `--hold` takes it."""
-    zone = row.zone if isinstance(row, RangeChange) else None
-    return ".".join(str(part) for part in (zone, row.level, row.weight) if part)
+def _phrase(row: WeightEffect | RangeChange) -> str:
+    return slot_phrase(row.level, row.weight, row.zone)
+
+
+def _typed(row: WeightEffect | RangeChange) -> str:
+    return ".".join(str(part) for part in (row.zone, row.level, row.weight) if part)
 
 
 def _range_text(row: RangeChange, ends: tuple[float, float]) -> str:
     choices = next((one.choices for one in CONTROLS if one.name == row.weight), ())
-    return "[{}, {}]".format(*(choices[round(end)] if choices else f"{end:g}" for end in ends))
+    return " to ".join(choices[round(end)] if choices else f"{end:g}" for end in ends)

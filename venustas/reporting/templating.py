@@ -5,7 +5,7 @@ from pathlib import Path
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from . import phrases, taste_phrases
+from . import names, phrases, taste_phrases
 
 
 def templates(study: Path, *packages: str) -> Environment:
@@ -23,5 +23,5 @@ def templates(study: Path, *packages: str) -> Environment:
     loader = ChoiceLoader([PackageLoader(package) for package in (*packages, __package__)])
     environment = Environment(loader=loader, autoescape=True, undefined=StrictUndefined)
     environment.globals |= {"study": study.name, "prose": prose}
-    environment.globals |= {"phrases": phrases, "taste_phrases": taste_phrases}
+    environment.globals |= {"phrases": phrases, "taste_phrases": taste_phrases, "names": names}
     return environment

@@ -63,7 +63,8 @@ def _(agreement: Agreement) -> Json:
 
 @to_json.register
 def _(judge: JudgeSummary) -> Json:
-    training = {k: v for k, v in to_json(judge.training).items() if k != "is_input_chosen"}
+    inner = "is_input_chosen", "followed"
+    training = {k: v for k, v in to_json(judge.training).items() if k not in inner}
     return {"judge": judge.number, **training, **training["accuracy"], "note": judge.note}
 
 

@@ -18,6 +18,8 @@ class MeasureEffect:
     curved: bool
     effect: float
     interval: tuple[float, float]
+    # For a named measure: voted forms with the least, a middle amount and the most of it.
+    examples: tuple[tuple[str, ...], ...] = ()
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,7 @@ class WeightEffect:
     level: int | None  # None for a control of ornament
     weight: str
     effect: float
+    zone: str | None = None
 
 
 @dataclass(frozen=True)
@@ -88,6 +91,10 @@ def kept_explanation(study: Path, judge: int) -> KeptExplanation | None:
 def keep_explanation(study: Path, kept: KeptExplanation) -> None:
     with suppress(OSError):
         write_file(_path(study, kept.found.judge), _DOCUMENT.dump(kept))
+
+
+def drop_explanation(study: Path, judge: int) -> None:
+    _path(study, judge).unlink(missing_ok=True)
 
 
 def _path(study: Path, judge: int) -> Path:

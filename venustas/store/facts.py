@@ -40,6 +40,8 @@ class Facts:
         self.report_mark = Fact(db, "report mark", "")
         # The votes' mark when the report's explanation was worked out.
         self.explained_votes = Fact[list[int]](db, "explained votes", [])
+        # The edited forms that were put away, which a star brings back as edited.
+        self.put_away = Fact[list[str]](db, "put away", [])
 
     def draws(self, seed: int) -> Fact[int]:
         """How many random forms have been drawn from that seed, kept or not."""

@@ -30,13 +30,26 @@ def is_study(path: Path) -> bool:
     return (path / DATABASE).is_file()
 
 
+def studies_in(path: Path) -> list[Path]:
+    """Those that lie in a folder itself, by name. A link that leads out of it does not count."""
+    inside = (one for one in path.glob("[!.]*") if not one.is_symlink())
+    return sorted(one for one in inside if os.path.isfile(one / DATABASE))  # noqa: PTH113
+
+
+def needs_migration(path: Path) -> bool:
+    return Database(path / DATABASE).format() < FORMAT
+
+
 class Folder:
     """Opening a study of an earlier format migrates it."""
 
     def __init__(self, path: str | PathLike[str]) -> None:
         self.path = Path(path).resolve()
         if not is_study(self.path):
-            raise VenustasError(f"{path} is not a study; start one with `venustas init FOLDER`")
+            remedy = "start one with `venustas init FOLDER`"
+            for inside in studies_in(Path(path))[:1]:
+                remedy = f"name one of those in it, such as {inside}"
+            raise VenustasError(f"{path} is not a study; {remedy}")
         refuse_newer(self.path)
         self._db = db = Database(self.path / DATABASE)
         self.work_lock = Lock(self.path / "job.lock")  # for whatever generates or searches

@@ -153,10 +153,26 @@ class Forms:
             db.executemany("INSERT OR IGNORE INTO contents VALUES (?, ?, ?, ?)", rows)
 
     def star(self, form: str, starred: bool = True) -> None:
-        query = (
-            f"UPDATE forms SET starred = ?, origin = iif({PRESENT}, origin, 'atlas') WHERE id = ?"
-        )
-        self._db.write(query, starred, self.require(form))
+        back = "edited" if form in Facts(self._db).put_away.get() else "atlas"
+        query = f"""UPDATE forms SET starred = ?1, origin = iif({PRESENT} OR NOT ?1, origin, ?2)
+            WHERE id = ?3"""
+        self._db.write(query, starred, back, self.require(form))
+
+    def put_away(self, form: str) -> None:
+        """Retire an edited form. Its recipe stays, and adding or starring it brings it back."""
+        named = """SELECT 1 FROM votes WHERE ?1 IN (left, right)
+            UNION ALL SELECT 1 FROM asked WHERE ?1 IN (left, right)
+            UNION ALL SELECT 1 FROM winners WHERE form = ?1"""
+        with self._db.writing() as db:
+            origin = self._db.value("SELECT origin FROM forms WHERE id = ?", self.require(form))
+            if origin not in ("edited", "retired"):
+                raise VenustasError(f"only an edited form can be put away, and {form} is not one")
+            if self._db.value(named, form):
+                raise VenustasError(f"{form} has to stay, since votes or a job's winners name it")
+            db.execute("UPDATE forms SET origin = 'retired', starred = 0 WHERE id = ?", (form,))
+            db.execute("DELETE FROM scores WHERE form = ?", (form,))
+            away = Facts(self._db).put_away
+            away.set(sorted({*away.get(), *[form] * (origin == "edited")}))
 
     def _pixels(self, form: str) -> NDArray[np.uint8]:
         from ..forms.io.picturefile import stored_picture

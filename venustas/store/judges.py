@@ -1,7 +1,7 @@
 """A study's judges by number: how each was trained, and its scores for every form."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
@@ -46,6 +46,8 @@ class Training:
     agreement: tuple[Agreement, ...]
     vote_mark: VoteMark
     is_input_chosen: bool = False  # or it was the usual one, which training again may change
+    # For a judge that the pages trained by themselves: the size of the library at the time.
+    followed: int | None = None
 
 
 class ScoreRow(NamedTuple):
@@ -110,7 +112,12 @@ class Judges:
         write_judge(self._path("carried"), judge)
 
     def add(
-        self, judge: "Judge", training: Training, forms: Sequence[str], judged: "Assessment"
+        self,
+        judge: "Judge",
+        training: Training,
+        forms: Sequence[str],
+        judged: "Assessment",
+        strays: Container[str] = (),
     ) -> int:
         """Keep a judge, with what it makes of these forms. Returns its number."""
         from .judgefile import write_judge
@@ -120,11 +127,31 @@ class Judges:
             number = self._db.write("INSERT INTO judges (summary) VALUES (?)", text)
             write_judge(self._path(number), judge)
             write_file(self._path(number).with_suffix(".json"), text + "\n")
-            self.add_scores(number, forms, judged)
+            self.add_scores(number, forms, judged, strays)
         return number
 
-    def add_scores(self, number: int, forms: Sequence[str], judged: "Assessment") -> None:
-        columns = judged.score.tolist(), judged.uncertainty.tolist(), judged.is_outside.tolist()
+    def clear_passed(self, kept: int) -> list[int]:
+        """Free the room of the pages' own judges that no job used, but for the last few of all.
+
+        Their summaries stay, and so do all numbers. Returns those that were cleared.
+        """
+        query = """SELECT number FROM judges WHERE number <= (SELECT max(number) FROM judges) - ?
+            AND json_extract(summary, '$.followed') NOTNULL AND number NOT IN (SELECT judge FROM jobs)
+            AND EXISTS (SELECT 1 FROM scores WHERE judge = number)"""
+        with self._db.writing() as db:
+            passed = self._db.column(query, kept)
+            for number in passed:
+                db.execute("DELETE FROM scores WHERE judge = ?", (number,))
+                self._path(number).unlink(missing_ok=True)
+                self._path(number).with_suffix(".json").unlink(missing_ok=True)
+        return passed
+
+    def add_scores(
+        self, number: int, forms: Sequence[str], judged: "Assessment", strays: Container[str] = ()
+    ) -> None:
+        """`strays` count as outside what it has seen, whatever it makes of their pictures."""
+        outside = judged.is_outside | [form in strays for form in forms]
+        columns = judged.score.tolist(), judged.uncertainty.tolist(), outside.tolist()
         with self._db.writing() as db:
             query = f"INSERT OR IGNORE INTO scores VALUES ({number:d}, ?, ?, ?, ?)"
             db.executemany(query, zip(forms, *columns, strict=True))
@@ -138,6 +165,12 @@ class Judges:
     def library_scores(self, number: int) -> list[float]:
         query = f"SELECT score FROM scores JOIN forms ON form = id WHERE judge = ? AND {IN_LIBRARY}"
         return self._db.column(query, number)
+
+    def best(self, number: int, count: int) -> list[str]:
+        """The forms that it scores highest, best first."""
+        query = f"""SELECT id FROM scores JOIN forms ON form = id WHERE judge = ? AND {PRESENT}
+            ORDER BY score DESC, number LIMIT ?"""
+        return self._db.column(query, number, count)
 
     def scores(self, number: int | None, forms: Sequence[str] | None = None) -> list[ScoreRow]:
         """The given forms in that order, or all forms, best first. Missing scores are None."""

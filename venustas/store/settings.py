@@ -1,6 +1,7 @@
 """study.toml: the settings and ranges that people edit. See docs/formats.md."""
 
 import json
+import tomllib
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -219,6 +220,31 @@ def narrow_ranges(
         else:
             table["level"][level - 1][weight] = list(bounds)
     write_file(folder / FILE_NAME, tomlkit.dumps(document))
+
+
+def write_settings(folder: Path, settings: Settings) -> None:
+    """Change study.toml to say this, keeping the user's comments wherever their keys stay."""
+    import tomlkit
+
+    def merge(old: Any, new: Any) -> None:
+        for key in [key for key in old if key not in new]:
+            del old[key]
+        for key, value in new.items():
+            if key not in old:
+                old[key] = value
+            elif isinstance(value, dict):
+                merge(old[key], value)
+            elif key == "level" and len(old[key]) == len(value):
+                for pair in zip(old[key], value, strict=True):
+                    merge(*pair)
+            elif old[key] != value:
+                old[key] = value
+
+    document, fresh = tomlkit.parse(read_text(folder / FILE_NAME, MAX_BYTES)), settings.to_text()
+    merge(document, wanted := tomllib.loads(fresh))
+    text = tomlkit.dumps(document)
+    # tomlkit can put a new table where it reads back as part of another.
+    write_file(folder / FILE_NAME, text if tomllib.loads(text) == wanted else fresh)
 
 
 def _space(file: _SettingsFile, folder: Path) -> Space | None:

@@ -150,6 +150,9 @@ class Votes:
         query = "SELECT count(*) FROM (SELECT 1 FROM standing_votes WHERE winner != 'tie' LIMIT ?)"
         return int(self._db.value(query, most))
 
+    def total(self) -> int:
+        return int(self._db.value("SELECT count(*) FROM standing_votes"))
+
     def count(self, voter: str) -> int:
         query = "SELECT count(*) FROM standing_votes WHERE voter_key = ?"
         return int(self._db.value(query, voter_key(voter)))

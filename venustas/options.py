@@ -19,6 +19,8 @@ PathName = str | PathLike[str]
 FormName = Union[PathName, "Recipe"]  # an id, a recipe, its file, or a picture that carries one
 Repeats = Literal["skip", "keep"]
 Length = str | float  # "20cm", or millimetres
+MaterialName = Literal["plaster", "stone", "bronze", "porcelain"]
+Background = Literal["light", "dark", "transparent"]
 
 _CAGES = (
     "column, tile, vase, shade, turning, cube, tetrahedron, octahedron, dodecahedron, "
@@ -49,6 +51,13 @@ class BoundaryOption(TypedDict, total=False):
     ]
 
 
+class CageFileOptions(TypedDict, total=False):
+    up: Annotated[Literal["y", "z"] | None, Help("a cage file's up axis (default: its format's)")]
+    triangles: Annotated[
+        Literal["keep", "join"] | None, Help("default: join into polygons in STL and GLB")
+    ]
+
+
 class ElementOptions(TypedDict, total=False):
     """The real sizes of a column, a tile, a vase, a shade or a turning."""
 
@@ -74,7 +83,7 @@ class ElementOptions(TypedDict, total=False):
     ]
 
 
-class FormOptions(BoundaryOption, ElementOptions, total=False):
+class FormOptions(BoundaryOption, ElementOptions, CageFileOptions, total=False):
     """What a new study's forms are like."""
 
     cage: Annotated[
@@ -98,10 +107,6 @@ class FormOptions(BoundaryOption, ElementOptions, total=False):
     renderer: Annotated[Literal["numba", "pyrender"] | None, Help("default: numba")]
     sets: Annotated[int | None, Help("sets of weights to blend along an axis", "N")]
     axis: Annotated[Literal["x", "y", "z"] | None, Help("the axis of the sets (default: up)")]
-    up: Annotated[Literal["y", "z"] | None, Help("a cage file's up axis (default: its format's)")]
-    triangles: Annotated[
-        Literal["keep", "join"] | None, Help("default: join into polygons in STL and GLB")
-    ]
 
 
 class StudyOptions(FormOptions, SeedOption, total=False):
@@ -183,20 +188,74 @@ class SolidLengths(TypedDict, total=False):
     min_wall: Annotated[
         Length | None, Help("thicken thinner parts to this (default: 1mm at 200mm)", "L")
     ]
-    foot: Annotated[Length | None, Help("flatten this much of the bottom", "L")]
+    foot: Annotated[
+        Length | None,
+        Help("flatten this much of the bottom, or none (default: a foot if needed)", "L"),
+    ]
     hollow: Annotated[Length | None, Help("leave a wall this thick, with drain holes", "L")]
     shell: Annotated[
         Length | None, Help("an even wall with open rims (default for vases and shades: 2mm)", "L")
     ]
     bed: Annotated[
         str | tuple[Length, ...] | list[Length] | None,
-        Help("split into pieces that fit, as in 250x210x220mm", "WxDxH"),
+        Help("a printer's bed, as in 250x210x220mm; for slices, a sheet, as in 600x400mm", "SIZE"),
     ]
     core: Annotated[Length | None, Help("drill an upright hole of this diameter", "L")]
-    sheet: Annotated[Length | None, Help("the thickness of stacked slices, for an SVG", "L")]
+    sheet: Annotated[Length | None, Help("the thickness of stacked slices, as SVG or DXF", "L")]
+    kerf: Annotated[Length | None, Help("the width of the cutter's cut (default: 0)", "L")]
+    dowel: Annotated[
+        Length | None, Help("the diameter of dowels or pins, or none (default: by the size)", "L")
+    ]
 
 
-class ExportOptions(SolidLengths, BoundaryOption, ForceOption, total=False):
+class WorkshopOptions(SolidLengths, total=False):
+    """Any of these asks for a solid."""
+
+    solid: Annotated[bool | None, Help("one watertight body, for printing")]
+    pins: Annotated[bool | None, Help("matching holes for pins between a bed's pieces")]
+    segments: Annotated[
+        int | None, Help("cut large slices into this many (default: whole, unless wasteful)", "N")
+    ]
+
+
+class PhotoOptions(TypedDict, total=False):
+    """Any of these asks for a path-traced picture or film."""
+
+    photo: Annotated[bool | None, Help("a path-traced picture or film")]
+    material: Annotated[
+        MaterialName | None, Help("of a photo (default: plaster), or of a GLB that is to be sent")
+    ]
+    background: Annotated[Background | None, Help("default: whichever sets the material off")]
+    figure: Annotated[bool | None, Help("a person beside the form, for scale")]
+    height: Annotated[
+        Length | None, Help("the form's real height in a photo (default: an element's own)", "L")
+    ]
+    close_up: Annotated[bool | None, Help("the part with the most detail")]
+    tiles: Annotated[str | None, Help("a wall of this many tiles (default: 4x3)", "WxH")]
+    lit: Annotated[bool | None, Help("a lamp inside a shade or a pierced form, in a dark room")]
+    turn: Annotated[float | None, Help("turn the form by this many degrees", "DEG")]
+    samples: Annotated[int | None, Help("rays for each pixel (default: 12, or 4 in a film)", "N")]
+
+
+class ListOptions(TypedDict, total=False):
+    """Which forms are exported together."""
+
+    count: Annotated[int | None, Help("only the first N of a list", "N")]
+    job: Annotated[int | None, Help("that job's winners or atlas (default: the last)", "N")]
+    beside: Annotated[
+        Sequence[FormName] | None, Help("add this form to the photo, sheet or grid", "FORM")
+    ]
+
+
+class ExportOptions(
+    WorkshopOptions,
+    PhotoOptions,
+    ListOptions,
+    BoundaryOption,
+    CageFileOptions,
+    ForceOption,
+    total=False,
+):
     size: Annotated[
         Length | None,
         Help("a mesh's longest side (200mm), or a picture's (2048, 1920x1080, 4k)", "SIZE"),
@@ -212,4 +271,7 @@ class ExportOptions(SolidLengths, BoundaryOption, ForceOption, total=False):
     levels: Annotated[
         int | None, Help("subdivide this often; more is smoother on a large piece", "N")
     ]
-    solid: Annotated[bool | None, Help("one watertight body, for printing")]
+    seconds: Annotated[float | None, Help("how long a film's turn takes (default: 8)", "S")]
+    megabytes: Annotated[
+        float | None, Help("the most for a GLB that is to be sent (default: 5)", "MB")
+    ]

@@ -12,13 +12,13 @@ _WALL_VOXELS = {"hollow": (2, 176), "shell": (2, 40)}
 _CORE_VOXELS = 3
 
 
-def parse_length(text: str) -> float:
+def parse_length(text: str, *, may_be_zero: bool = False) -> float:
     """The millimetres in "200mm", "20cm", "3m", "8in" or "200"."""
     match = re.fullmatch(r"(\d+(?:\.\d*)?|\.\d+)\s*([a-z]*)", text.strip().lower())
     if match is None or match[2] not in MILLIMETRES:
         raise VenustasError(f"{text!r} is not a length; write it like 200mm, 20cm, 3m or 8in")
     length = float(match[1]) * MILLIMETRES[match[2]]
-    if not _SHORTEST <= length <= _LONGEST:
+    if not (_SHORTEST <= length <= _LONGEST or (may_be_zero and length == 0)):
         raise VenustasError(f"a length must be from {_SHORTEST:g} mm to 1 km, not {length:g} mm")
     return length
 

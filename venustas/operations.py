@@ -142,13 +142,18 @@ def atlas(folder: Folder, job: int | None, judge: int | None) -> list[FormRecord
 
 def explain(folder: Folder, judge: int | None, *, accept: bool) -> Explanation:
     from .explain.explanation import explanation
-    from .store.settings import narrow_ranges
 
     found = explanation(folder, required_judge(folder, judge))
-    if accept and found.ranges:
-        ranges = {(one.level, one.weight, one.zone): one.narrower for one in found.ranges}
-        narrow_ranges(folder.path, ranges)
+    if accept:
+        accept_ranges(folder, found)
     return found
+
+
+def accept_ranges(folder: Folder, found: Explanation) -> None:
+    from .store.settings import narrow_ranges
+
+    if ranges := {(one.level, one.weight, one.zone): one.narrower for one in found.ranges}:
+        narrow_ranges(folder.path, ranges)
 
 
 def optimize(folder: Folder, options: SearchOptions) -> JobResult:

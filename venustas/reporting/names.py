@@ -4,18 +4,18 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..forms.recipes.controls import ORNAMENTS, ornament_of
+from ..forms.recipes.controls import CONTROLS, ORNAMENTS, ornament_of
 
 if TYPE_CHECKING:
     from ..forms.recipes.space import Space
 
 # A weight's label, and what less and more of it look like.
 WEIGHTS = {
-    "face_extrude": ("faces", "sunk", "pushed out"),
-    "edge_extrude": ("edges", "sunk", "pushed out"),
-    "vertex_extrude": ("corners", "sunk", "pushed out"),
-    "edge_blend": ("edge softness", "crisp", "soft"),
-    "vertex_blend": ("corner softness", "pointed", "round"),
+    "face_extrude": ("faces", "further in", "further out"),
+    "edge_extrude": ("edges", "further in", "further out"),
+    "vertex_extrude": ("corners", "further in", "further out"),
+    "edge_blend": ("edge softness", "crisper", "softer"),
+    "vertex_blend": ("corner softness", "more pointed", "rounder"),
     "face_slide": ("face slide", "toward the middle", "toward the corner"),
     "face_blend": ("face spread", "toward the edges", "along the diagonal"),
 }
@@ -67,3 +67,15 @@ def slot_phrase(level: int | None, name: str, zone: str | None) -> str:
     if name.endswith("extrude"):
         return f"how far {owner} {label} stand out on level {level}"
     return f"{owner} {label} on level {level}"
+
+
+def end_labels(level: int | None, name: str, ends: tuple[float, float]) -> tuple[str, str]:
+    """What a weight or a control gives at the two ends of its range."""
+    if level is not None:
+        return WEIGHTS[name][1:]
+    control = next(one for one in CONTROLS if one.name == name)
+    if control.choices:
+        return control.choices[round(ends[0])], control.choices[round(ends[1])]
+    if name.endswith("_level"):
+        return "larger", "finer"
+    return "none" if ends[0] == 0 else "fewer" if control.is_stepped else "less", "more"

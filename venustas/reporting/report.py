@@ -19,13 +19,12 @@ from ..store.explanations import Explanation, kept_explanation
 from ..store.files import write_file
 from ..store.folder import Folder
 from ..store.forms import LIBRARY_ORIGINS
-from ..store.jobs import Checkpoint
 from ..votes.blind import blind_tests
+from .plot import progress_plot
 from .status import REPORT, has_unexplained_votes, report_mark
 from .templating import templates
 
 _LIBRARY_SHOWN = 24
-_PLOT = {"width": 720, "height": 240, "left": 44, "bottom": 28}
 
 
 def write_report(
@@ -68,7 +67,7 @@ def write_report(
             jobs_with_winners=folder.jobs.with_winners(),
             blind_tests=blind_tests(folder),
             testable_job=folder.jobs.latest_finds()[0],
-            plot=history and _plot(history, library[0].score or 0),
+            plot=history and progress_plot(history, library[0].score or 0),
             found=found,
             is_found_outdated=has_unexplained_votes(folder),
             embedded=_embedded,
@@ -104,25 +103,3 @@ def _embedded(path: str, reduction: int = 1) -> str:
     with suppress(OSError), Image.open(path) as image:  # a lost picture shows as its alt text
         image.reduce(reduction).save(out, "JPEG", quality=90)
     return "data:image/jpeg;base64," + b64encode(out.getvalue()).decode()
-
-
-def _plot(history: Sequence[Checkpoint], library_best: float) -> dict[str, Any]:
-    """The progress plot's lines and ticks, in the coordinates of its SVG."""
-    scores = [library_best, *(score for point in history for score in point[1:])]
-    low, high, last = min(scores) - 0.2, max(scores) + 0.2, max(history[-1].evaluations, 1)
-
-    def x(evaluations: float) -> float:
-        return round(_PLOT["left"] + (_PLOT["width"] - _PLOT["left"]) * evaluations / last, 1)
-
-    def y(score: float) -> float:
-        return round((_PLOT["height"] - _PLOT["bottom"]) * (high - score) / (high - low), 1)
-
-    return _PLOT | {
-        "best": " ".join(f"{x(point.evaluations)},{y(point.best)}" for point in history),
-        "median": " ".join(f"{x(point.evaluations)},{y(point.median)}" for point in history),
-        "library": y(library_best),
-        "ticks": [
-            (y(score), f"{score:.1f}") for score in (low + 0.2, (low + high) / 2, high - 0.2)
-        ],
-        "last": f"{last:,} forms tried",
-    }

@@ -166,6 +166,10 @@ class Judges:
         query = f"SELECT score FROM scores JOIN forms ON form = id WHERE judge = ? AND {IN_LIBRARY}"
         return self._db.column(query, number)
 
+    def library_best(self, number: int) -> float:
+        query = f"SELECT max(score) FROM scores JOIN forms ON form = id WHERE judge = ? AND {IN_LIBRARY}"
+        return self._db.value(query, number) or 0.0
+
     def best(self, number: int, count: int) -> list[str]:
         """The forms that it scores highest, best first."""
         query = f"""SELECT id FROM scores JOIN forms ON form = id WHERE judge = ? AND {PRESENT}

@@ -241,7 +241,8 @@ def write_settings(folder: Path, settings: Settings) -> None:
                 old[key] = value
 
     document, fresh = tomlkit.parse(read_text(folder / FILE_NAME, MAX_BYTES)), settings.to_text()
-    merge(document, wanted := tomllib.loads(fresh))
+    _space(validated(_SettingsFile, wanted := tomllib.loads(fresh)), folder)  # or it would not open
+    merge(document, wanted)
     text = tomlkit.dumps(document)
     # tomlkit can put a new table where it reads back as part of another.
     write_file(folder / FILE_NAME, text if tomllib.loads(text) == wanted else fresh)

@@ -1,1 +1,1 @@
-"""The web pages: vote, browse and edit. See docs/voting.md."""
+"""The web pages, on which the whole loop runs. See docs/pages.md."""

@@ -71,7 +71,8 @@ def thumbnail(site: TheSite, form: Form) -> Response:
 
 def _job(folder: Folder, job: int | None) -> int:
     if (number := atlas_job(folder, job)) is None:
-        raise VenustasError("there is no atlas yet; a search makes one: `venustas run STUDY`")
+        folder.settings.required_space()
+        raise VenustasError("there is no atlas yet; a search makes one")
     return number
 
 

@@ -11,8 +11,9 @@ from ..reporting.freshness import refresh_report
 from ..reporting.phrases import blind_job_phrases, rate_phrase
 from ..reporting.to_json import JsonObject
 from ..votes.blind import ROUND, blind_tests
+from .fields import Token
 from .site import Site, TheSite
-from .voting import MAX_NAME, Token, with_pictures
+from .voting import MAX_NAME, with_pictures
 
 router = APIRouter()
 
@@ -43,14 +44,13 @@ def result(site: TheSite, round: Token) -> JsonObject:
                 "phrase": f"In this round you preferred job {test.job}'s winners in "
                 f"{rate_phrase(own.rate)}.",
                 "all_rounds": blind_job_phrases(test) if test.rate != own.rate else [],
-                "note": judge.note and site.worded(judge.note),
+                "note": judge.caution,
             }
     raise VenustasError("this round has no votes; start another")
 
 
 def _testable_job(site: Site) -> int:
     if not (job := site.folder.jobs.latest_finds()[0]):
-        raise VenustasError(
-            "the blind test needs winners; search for some with `venustas run STUDY`"
-        )
+        site.folder.settings.required_space()
+        raise VenustasError("the blind test needs winners; search for some first")
     return job

@@ -1,4 +1,4 @@
-"""The grid of forms, and the running job above it."""
+"""The grid of forms."""
 
 from collections.abc import Callable
 from functools import lru_cache
@@ -8,14 +8,12 @@ import numpy as np
 from fastapi import APIRouter, Query, Request
 from fastapi.responses import HTMLResponse
 
-from ..forms.rendering.render import render
 from ..judging.records import FormRecord, form_records, winner_records
 from ..judging.summary import judge_summary
 from ..models.ranking import rank
-from ..reporting.status import job_status
 from ..store.folder import Folder
 from ..votes.tally import tally
-from .site import TheSite, embedded
+from .site import TheSite
 
 PAGE_SIZE = 60
 _SHELVES: dict[str, Callable[[FormRecord], bool]] = {
@@ -40,13 +38,17 @@ def browse_page(
     if not folder.forms.origins():
         return site.page(request, "empty")
     forms: list[FormRecord]
-    if job is None:
+    # Starred forms are numbered as their exports are, which no new judge or vote changes.
+    is_as_exported = job is None and show == "starred" and order is None
+    if is_as_exported:
+        forms = form_records(folder, site.judge_number, folder.forms.starred())
+    elif job is None:
         forms = list(filter(_SHELVES[show], form_records(folder, site.judge_number)))
     else:
         forms = [*winner_records(folder, job, site.judge_number)]
         judge = judge_summary(folder, forms[0].judge) if forms else judge
     standings = None
-    if order == "votes" or judge is None:
+    if order == "votes" or (judge is None and not is_as_exported):
         standings = _standings(folder, *folder.votes.mark())
         forms.sort(key=lambda one: -standings[one.id][0] if one.id in standings else np.inf)
     pages = max(-(-len(forms) // PAGE_SIZE), 1)
@@ -61,6 +63,7 @@ def browse_page(
         job=job,
         jobs=folder.jobs.with_winners(),
         order=order,
+        is_numbered=order is None or (job is None and show != "starred"),
         standings=standings,
         page=page,
         pages=pages,
@@ -80,25 +83,3 @@ def _standings(folder: Folder, *_mark: int) -> dict[str, tuple[float, float, int
     return dict(zip((forms[k] for k in voted), rows, strict=True))
 
 
-@router.get("/parts/job")
-def job_part(request: Request, site: TheSite) -> HTMLResponse:
-    """The last job's progress. The page asks again every few seconds."""
-    if not (number := site.folder.jobs.last_number()):
-        return site.page(request, "job", job=None)
-    status = job_status(site.folder, number)
-    job, best = status.record, status.record.progress.best
-    return site.page(
-        request,
-        "job",
-        job=job,
-        is_running=status.state == "running",
-        best=best and not job.finished and _best_picture(site.folder, best.recipe),
-        training=site.folder.judges.training(job.plan.judge),
-        found_any=number in site.folder.jobs.with_winners(),
-    )
-
-
-@lru_cache(maxsize=1)
-def _best_picture(folder: Folder, recipe: str) -> str:
-    view = folder.settings.view.resized(320)
-    return embedded(render(folder.forms.parse_recipe(recipe), view).picture)

@@ -1,38 +1,31 @@
-"""The editor: sliders for the ornament and the weights, variations, and saving."""
+"""The editor: master controls, ornaments and weights; variations; and saving."""
 
 from typing import Annotated
 
 import numpy as np
 from fastapi import APIRouter, Query, Request
-from fastapi.responses import HTMLResponse
+from fastapi.responses import HTMLResponse, Response
 from pydantic import Field
 
 from ..forms.errors import VenustasError
 from ..forms.io.schema import Schema
-from ..forms.recipes.checks import barred_switches
-from ..forms.recipes.controls import CONTROLS, ORNAMENTS, Control, ornament_of
-from ..forms.recipes.recipe import Recipe, Weight
-from ..forms.recipes.space import DECIMALS, Space
-from ..forms.recipes.weights import AFTER_FIRST_LEVEL, MAX_WEIGHT, NAMES
+from ..forms.recipes.recipe import Recipe, Weight, flattened
+from ..forms.recipes.space import DECIMALS
+from ..forms.recipes.weights import MAX_WEIGHT
 from ..forms.rendering.render import render
-from ..judging.records import form_records
 from ..library.generation import add_recipe
+from ..reporting.names import set_titles
+from ..reporting.phrases import standing_phrase
 from ..reporting.to_json import JsonObject, to_json
 from ..search.moves import moved
-from .site import Site, TheSite, embedded, link
-from .viewing import known
+from .controls import masters, ornament_groups, weight_rows
+from .meshing import mesh_response
+from .site import Site, TheSite, embedded
+from .viewing import favourites, known
 
 _VARIATIONS = 8
-_SOURCES = 24
 _VARIED_SHARE = 0.35  # of the free weights, in one variation
 _FIXED_REACH = 0.5  # of a slider, either way, where the study fixes the weight
-_LABELS = {
-    "echo": "strength",
-    "crease": "sharpness",
-    "lock": "sharpness",
-    "openwork": "size",
-    "twist": "turns",
-}
 
 router = APIRouter()
 
@@ -50,6 +43,7 @@ class _Edit(Schema):
 
 class _Variation(_Edit):
     reach: Annotated[float, Field(gt=0, le=1)]  # a step's standard deviation, in ranges
+    locked: list[int] = Field(default=[])  # the sets that stay as they are
 
 
 class _Graft(_Edit):
@@ -65,7 +59,8 @@ def edit_page(
     site.reload_settings()
     folder, space = site.folder, site.folder.space
     if form is None:
-        form = next((one.id for one in form_records(folder, site.judge_number)), None)
+        judge = site.judge()
+        form = next(iter(folder.judges.best(judge.number, 1) if judge else folder.forms.ids()), None)
     if form is None:
         values = space.values(np.full(space.size, 127.5))
     else:
@@ -80,34 +75,14 @@ def edit_page(
         space=space,
         weights=weights.tolist(),
         ornament=ornament.tolist(),
-        ornaments=_ornaments(space),
+        titles=set_titles(space),
+        masters=to_json(masters(space)),
+        ornaments=ornament_groups(space),
+        rows=weight_rows(space),
         low=np.minimum(space.low - reach, weights).clip(min=-MAX_WEIGHT).tolist(),
         high=np.maximum(space.high + reach, weights).clip(max=MAX_WEIGHT).tolist(),
-        sources=_sources(site) if space.zone_names else [],
-        names=NAMES,
-        after_first_level=AFTER_FIRST_LEVEL,
+        sources=favourites(site) if space.zone_names else [],
     )
-
-
-def _sources(site: Site) -> list[str]:
-    """The forms whose zones are offered: the starred ones, and then the best."""
-    best = (one.id for one in form_records(site.folder, site.judge_number))
-    return list(dict.fromkeys([*site.folder.forms.starred(), *best]))[:_SOURCES]
-
-
-def _ornaments(space: Space) -> dict[str, list[tuple[int, str, Control]]]:
-    """Under each ornament's title: its controls, each with its column and its label."""
-    found: dict[str, list[tuple[int, str, Control]]] = {}
-    for column, control in enumerate(CONTROLS):
-        if control.switch in barred_switches(space.cage):
-            continue
-        label = _LABELS.get(control.name, control.name.partition("_")[2])
-        if label == "level":
-            control = control._replace(
-                most=max(min(control.most, space.low.shape[1] - 1), control.least)
-            )
-        found.setdefault(ORNAMENTS[ornament_of(control.name)], []).append((column, label, control))
-    return found
 
 
 @router.post("/api/edit/draw")
@@ -116,7 +91,17 @@ def draw(site: TheSite, edit: _Edit) -> JsonObject:
     recipe, scorer = edit.recipe(site), site.follower.scorer
     rendering = render(recipe, site.folder.settings.view)
     judged = scorer and scorer.of_recipe(recipe, rendering)
-    return {"id": recipe.id, "picture": embedded(rendering.picture), "judged": to_json(judged)}
+    return {
+        "id": recipe.id,
+        "picture": embedded(rendering.picture),
+        "judged": to_json(judged),
+        "standing": judged and standing_phrase(judged),
+    }
+
+
+@router.post("/api/edit/mesh")
+def mesh(site: TheSite, edit: _Edit) -> Response:
+    return mesh_response(edit.recipe(site))
 
 
 @router.post("/api/edit/variations")
@@ -125,8 +110,12 @@ def variations(site: TheSite, edit: _Variation) -> list[JsonObject]:
     space, neighbours = site.folder.space, []
     values = space.values_of(edit.recipe(site))
     (low, high), point = space.bounds, space.nearest(values)
+    sets = np.arange(len(space.stops), dtype=float)
+    set_of = flattened(sets.repeat(space.low[0].size), np.zeros_like(space.dials.low) + sets[:, None])
+    if not (is_open := ~np.isin(set_of, edit.locked)[space.free]).any():
+        raise VenustasError("every zone that can vary is locked; unlock one")
     for _ in range(_VARIATIONS):
-        is_varied = site.rng.random(space.size) < max(_VARIED_SHARE, 3 / space.size)
+        is_varied = is_open & (site.rng.random(space.size) < max(_VARIED_SHARE, 3 / is_open.sum()))
         steps = np.zeros_like(values)
         steps[space.free] = is_varied * site.rng.normal(0, edit.reach, space.size)
         varied = (values + steps * (high - low)).round(DECIMALS)
@@ -155,5 +144,6 @@ def recipe_file(site: TheSite, edit: _Edit) -> JsonObject:
 
 @router.post("/api/edit/save")
 def save(site: TheSite, edit: _Edit) -> JsonObject:
-    form = site.saving.submit(add_recipe, site.folder, edit.recipe(site)).result()
-    return {"id": form, "page": link("/form", id=form), "editor": link("/edit", id=form)}
+    form = add_recipe(site.folder, edit.recipe(site))
+    pages = {"page": "/form", "editor": "/edit", "make": "/make"}
+    return {"id": form, **{key: site.link(path, id=form) for key, path in pages.items()}}

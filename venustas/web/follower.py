@@ -1,5 +1,6 @@
 """The slow work behind the pages, done on one thread that follows the study as it changes."""
 
+import itertools
 import threading
 import time
 from collections import deque
@@ -36,6 +37,7 @@ class Follower:
         self._random: list[Question] = []
         self._shown: dict[frozenset[str], Question] = {}  # lately, and perhaps not yet voted on
         self._lock, self.stopping = threading.Lock(), threading.Event()
+        self._stocking = threading.Lock()
         self._scored: tuple[int, int] | None = None  # the scorer's judge and library size
         self._thread = threading.Thread(target=self._follow, name="follower", daemon=True)
 
@@ -45,29 +47,39 @@ class Follower:
     def stop(self) -> None:
         # Python aborts if it exits while a thread is inside TensorFlow.
         self.stopping.set()
-        self._thread.join()
+        if self._thread.is_alive():
+            self._thread.join()
 
     def questions(self, count: int) -> list[Question]:
-        """Chosen pairs, each handed out once, and random ones when those run out."""
+        """Chosen pairs, each handed out once, and random ones when those run out.
+
+        One that was shown before comes only if a new stock of random pairs has no other.
+        """
+        found: list[Question] = []
         with self._lock:
             self._demand += count
-            return [self._next_question() for _ in range(count)]
+        for attempt in itertools.count():
+            with self._lock:
+                while len(found) < count and (self._chosen or self._random):
+                    one = self._chosen.popleft() if self._chosen else self._random.pop()
+                    if attempt and not self._random:
+                        self._shown.clear()
+                    if (pair := frozenset(one[:2])) not in self._shown:
+                        found.append(self._shown.setdefault(pair, one))
+                    if len(self._shown) > _REMEMBERED:
+                        del self._shown[next(iter(self._shown))]
+            if len(found) == count:
+                break
+            self._restock_random(1)
+        return found
 
-    def _next_question(self) -> Question:
-        """One that was shown before comes only if a new stock of random pairs has no other."""
-        is_restocked = False
-        while True:
-            if not self._chosen and not self._random:
-                self._random = random_questions(self._folder, _RANDOM_STOCK, self._rng)[::-1]
-                is_restocked = True
-            one = self._chosen.popleft() if self._chosen else self._random.pop()
-            if is_restocked and not self._random:
-                self._shown.clear()
-            if (pair := frozenset(one[:2])) not in self._shown:
-                self._shown[pair] = one
-                if len(self._shown) > _REMEMBERED:
-                    del self._shown[next(iter(self._shown))]
-                return one
+    def _restock_random(self, least: int = _RANDOM_STOCK // 3, *, anew: bool = False) -> None:
+        """This reads every vote, so the follower does it ahead of need, and outside the lock."""
+        with self._stocking:
+            if anew or len(self._random) < least:
+                stock = random_questions(self._folder, _RANDOM_STOCK, self._rng)[::-1]
+                with self._lock:
+                    self._random = stock
 
     def _follow(self) -> None:
         """Each step rests in proportion to its own work, so that a slow one delays no other."""
@@ -101,8 +113,7 @@ class Follower:
             else before.refreshed(self.stopping)
         )
         if before is None or before.forms != self.asker.forms:
-            with self._lock:
-                self._random = []
+            self._restock_random(anew=True)
 
     def _restock(self) -> None:
         is_stale = self.asker is not self._stocked_by
@@ -111,6 +122,7 @@ class Follower:
             chosen = deque(self.asker.ask(count, self._rng, list(self._shown.values())))
             with self._lock:
                 self._stocked_by, self._chosen = self.asker, chosen
+            self._restock_random()
 
     def _renew_scorer(self) -> None:
         if (summary := judge_summary(self._folder, self._judge)) is None:

@@ -1,18 +1,23 @@
 """Who may ask for what: Host names, origins, secret links, the study meant, and sizes."""
 
 import asyncio
+import hmac
 import socket
 from dataclasses import dataclass
+from html import escape
 from ipaddress import ip_address
 from secrets import compare_digest, token_urlsafe
 
 from starlette.datastructures import MutableHeaders
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import PlainTextResponse, RedirectResponse, Response
+from starlette.responses import HTMLResponse, PlainTextResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from .site import Site, link
+from .studio import Studio
+
 STUDY_HEADER = "venustas-study"
-MAX_BODY_BYTES = 64_000  # the largest recipe's weights take a quarter of this
+MAX_BODY_BYTES = 64_000  # the largest recipe's weights take a quarter of this; files come in pieces
 _BODY_SECONDS = 10
 _COOKIE_SECONDS = 30 * 86400
 _GUEST_PATHS = (
@@ -33,6 +38,17 @@ _HEADERS = {
     "x-content-type-options": "nosniff",
     "cache-control": "no-cache",
 }
+# It carries its own style, since whoever is refused cannot load ours.
+_REFUSAL = """<!doctype html><html lang="en"><meta charset="utf-8"><title>Venustas</title>
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<body style="margin: 18vh auto; max-width: 32rem; padding: 0 1.25rem; background: #161616;
+ color: #e6e2da; font: 1.1rem/1.55 system-ui, sans-serif">
+<h1 style="font: 1.7rem Georgia, serif">This page cannot be shown</h1><p>{}</p></body></html>"""
+_REFUSAL_POLICY = "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'"
+_EXPIRED = (
+    "This link is wrong or has expired, as links do when the server is restarted. Ask whoever "
+    "runs the server for the new one, and open it in this browser."
+)
 
 
 @dataclass(frozen=True)
@@ -40,29 +56,48 @@ class Keys:
     """The owner needs one too, since a tunnel or a proxy makes any visitor look local."""
 
     owner: str
-    guest: str
+    secret: str  # from which each study's key for guests is made
 
     @classmethod
     def new(cls) -> "Keys":
         return cls(token_urlsafe(18), token_urlsafe(18))
 
-    def role(self, key: str) -> str | None:
-        roles = ("owner", self.owner), ("guest", self.guest)
-        return next(
-            (role for role, own in roles if compare_digest(key.encode(), own.encode())), None
-        )
+    def guest(self, study: str) -> str:
+        """It opens the study with that token, and no other."""
+        return f"{study}-{hmac.digest(self.secret.encode(), study.encode(), 'sha256')[:16].hex()}"
+
+    def is_owners(self, key: str) -> bool:
+        return compare_digest(key.encode(), self.owner.encode())
+
+    def study_of(self, key: str) -> str | None:
+        """The token of the study that a guest's key opens."""
+        study = key.partition("-")[0]
+        return study if compare_digest(key.encode(), self.guest(study).encode()) else None
 
 
 class _Refusal(Exception):
     def __init__(self, status: int, reason: str) -> None:
-        self.response = PlainTextResponse(reason, status)
+        self._status, self._reason = status, reason
+
+    def answer_to(self, request: Request) -> Response:
+        if not is_for_a_page(request):
+            return PlainTextResponse(self._reason, self._status)
+        headers = {"content-security-policy": _REFUSAL_POLICY}
+        return HTMLResponse(_REFUSAL.format(escape(self._reason)), self._status, headers)
+
+
+def is_for_a_page(request: Request) -> bool:
+    return "text/html" in request.headers.get("accept", "")
 
 
 class Guard:
-    """Stands before every page, and sets `request.state.is_guest`. No `keys` means no sharing."""
+    """Stands before every page, and sets `request.state.is_guest` and `.site`.
 
-    def __init__(self, app: ASGIApp, keys: Keys | None, study: str) -> None:
-        self._app, self._keys, self._study = app, keys, study
+    No `keys` means no sharing.
+    """
+
+    def __init__(self, app: ASGIApp, keys: Keys | None, studio: Studio) -> None:
+        self._app, self._keys, self._studio = app, keys, studio
         name = socket.gethostname().lower()
         self._names = {"localhost"} | ({name, name.split(".")[0] + ".local"} if keys else set())
 
@@ -87,17 +122,19 @@ class Guard:
             if self._keys and "key" in request.query_params:
                 answer = _admitted(request, self._keys)
             else:
-                self._check_study(request)
-                request.state.is_guest = self._is_guest(request)
+                named = request.headers.get(STUDY_HEADER) or request.query_params.get("study")
+                invited = self._invited_to(request, named)
+                request.state.is_guest = invited is not None
+                request.state.site = await self._site(request, named, invited)
                 waiting.append({"type": "http.request", "body": await _body(request)})
         except _Refusal as refusal:
-            answer = refusal.response
+            answer = refusal.answer_to(request)
         return await answer(scope, replay, send_with_headers)
 
     def _check_origin(self, request: Request) -> None:
         host = request.headers.get("host", "").lower()
         if not self._is_own(host[1:].partition("]")[0] if "]" in host else host.partition(":")[0]):
-            raise _Refusal(403, "Open the address that `venustas serve` printed.")
+            raise _Refusal(403, "Open the very address that Venustas printed, or that you were sent.")
         # Another site may link to a page, but may not load anything or send anything.
         is_link = request.method == "GET" and request.headers.get("sec-fetch-dest") == "document"
         is_foreign = request.headers.get("sec-fetch-site") in ("cross-site", "same-site")
@@ -105,19 +142,24 @@ class Guard:
         if origin.partition("://")[2] != host or (is_foreign and not is_link):
             raise _Refusal(403, "Requests from other sites are refused.")
 
-    def _check_study(self, request: Request) -> None:
-        """A tab can outlast its server, and another study's may then answer at the same address.
+    async def _site(self, request: Request, named: str | None, invited: str | None) -> Site | None:
+        """A tab can outlast its server, and another folder's may then answer at the same address.
 
-        So every write must name its study, and a read that names another is refused too.
+        So every write must name its study, and a read that names an unknown one is refused too.
         """
-        is_read = request.method in ("GET", "HEAD")
-        named = request.headers.get(STUDY_HEADER) or request.query_params.get("study")
-        if named != self._study and not (is_read and named is None):
-            raise _Refusal(
-                409,
-                "This page belongs to another study than the one that is served here now. "
-                "Serve its study at this address again, or reload the page to change over.",
-            )
+        studio, meant = self._studio, named or invited
+        if named is not None or request.method in ("GET", "HEAD"):
+            if meant is None or meant == studio.token:
+                return None if meant else studio.current
+            if site := studio.opened(meant) or await asyncio.to_thread(studio.find, meant):
+                if invited is None and is_for_a_page(request):
+                    studio.current = site
+                return site
+        raise _Refusal(
+            409,
+            "This page belongs to another study than those that are served here now. It will work "
+            f"again when that one is. To change over, open {request.headers['host']}.",
+        )
 
     def _is_own(self, name: str) -> bool:
         """Another site can point its own name at this machine, but cannot own a bare address."""
@@ -126,27 +168,28 @@ class Guard:
         except ValueError:
             return name in self._names
 
-    def _is_guest(self, request: Request) -> bool:
-        if self._keys is None:
-            return False
-        roles = {self._keys.role(key) for key in request.cookies.values()}
-        if "owner" in roles:
-            return False
-        if "guest" not in roles:
-            raise _Refusal(403, "Open the secret link that `venustas serve --share` last printed.")
+    def _invited_to(self, request: Request, named: str | None) -> str | None:
+        """The token of a guest's study, or None for the owner."""
+        held = request.cookies.values()
+        if self._keys is None or any(map(self._keys.is_owners, held)):
+            return None
+        invited = [study for study in map(self._keys.study_of, held) if study]
+        if not invited or named not in (None, *invited):
+            raise _Refusal(403, _EXPIRED)
         path = request.scope["path"]
         if path not in _GUEST_PATHS and not path.startswith("/static/"):
             raise _Refusal(403, "This link is for voting only.")
-        return True
+        return named or invited[-1]
 
 
 def _admitted(request: Request, keys: Keys) -> Response:
     """Move the key into a cookie, so that it leaves the address bar."""
-    key, response = request.query_params["key"], RedirectResponse("/", 303)
-    if (role := keys.role(key)) is None:
-        raise _Refusal(403, "This link is wrong or has expired; ask for a new one.")
+    key = request.query_params["key"]
+    if not ((study := keys.study_of(key)) or keys.is_owners(key)):
+        raise _Refusal(403, _EXPIRED)
+    response = RedirectResponse(link("/", study=study), 303)
     # A browser shares cookies among a host's ports, on which other studies may be served.
-    name = f"venustas-{role}-{request.scope['server'][1]}"
+    name = f"venustas-{study or 'owner'}-{request.scope['server'][1]}"
     response.set_cookie(name, key, _COOKIE_SECONDS, httponly=True, samesite="lax")
     return response
 

@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Callable
-from functools import partial
+from functools import lru_cache, partial
 from typing import Annotated, Literal, get_args
 
 from fastapi import APIRouter, HTTPException, Query, Request
@@ -11,14 +11,17 @@ from pydantic import AfterValidator, Field
 
 from ..forms.errors import VenustasError
 from ..forms.io.schema import Schema
-from ..judging.summary import GOOD_VOTES, MIN_VOTES, judge_summary, learning_command
+from ..judging.summary import GOOD_VOTES, MIN_VOTES
 from ..reporting.phrases import accuracy_phrase, judge_phrase
 from ..reporting.to_json import JsonObject
+from ..store.folder import Folder
 from ..store.votes import Question, Round, Vote, Winner, now, voter_name
 from .enlarging import Enlargement
+from .fields import Token
 from .site import Site, TheSite
 
 MAX_NAME = 60
+_LOVED = 6
 
 router = APIRouter()
 
@@ -31,7 +34,6 @@ def _name(text: str) -> str:
 
 
 Voter = Annotated[str, Field(max_length=MAX_NAME), AfterValidator(_name)]
-Token = Annotated[str, Field(pattern=r"^[a-z][a-z0-9-]{0,63}$")]  # which spreadsheets leave alone
 
 
 class _Undo(Schema):
@@ -90,17 +92,25 @@ def undo(request: Request, site: TheSite, vote: _Undo) -> JsonObject:
 def progress(request: Request, site: TheSite, voter: Voter = "") -> JsonObject:
     """The accuracy is that of the judge which scores the pages, in the words of `status`."""
     _require_name(request, voter)
-    judge, prediction = site.judge(), ""
-    if judge is not None and judge.training.taste == "votes" and not request.state.is_guest:
-        prediction = " ".join(
-            filter(None, (judge_phrase(judge), accuracy_phrase(judge), judge.note))
-        )
-    advice = "Each vote is saved at once, so stop whenever you like."
-    return {
-        "count": site.folder.votes.count(voter),
-        "prediction": site.worded(prediction),
-        "advice": advice if request.state.is_guest else site.worded(_advice(site)),
-    }
+    folder, judge = site.folder, site.judge()
+    found: JsonObject = {"count": folder.votes.count(voter), "prediction": "", "loved": []}
+    if request.state.is_guest:
+        return found | {"advice": "Each vote is saved at once, so stop whenever you like."}
+    if judge is not None and judge.training.taste == "votes":
+        phrases = judge_phrase(judge), accuracy_phrase(judge), judge.caution
+        found["prediction"] = " ".join(filter(None, phrases))
+    if judge is not None and judge.training.votes:
+        found["loved"] = [
+            {"id": form, "picture": site.picture_link(form), "page": site.link("/form", id=form)}
+            for form in _loved(folder, judge.number, folder.jobs.last_number())
+        ]
+        found["is_guess"] = judge.training.taste != "votes" or not judge.training.learnt
+    return found | {"total": folder.votes.total(), "advice": _advice(site)}
+
+
+@lru_cache(maxsize=4)
+def _loved(folder: Folder, judge: int, _job: int) -> list[str]:
+    return folder.judges.best(judge, _LOVED)
 
 
 def with_pictures(site: Site, asked: list[Question]) -> list[JsonObject]:
@@ -114,19 +124,20 @@ def with_pictures(site: Site, asked: list[Question]) -> list[JsonObject]:
 
 
 def _advice(site: Site) -> str:
-    folder = site.folder
-    decided, judge = folder.votes.decided(GOOD_VOTES), judge_summary(folder)
-    command = learning_command(folder.forms.origins())
+    decided = site.folder.votes.decided(GOOD_VOTES)
+    if site.learner.trouble:
+        return f"Your votes are saved, but the judge cannot learn from them. {site.learner.trouble}"
+    if site.judge_number is not None:
+        return f"Your votes are saved, but these pages keep to judge {site.judge_number}."
     if decided < MIN_VOTES:
         return (
-            f"After {MIN_VOTES - decided} more, a judge can learn your taste. "
+            f"After {MIN_VOTES - decided} more, the judge can learn your taste. "
             f"{GOOD_VOTES} is a good number."
         )
-    if judge and judge.training.vote_mark == folder.votes.mark():
-        return f"The judge knows all these votes. Cast more to refine it, then {command}."
+    then = "see Taste" if site.folder.settings.space is None else "search"
     if decided < GOOD_VOTES:
-        return f"Go on to about {GOOD_VOTES}, then {command}."
-    return f"That is a good number of votes. Next: {command}."
+        return f"The judge learns as you vote. Go on to about {GOOD_VOTES}, then {then}."
+    return f"That is a good number of votes. Now {then}, or go on to refine the judge."
 
 
 def _require_name(request: Request, voter: str) -> None:

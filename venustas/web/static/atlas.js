@@ -88,5 +88,3 @@ const showOnceHere = () => byId("map") && (watching.disconnect(), show(byId("win
 const watching = new MutationObserver(showOnceHere);
 watching.observe(byId("atlas"), { childList: true });
 showOnceHere();
-// A page that Back restores whole would not know of a star that was given on a form's own page.
-addEventListener("pageshow", (event) => { if (event.persisted) location.reload(); });

@@ -1,56 +1,73 @@
-// Stars, the parts of a page that arrive later, and turning a form.
+// What all pages do: stars, buttons that post, and the parts of a page that arrive or change later.
 
-import { byId, json, keepingUp, loaded, pause, reporting, request, setProse } from "./page.js";
+import { LONG_MS, all, byId, isReturning, json, pause, reporting, request, setProse } from "./page.js";
 
-const DEGREES_PER_PIXEL = 0.4, DEGREES_PER_KEY = 10, RETRY_MS = 1500, SLOWEST_PART_MS = 600000;
+const RETRY_MS = 800;
+const wakers = new Set();
 
-addEventListener("click", reporting(async ({ target }) => {
-  if (!target.matches(".star")) return;
-  const change = { id: target.dataset.id, starred: target.getAttribute("aria-pressed") !== "true" };
-  target.setAttribute("aria-pressed", (await json("/api/star", change)).starred);
-}));
+export const refreshParts = () => wakers.forEach((wake) => wake());
 
-async function follow(part) {
-  for (let before; ; await pause(part.dataset.every ?? RETRY_MS)) {
-    const response = document.hidden ? null : await request(part.dataset.part, undefined, SLOWEST_PART_MS).catch((error) => error);
+// `data-every` makes it ask again for ever. Otherwise it does so while the status is 202.
+export async function follow(part) {
+  const address = part.dataset.part, { every } = part.dataset;
+  for (let before; part.dataset.part === address; await rest(every ?? RETRY_MS)) {
+    if (document.hidden && before !== undefined) continue;
+    const response = await request(address, undefined, LONG_MS).catch((error) => error);
+    if (part.dataset.part !== address) return;
     if (response instanceof Error) {
-      if (response.cause && !part.dataset.every) return setProse(part, response.message);
+      if (response.cause && !every) return setProse(part, response.message);
+      part.classList.add("cut-off");
       continue;
     }
-    const html = await response?.text().catch(() => undefined);
+    const html = await response.text().catch(() => undefined);
     if (html === undefined) continue;
-    if (html !== before) part.innerHTML = before = html; // from our templates, which escape all text
-    if (part.querySelector(".job")) part.classList.add("watched");
-    if (response.status === 200 && !part.dataset.every) return;
+    part.classList.remove("cut-off");
+    if (html !== before) replace(part, before = html);
+    part.dispatchEvent(new CustomEvent("part", { bubbles: true }));
+    if (response.status === 200 && !every) return;
   }
 }
 
-function makeTurnable(picture) {
-  const home = () => ({ azimuth: Number(picture.dataset.azimuth), elevation: Number(picture.dataset.elevation) });
-  let camera = home(), last;
-  const stored = picture.src;
-  loaded(picture.dataset.large).then(({ src }) => { if (picture.src === stored) picture.src = src; }, () => {});
-  const draw = keepingUp(async () => {
-    picture.src = (await loaded(`${picture.dataset.turned}&${new URLSearchParams(camera)}`)).src;
-  });
-  const turn = (right, down) => {
-    camera = { azimuth: camera.azimuth - right, elevation: Math.max(-90, Math.min(90, camera.elevation + down)) };
-    draw();
-  };
-  picture.onpointerdown = (event) => { picture.setPointerCapture(event.pointerId); last = event; };
-  picture.onpointermove = (event) => {
-    if (!picture.hasPointerCapture(event.pointerId)) return;
-    turn((event.clientX - last.clientX) * DEGREES_PER_PIXEL, (event.clientY - last.clientY) * DEGREES_PER_PIXEL);
-    last = event;
-  };
-  picture.ondblclick = () => { camera = home(); draw(); };
-  picture.onkeydown = (event) => {
-    const step = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] }[event.key];
-    if (!step || event.altKey || event.metaKey) return;
-    event.preventDefault();
-    turn(step[0] * DEGREES_PER_KEY, step[1] * DEGREES_PER_KEY);
-  };
+function replace(part, html) {
+  const focused = part.contains(document.activeElement) && document.activeElement.dataset.post;
+  part.innerHTML = html; // from our templates, which escape all text
+  if (focused) all("[data-post]", part).find((one) => one.dataset.post === focused)?.focus({ preventScroll: true });
+  if (part.querySelector(".job")) part.classList.add("watched");
 }
 
-document.querySelectorAll("[data-part]").forEach(follow);
-if (byId("picture")?.dataset.turned) makeTurnable(byId("picture"));
+async function rest(ms) {
+  let wake;
+  await Promise.race([pause(ms), new Promise((resolve) => wakers.add(wake = resolve))]);
+  wakers.delete(wake);
+}
+
+function showStars(isStarred) {
+  for (const star of all(".star")) star.setAttribute("aria-pressed", isStarred(star.dataset.id) ?? star.getAttribute("aria-pressed"));
+}
+
+addEventListener("click", reporting(async ({ target }) => {
+  const { id, post, body } = target.dataset;
+  if (target.matches(".star")) {
+    const { starred } = await json("/api/star", { id, starred: target.getAttribute("aria-pressed") !== "true" });
+    showStars((other) => other === id ? starred : undefined);
+  } else if (post) {
+    target.disabled = true;
+    const { next } = await json(post, JSON.parse(body ?? "{}"), LONG_MS).finally(() => { target.disabled = false; });
+    if (next) location.assign(next);
+    else refreshParts();
+  }
+}));
+
+// Back shows a page as it was, without the stars that were given since.
+addEventListener("pageshow", async ({ persisted }) => {
+  if (!(persisted || isReturning) || !document.querySelector(".star")) return;
+  const starred = await json("/api/starred").catch(() => null);
+  if (starred) showStars((id) => starred.includes(id));
+});
+
+// A page that waits for the library's first forms.
+addEventListener("part", ({ target }) => {
+  if (byId("waiting") && Number(target.firstElementChild?.dataset.have) >= Number(byId("waiting").dataset.needs)) location.reload();
+});
+
+all("[data-part]").forEach(follow);

@@ -1,16 +1,18 @@
 // The voting page and the blind test. The page moves on only once the server has stored the vote.
 
-import { byId, complain, json, keepingUp, loaded, pause, setProse } from "./page.js";
+import { byId, complain, element, isReturning, json, keepingUp, kept, loaded, newToken, pause, setProse } from "./page.js";
 
 const AHEAD = 3; // pairs that stand loaded
 const SETTLE_MS = 250; // in which a press belongs to the pair before: nobody judges that fast
-const PROGRESS_MS = 3000;
+const PROGRESS_MS = 3000, KEPT_VOTES = 30;
 const KEYS = { ArrowLeft: "left", ArrowRight: "right", ArrowDown: "tie", ArrowUp: "closer", z: "undo", Z: "undo", Backspace: "undo" };
 
 const round = Number(byId("booth").dataset.round); // 0 unless this is the blind test
 const choices = ["left", "right", "tie"].map(byId);
 const waiting = [], cast = [];
-let shown, shownAt, refilling, isOpen = false, isSaving = false, count = null, changes = 0;
+// The first outlasts the tab and the server, and the second a reload.
+const unsent = kept("localStorage", "unsent"), sitting = kept("sessionStorage", round ? "round" : "votes");
+let shown, shownAt, refilling, isOpen = false, isSaving = false, count = null, others = 0, changes = 0;
 let voter = localStorage.getItem("voter") ?? "";
 
 function setOpen(open) {
@@ -21,6 +23,7 @@ function setOpen(open) {
 
 // Only the last vote, and only by whoever cast it: a phone may have changed hands since.
 const isSameVoter = (name) => name.toLowerCase() === voter.toLowerCase();
+const isOver = () => round > 0 && cast.length === round;
 const canUndo = () => isOpen && cast.length > 0 && isSameVoter(cast.at(-1).vote.voter);
 
 // Repeats until it works. The voter decides when, and the page stays where it is.
@@ -29,9 +32,22 @@ async function insisting(failure, action) {
     try {
       return await action();
     } catch (error) {
-      await complain(`${failure} ${error.message}`, "Try again");
+      const advice = error.cause ? "" : " It may be restarting, so try again in a moment.";
+      await complain(`${failure} ${error.message}${advice}`, "Try again");
     }
   }
+}
+
+function remember(ahead) {
+  const plain = ({ images, enlarged, ...pair }) => pair;
+  const votes = cast.slice(-Math.max(KEPT_VOTES, round)).map(({ vote, pair }) => ({ vote, pair: plain(pair) }));
+  sitting.set({ cast: votes, ahead: round ? ahead.map(plain) : [] });
+}
+
+// A vote that the server refuses for what it is would block all later ones, and is dropped.
+async function send(vote) {
+  await json("/api/votes", vote).catch((error) => { if (![400, 422].includes(error.cause) || isSaving) throw error; });
+  unsent.set((unsent.get() ?? []).filter(({ id }) => id !== vote.id));
 }
 
 const withImages = async (pair) => ({ ...pair, images: await Promise.all(pair.pictures.map(loaded)) });
@@ -82,6 +98,8 @@ async function loadRound() {
 async function showNext() {
   while (!waiting.length) await insisting("The next pair did not arrive.", refill);
   shown = waiting.shift();
+  if (!shown.images) shown = await insisting("The pair did not arrive.", () => withImages(shown));
+  remember([shown, ...waiting]);
   showImages();
   enlarge();
   for (const button of choices) button.classList.remove("chosen");
@@ -94,51 +112,70 @@ async function showNext() {
   setOpen(true);
 }
 
-async function save(failure, address, body, change) {
+async function save(failure, action, body, change) {
   setOpen(false);
   isSaving = true;
   changes++;
-  await insisting(failure, () => json(address, body));
+  await insisting(failure, () => action(body));
   isSaving = false;
   if (count !== null && isSameVoter(body.voter)) count += change;
 }
 
 async function choose(winner) {
   byId("voter").blur(); // which takes up a name just typed: on some phones a tap leaves the focus there
-  if (!isOpen) return;
+  if (!isOpen || isOver()) return;
   // A retry sends the same id, so a vote whose answer was lost counts once.
-  const id = "v" + [...crypto.getRandomValues(new Uint8Array(10))].map((n) => n.toString(16).padStart(2, "0")).join("");
+  const id = newToken("v");
   const { left, right, source } = shown, response_ms = Math.round(performance.now() - shownAt);
   const vote = { id, left, right, winner, voter, source, response_ms, round: shown.round };
   byId(winner).classList.add("chosen");
-  await save("Your vote is not saved yet.", "/api/votes", vote, 1);
+  const isKept = unsent.set([...unsent.get() ?? [], vote]);
   cast.push({ vote, pair: shown });
-  await (cast.length === round ? showResult() : showNext());
+  remember(waiting);
+  await save(`Your vote is not saved yet${isKept ? ", but this browser keeps it until it is" : ""}.`, send, vote, 1);
+  await (isOver() ? showResult() : showNext());
 }
 
 async function undo() {
   byId("voter").blur();
   if (!canUndo()) return;
-  const { vote, pair } = cast.pop();
-  await save("Your vote is not taken back yet.", "/api/undo", { id: vote.id, voter: vote.voter }, -1);
-  waiting.unshift(pair, shown);
+  const { vote, pair } = cast.at(-1), wasOver = isOver();
+  await save("Your vote is not taken back yet.", (body) => json("/api/undo", body), { id: vote.id, voter: vote.voter }, -1);
+  cast.pop();
+  waiting.unshift(pair, ...wasOver ? [] : [shown]);
+  if (wasOver) [byId("booth").hidden, byId("result").hidden] = [false, true];
   await showNext();
 }
 
 async function showResult() {
-  const address = `/api/blind/result?round=${shown.round.id}`;
+  const address = `/api/blind/result?round=${cast.at(-1).vote.round.id}`;
   const { phrase, all_rounds, note } = await insisting("The result did not arrive.", () => json(address));
   setProse(byId("phrase"), phrase);
-  byId("all-rounds").replaceChildren(...all_rounds.map((textContent) => Object.assign(document.createElement("p"), { textContent })));
+  byId("all-rounds").replaceChildren(...all_rounds.map((text) => element("p", {}, text)));
   setProse(byId("note"), note);
   byId("note").hidden = !note;
   byId("booth").hidden = true;
   byId("result").hidden = false;
+  setOpen(true); // for Undo
 }
 
 function showCount() {
   if (round) byId("count").textContent = `Pair ${cast.length + 1} of ${round}`;
   else if (count !== null) byId("count").textContent = `${count.toLocaleString("en")} vote${count === 1 ? "" : "s"}`;
+  // A name has its own count, so one that is new starts from 0.
+  const rest = count !== null && others ? `(${others.toLocaleString("en")} more in the study, under ${voter ? "other names or none" : "names"})` : "";
+  byId("others").textContent = rest;
+}
+
+function showLoved({ loved, is_guess }) {
+  const strip = byId("loved"), ids = loved.map(({ id }) => id).join();
+  if (!strip) return;
+  strip.hidden = !loved.length;
+  strip.firstElementChild.textContent = is_guess ? "Its first guess at what you love" : "The judge thinks you love these";
+  if (strip.dataset.ids === ids) return;
+  strip.dataset.ids = ids;
+  strip.lastElementChild.replaceChildren(...loved.map(({ id, picture, page }) =>
+    element("a", { href: page }, element("img", { src: picture, alt: `Form ${id}` }))));
 }
 
 async function showProgress() {
@@ -146,8 +183,11 @@ async function showProgress() {
   const before = changes;
   const progress = await json("/api/progress?" + new URLSearchParams({ voter })).catch(() => null);
   if (!progress) return;
-  if (changes === before) count = progress.count; // otherwise it may lack the newest vote
+  if (changes !== before) return; // it may lack the newest vote, or be of another name
+  count = progress.count;
+  others = (progress.total ?? progress.count) - progress.count;
   showCount();
+  showLoved(progress);
   setProse(byId("prediction"), progress.prediction);
   setProse(byId("advice"), progress.advice);
 }
@@ -162,25 +202,35 @@ function setVoter(name) {
   if (!round) byId("count").textContent = "";
   const isNewRound = round && (cast.length || isSaving); // a round is one person's
   setOpen(isOpen && !isNewRound);
-  if (isNewRound) location.reload();
+  if (!isNewRound) return;
+  sitting.clear();
+  location.reload();
 }
 
 async function begin() {
   byId("voter").value = voter;
   byId("booth").hidden = false;
   if (round) setProse(byId("advice"), "Loading the judge, to pick the favourites…");
+  for (const vote of unsent.get() ?? []) await insisting("A vote from earlier is not saved yet.", () => send(vote));
+  const before = (isReturning || !round) && sitting.get();
+  if (before) {
+    cast.push(...before.cast);
+    waiting.push(...before.ahead);
+  }
   await showProgress();
   setInterval(showProgress, PROGRESS_MS);
-  await showNext();
+  await (isOver() ? showResult() : showNext());
 }
 
 for (const button of choices) {
   button.onclick = (event) => { if (event.detail < 2) choose(button.id); };
 }
 byId("undo").onclick = undo;
+if (round) byId("undo-last").onclick = undo;
 if (byId("closer")) byId("closer").onclick = lookCloser;
 byId("voter").onchange = (event) => { setVoter(event.target.value); event.target.blur(); showProgress(); };
 addEventListener("keydown", (event) => {
+  if (event.repeat && event.target.matches("button")) event.preventDefault(); // or Enter, held, would press it again
   const action = KEYS[event.key];
   if (!action || event.target.matches("input") || event.altKey || event.metaKey || event.ctrlKey) return;
   event.preventDefault();

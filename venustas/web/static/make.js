@@ -1,0 +1,59 @@
+// The Make page. What was made is offered only while the fields still say what it was made with.
+
+import { follow } from "./browse.js";
+import { all, byId, isReturning, json, kept, onSubmit, typed } from "./page.js";
+
+const page = byId("making"), forms = all("form[data-product]"), made = byId("made");
+const memory = kept("sessionStorage", `make:${page.dataset.form}:${page.dataset.job}`);
+let placed = null; // the last order, and what was asked for in it
+
+const current = () => forms.find((form) => form.dataset.product === all("[name=product]:checked")[0].value);
+const fields = () => all("input, select", page);
+
+function asked(form = current()) {
+  const { suffix, together } = form.elements, job = Number(page.dataset.job) || null;
+  return { form: page.dataset.form, job, product: form.dataset.product, suffix: suffix.value, together: Boolean(together?.value), options: typed(form) };
+}
+
+function show() {
+  for (const form of forms) form.hidden = form !== current();
+  const isCurrent = JSON.stringify(asked()) === placed?.asked;
+  page.classList.toggle("outdated", Boolean(placed) && !isCurrent);
+  const result = isCurrent && made.querySelector("[data-shows]"), shown = byId("result");
+  if (result && shown.firstElementChild?.getAttribute("src") !== result.dataset.shows) {
+    shown.replaceChildren(result.content.cloneNode(true));
+  }
+  shown.hidden = !result;
+  byId("subject").hidden = Boolean(result);
+  memory.set({ placed, fields: fields().map((field) => [field.value, field.checked]) });
+}
+
+function watch() {
+  made.replaceChildren();
+  made.dataset.part = `/parts/made?order=${placed.order}`;
+  follow(made);
+  show();
+}
+
+for (const form of forms) {
+  onSubmit(form, async () => {
+    const order = asked(form);
+    if (made.querySelector("progress")) await json("/api/make/stop", { order: placed.order }).catch(() => {});
+    placed = { ...await json("/api/make", order), asked: JSON.stringify(order) };
+    made.addEventListener("part", () => made.scrollIntoView({ block: "nearest", behavior: "smooth" }), { once: true });
+    watch();
+  });
+}
+page.addEventListener("input", show);
+made.addEventListener("part", show);
+
+// A reload, or a visit elsewhere during long work, comes back to the same order.
+const before = memory.get();
+if (before?.fields.length === fields().length && (before.placed || isReturning)) {
+  for (const [k, field] of fields().entries()) {
+    if (["radio", "checkbox"].includes(field.type)) field.checked = before.fields[k][1];
+    else field.value = before.fields[k][0];
+  }
+  if ((placed = before.placed)) watch();
+}
+show();

@@ -19,10 +19,19 @@ from ..models.head import Assessment
 from .drawing import Batch
 
 _VOLUMES = {"": 1.0, "l": 1.0, "ml": 0.001}
-PHYSICAL = {"width": MILLIMETRES, "height": MILLIMETRES, "volume": _VOLUMES, "neck": MILLIMETRES}
-_SHARES = ("white_space", "global_symmetry", "largest_segment", "convexity")
+PHYSICAL = {
+    "width": MILLIMETRES,
+    "height": MILLIMETRES,
+    "volume": _VOLUMES,
+    "neck": MILLIMETRES,
+    "overhang": {"": 1.0, "%": 0.01},
+}
+_ANY_SIZE = 200.0  # mm, for overhang, which is a share and so hardly depends on the size
+_SHARES = ("white_space", "global_symmetry", "largest_segment", "convexity", "overhang")
 _SIGNED = ("local_symmetry", "gradient_symmetry", "order_over_complexity")
-_RULE = re.compile(r"([a-z_ -]+?)\s*([<>]=?)\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)\s*([a-z]*)")
+_RULE = re.compile(
+    r"([a-z_ -]+?)\s*([<>]=?)\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)\s*([a-z%]*)"
+)
 
 _MARGIN = 0.1  # library standard deviations, since a draft measures a little unlike the picture
 _PENALTY = 10.0  # log odds for each standard deviation beyond a bound
@@ -42,13 +51,15 @@ def parse_rules(texts: Iterable[str], size: float | None) -> list[Rule]:
     rules = [_parsed(text) for text in texts]
     for name in {rule.name for rule in rules}:
         least, most = -np.inf if name in _SIGNED else 0.0, 1.0 if name in _SHARES else np.inf
-        if name in PHYSICAL:
+        if name in PHYSICAL and name not in _SHARES:
             if size is None:
                 raise VenustasError(f"a rule on {name} needs the piece's size, as in --size 200mm")
             most = size**3 / 1e6 if name == "volume" else size
         mine = [rule for rule in rules if rule.name == name]
         low = max([least, *(rule.bound for rule in mine if rule.sign > 0)])
         high = min([most, *(rule.bound for rule in mine if rule.sign < 0)])
+        if name == "overhang" and (vague := [rule for rule in mine if rule.bound > 1]):
+            raise VenustasError(f"overhang is a share; write {vague[0].text}% if that is meant")
         if low >= high:
             raise VenustasError(
                 f"no form can obey {' and '.join(rule.text for rule in mine)}: "
@@ -59,9 +70,10 @@ def parse_rules(texts: Iterable[str], size: float | None) -> list[Rule]:
 
 def size_for(texts: Iterable[str], size: float | None, cage: Cage) -> float | None:
     """The size at which physical rules hold: the one given, or else an element's own."""
-    if size is None and cage.element and any(_parsed(text).name in PHYSICAL for text in texts):
+    names = {_parsed(text).name for text in texts} & PHYSICAL.keys()
+    if size is None and names and cage.element:
         return cage.element.size
-    return size
+    return size or (_ANY_SIZE if names == {"overhang"} else None)
 
 
 def _parsed(text: str) -> Rule:
@@ -129,4 +141,5 @@ def _named(solid: PhysicalMeasures) -> dict[str, float]:
         "height": solid.height_mm,
         "volume": solid.volume_mm3 / 1e6,
         "neck": solid.thinnest_neck_mm,
+        "overhang": solid.overhang,
     }

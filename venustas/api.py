@@ -242,9 +242,10 @@ def export(
 ) -> list[JsonObject]:
     """Write a form by `out`'s extension, and return a record with its "id" and "files".
 
-    `form` is a recipe, its file, a picture that carries one or, with `study`, an id. "winners" and
-    "starred" write each such form into the folder `out` as `format`, or one contact sheet if `out`
-    is a PNG. The options are those of `venustas export`; see docs/commands.md.
+    `form` is a recipe, its file, a picture that carries one or, with `study`, an id. "winners",
+    "starred", "library" and "atlas" write each such form into the folder `out` as `format`, or all
+    of them into the one file `out`: a contact sheet, a grid of meshes, a photo or a film. The
+    options are those of `venustas export`; see docs/commands.md.
     """
     from .exports import exporting
 

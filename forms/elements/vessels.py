@@ -37,6 +37,7 @@ class Turning(Turned):
     )
     lean: ClassVar[float] = 0.7  # of an upright band, so that its lobes grow like leaves
     bore_share: ClassVar[float] = 0.49  # the most of its size; a solid's core must be under half
+    neck_share: ClassVar[float] = 0.9  # the most of its narrowest place, with the cover
     profile: Profile = UNSET
 
     def __post_init__(self) -> None:
@@ -52,7 +53,7 @@ class Turning(Turned):
             "diameter", wide * self.height / tall, self.height / _SQUAT, self.height * _SQUAT
         )
         narrowest = 2 * radii.min() * self.diameter / wide
-        widest = max(0.9 * narrowest - 2 * _COVER * self.diameter, 0)
+        widest = max(self.neck_share * narrowest - 2 * _COVER * self.diameter, 0)
         self._settle("bore", 0, 0, min(widest, self.bore_share * self.size))
         self._choose("sides", SIDES)
         self._choose("joins", ("crisp", "soft"))
@@ -142,6 +143,7 @@ class Shade(Turning):
         (30, 240, "crown"),
     )
     lean: ClassVar[float] = 0.0  # it would pull the openings out of shape
+    neck_share: ClassVar[float] = 0.96  # so that the usual one takes a lamp holder of 42 mm
     sides: int = 12
 
 

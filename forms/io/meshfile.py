@@ -1,6 +1,6 @@
 """Writing forms as mesh files, in their cage's units and place."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -16,9 +16,33 @@ _CHUNK = 200_000  # rows at a time, so that memory does not grow with the mesh
 
 def write_mesh(file: BinaryIO, suffix: str, vertices: Vertices, faces: FaceArray, up: Up) -> None:
     """Write quads or triangles, turned right side out if their volume is negative."""
+    _WRITERS[suffix](file, vertices, _outward(vertices, faces), up)
+
+
+def write_meshes(
+    file: BinaryIO, suffix: str, meshes: Mapping[str, tuple[Vertices, FaceArray]], up: Up
+) -> None:
+    """Several in one file. OBJ and GLB keep them apart, by their names."""
+    meshes = {name: (points, _outward(points, faces)) for name, (points, faces) in meshes.items()}
+    if suffix == ".glb":
+        _write_scene(file, meshes, up)
+        return
+    firsts = np.cumsum([0, *(len(points) for points, _ in meshes.values())], dtype=np.int32)
+    faces = [own + first for (_, own), first in zip(meshes.values(), firsts, strict=False)]
+    vertices = np.vstack([points for points, _ in meshes.values()])
+    if suffix != ".obj":
+        _WRITERS[suffix](file, vertices, np.vstack(faces), up)
+        return
+    _write_obj(file, vertices, faces[0][:0], up)
+    for name, own in zip(meshes, faces, strict=True):
+        file.write(f"o {name}\n".encode())
+        _write_obj_faces(file, own)
+
+
+def _outward(vertices: Vertices, faces: FaceArray) -> FaceArray:
     if _is_inside_out(vertices, faces):
-        faces = faces[:, [0, *range(faces.shape[1] - 1, 0, -1)]]
-    _WRITERS[suffix](file, vertices, faces, up)
+        return faces[:, [0, *range(faces.shape[1] - 1, 0, -1)]]
+    return faces
 
 
 def _is_inside_out(vertices: Vertices, faces: FaceArray) -> bool:
@@ -63,6 +87,10 @@ def _position_format(vertices: Vertices) -> str:
 def _write_obj(file: BinaryIO, vertices: Vertices, faces: FaceArray, up: Up) -> None:
     file.write(f"# Venustas, {up} up\n".encode())
     write_lines(file, f"v{_position_format(vertices)}\n", vertices)
+    _write_obj_faces(file, faces)
+
+
+def _write_obj_faces(file: BinaryIO, faces: FaceArray) -> None:
     write_lines(file, "f" + " %d" * faces.shape[1] + "\n", faces + 1)
 
 
@@ -110,19 +138,24 @@ def _write_stl(file: BinaryIO, vertices: Vertices, faces: FaceArray, up: Up) -> 
 
 
 def _write_glb(file: BinaryIO, vertices: Vertices, faces: FaceArray, up: Up) -> None:
-    """glTF is always Y up and float32, so the node carries the turn and any far offset."""
+    _write_scene(file, {"form": (vertices, faces)}, up)
+
+
+def _write_scene(file: BinaryIO, meshes: Mapping[str, tuple[Vertices, FaceArray]], up: Up) -> None:
+    """glTF is always Y up and float32, so a node carries the turn and any far offset."""
     import trimesh
 
-    placement = np.eye(4)
-    if vertices.dtype != np.float32:
-        placement[:3, 3] = vertices.mean(axis=0)
-    mesh = trimesh.Trimesh(vertices - placement[:3, 3], _triangles(faces), process=False)
-    if up == "z":
-        placement[:3] = Z_UP_FROM_Y.T @ placement[:3]
-    plaster = trimesh.visual.material.PBRMaterial(metallicFactor=0.0, doubleSided=True)
-    mesh.visual = trimesh.visual.TextureVisuals(material=plaster)
     scene = trimesh.Scene()
-    scene.add_geometry(mesh, geom_name="form", transform=placement)
+    plaster = trimesh.visual.material.PBRMaterial(metallicFactor=0.0, doubleSided=True)
+    for name, (vertices, faces) in meshes.items():
+        placement = np.eye(4)
+        if vertices.dtype != np.float32:
+            placement[:3, 3] = vertices.mean(axis=0)
+        mesh = trimesh.Trimesh(vertices - placement[:3, 3], _triangles(faces), process=False)
+        if up == "z":
+            placement[:3] = Z_UP_FROM_Y.T @ placement[:3]
+        mesh.visual = trimesh.visual.TextureVisuals(material=plaster)
+        scene.add_geometry(mesh, geom_name=name, transform=placement)
     file.write(scene.export(file_type="glb"))
 
 

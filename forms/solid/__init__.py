@@ -12,6 +12,8 @@ from .report import PhysicalMeasures, SolidReport
 from .solid import Solid, Writer
 
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     import numpy as np
     from numpy.typing import NDArray
 
@@ -32,20 +34,26 @@ __all__ = [
     "solid_picture",
 ]
 
-SOLID_SUFFIXES = (".stl", ".3mf", ".obj", ".ply", ".svg")
+SOLID_SUFFIXES = (".stl", ".3mf", ".obj", ".ply", ".svg", ".dxf")
 
 
-def make_solid(recipe: Recipe, options: SolidOptions, *, threads: int | None = None) -> Solid:
+def make_solid(
+    recipe: Recipe,
+    options: SolidOptions,
+    *,
+    threads: int | None = None,
+    progress: Callable[[float], None] = lambda _: None,
+) -> Solid:
     """One watertight body that looks like the form. It does not depend on the thread count."""
     from . import pipeline
 
-    return pipeline.make_solid(recipe, options, threads)
+    return pipeline.make_solid(recipe, options, threads, progress)
 
 
 def solid_measures(
     recipe: Recipe, size_mm: float, *, threads: int | None = None
 ) -> PhysicalMeasures:
-    """Exactly what `make_solid` reports at that size and the default options. It takes seconds."""
+    """Exactly what an export reports at that size and the default options. It takes seconds."""
     from . import pipeline
 
     return pipeline.solid_measures(recipe, size_mm, threads)

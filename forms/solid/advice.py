@@ -82,15 +82,27 @@ def about_joining(joinings: Sequence[Joining], wall: float) -> Iterator[str]:
         yield f"{_volume(lost)} of loose crumbs were left out"
 
 
-def about_pieces(pieces: Sequence[Piece], crumbs: float) -> Iterator[str]:
-    """`crumbs` is the share of the volume that the pieces lack."""
-    if crumbs:
-        yield (
-            f"the pieces lack {_rounded(100 * crumbs)}% of the volume, in crumbs that the cuts "
-            "leave too small to print; a larger bed or a thinner min-wall keeps more"
-        )
+def about_pieces(pieces: Sequence[Piece], bare_joints: int, is_pinned: bool) -> Iterator[str]:
     if (bodies := sum(piece.bodies for piece in pieces)) > len(pieces):
         yield f"the cuts leave {bodies} bodies to glue, in {len(pieces)} pieces"
+    if bare_joints:
+        joints = "1 joint is" if bare_joints == 1 else f"{bare_joints} joints are"
+        yield f"{joints} too thin for a pin, and must be lined up by eye"
+    if is_pinned and not pieces:
+        yield "it fits the bed in one piece, so it has no pins"
+
+
+def about_parts(by_eye: int) -> Iterator[str]:
+    if by_eye:
+        parts = "1 part sits" if by_eye == 1 else f"{by_eye} parts sit"
+        yield (
+            f"{parts} on a neck that is too thin for a pin, and must be placed by eye; "
+            "raise min-wall to 4 mm, or drill a core"
+        )
+
+
+def about_speck(size: float) -> str:
+    return f"it is only {_rounded(size)} mm large, since it was given no size; add --size 200mm"
 
 
 def _place(point: Sequence[float]) -> str:

@@ -14,6 +14,7 @@ from ..geometry.polygons import FaceArray, Points, area_vectors, tables_of, tria
 from ..geometry.topology import Indices, quad_topology
 from ..recipes.recipe import Recipe
 from ..subdivision.mesh import subdivide
+from ..subdivision.patches import Patches
 from ..subdivision.surface import patches_for
 from .capping import cap_of
 
@@ -34,6 +35,8 @@ class ClosedSurface(NamedTuple):
     box: Points | None = None  # an element's lowest and highest corner, which the solid keeps to
     caps: int = 0  # how many openings were closed, a shell's floor aside
     brim: float | None = None  # the height up to which a shell with a floor can be filled
+    is_relief: bool = False  # it has a flat back to lie on
+    has_foot: bool = False  # one was added to stand on
 
 
 def upright(cage: Cage) -> NDArray[np.float64]:
@@ -45,6 +48,7 @@ def closed_surface(recipe: Recipe, *, is_shell: bool = False) -> ClosedSurface:
     """Holes get a cap, and a relief gets sides and a flat back. A shell gets only a floor.
 
     A form with openwork is left open everywhere, so that light passes: it becomes a pierced sheet.
+    As a shell, a pierced vessel still gets its floor.
     """
     cage, mesh = recipe.cage, subdivide(recipe)
     patches, turn = patches_for(recipe), upright(cage)
@@ -58,11 +62,20 @@ def closed_surface(recipe: Recipe, *, is_shell: bool = False) -> ClosedSurface:
     if is_shell and not (is_open or mesh.is_pierced):
         raise VenustasError("this form is closed, so a shell would have no rim; use --hollow")
 
-    if is_open and (not mesh.is_pierced or isinstance(cage.element, Vase)):
+    if is_open and (is_shell or not mesh.is_pierced):
         quads = quad_topology(mesh.faces.astype(np.int64))
         rims = [quads.corner_vertex[loop] for loop in boundary_loops(quads)]
+        if mesh.is_pierced:  # the cage's own rims are those that do not lie around an opening
+            corners = _cage_corners(patches)
+            rims = [rim for rim in rims if np.isin(rim, corners).any()]
         surface = _floored(surface, rims, cage) if is_shell else _capped(surface, rims, cage)
     return surface._replace(faces=surface.faces.astype(np.int32))
+
+
+def _cage_corners(patches: Patches) -> Indices:
+    """The first level's vertices on the cage's rims, which keep their numbers at every level."""
+    quads = patches.first_level
+    return np.concatenate([quads.corner_vertex[loop] for loop in boundary_loops(quads)])
 
 
 def _capped(surface: ClosedSurface, rims: list[Indices], cage: Cage) -> ClosedSurface:
@@ -76,7 +89,7 @@ def _capped(surface: ClosedSurface, rims: list[Indices], cage: Cage) -> ClosedSu
         elif cage.element is None and np.linalg.norm(opening) > _PANEL_OPENING * area:
             back = opening / np.linalg.norm(opening)
             depth = (form @ back).max() + _BACK * np.ptp(form, axis=0).max()
-            surface, rim = _with_sides(surface, rim, back, depth)
+            surface, rim = _with_sides(surface._replace(is_relief=True), rim, back, depth)
         surface = _with_cap(surface, rim)
     return surface._replace(caps=len(rims))
 
@@ -90,7 +103,7 @@ def _floored(surface: ClosedSurface, rims: list[Indices], cage: Cage) -> ClosedS
     bottom, whole = heights.min(), np.ptp(heights)
     is_tube = len(rims) > 1 and bool(heights[rims[0]].max() < bottom + _LOW * whole)
     brim = min(heights[rim].min() for rim in rims[is_tube:])
-    if brim < bottom + _LOW * whole and not surface.is_pierced:
+    if brim < bottom + _LOW * whole:
         return surface
     floor = heights[rims[0]].max() if is_tube else _standing_height(surface.points)
     points = surface.points.copy()

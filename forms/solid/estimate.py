@@ -6,12 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..recipes.recipe import Recipe
-from .closing import closed_surface
 from .layout import layout_for
 from .necks import necks_of
 from .options import SolidOptions
+from .overhang import estimated_overhang
 from .report import PhysicalMeasures
-from .suiting import suited
+from .suiting import suited, surface_for
 from .voxelising import voxelise
 
 _QUADS = 100_000  # levels are dropped until the form has no more
@@ -21,10 +21,10 @@ _CROSSINGS = 1.5  # edges of the grid that a unit of area crosses, on average ov
 
 
 def estimated_measures(recipe: Recipe, size: float) -> PhysicalMeasures:
-    options, levels = suited(SolidOptions(size=size), recipe.cage), recipe.levels
+    options, levels = suited(SolidOptions(size=size, stands=True), recipe.cage), recipe.levels
     while levels > 1 and recipe.cage.quads_after(levels) > _QUADS:
         levels -= 1
-    surface = closed_surface(recipe.with_levels(levels), is_shell=bool(options.shell))
+    surface = surface_for(recipe.with_levels(levels), options)
     fine = layout_for(surface, options)
     detail = float(np.cbrt(fine.sides.prod() / 2 ** fine.folded.sum() / _STORED_VOXELS))
     # The coarse offset goes around the form at its true size, and is taken off the measures.
@@ -44,7 +44,8 @@ def estimated_measures(recipe: Recipe, size: float) -> PhysicalMeasures:
     width, depth, height = fine.sides.tolist()
     neck = max(thinnest - 2 * offset, fine.wall) if necks else thinnest
     neck = options.shell or neck
-    return PhysicalMeasures(width, depth, height, max(float(volume), 0.0), neck)
+    overhang = estimated_overhang(surface.points * fine.scale + shift, surface.faces, voxels)
+    return PhysicalMeasures(width, depth, height, max(float(volume), 0.0), neck, overhang)
 
 
 def _count(inside: NDArray[np.bool_], folded: NDArray[np.bool_]) -> int:

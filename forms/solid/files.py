@@ -1,6 +1,5 @@
-"""A solid as files: STL or 3MF for a printer, and SVG for a laser cutter."""
+"""A solid as files: STL or 3MF for a printer, and SVG or DXF for a laser cutter."""
 
-from collections.abc import Sequence
 from functools import partial
 from pathlib import PurePath
 from typing import BinaryIO, cast
@@ -11,8 +10,12 @@ from numpy.typing import NDArray
 
 from ..geometry.polygons import FaceArray
 from ..io.meshfile import write_lines, write_mesh
-from .solid import Outline, Solid, Writer
+from .cutting.drawings import write_dxf, write_svg
+from .cutting.lists import write_dowels, write_parts
+from .cutting.parts import CuttingPlan
+from .solid import Solid, Writer
 
+_DRAWINGS = {".svg": write_svg, ".dxf": write_dxf}
 _XML = '<?xml version="1.0" encoding="UTF-8"?>\n'
 _PACKAGE = "http://schemas.openxmlformats.org/package/2006"
 _3MF_PARTS = {
@@ -25,22 +28,17 @@ _3MF_PARTS = {
     '<Relationship Target="/3D/3dmodel.model" Id="model" '
     'Type="http://schemas.microsoft.com/3dmanufacturing/2013/01/3dmodel"/></Relationships>',
 }
-_SVG_MARGIN = 2.0  # mm
 
 
 def solid_files(solid: Solid, name: str) -> list[tuple[str, Writer]]:
     path = PurePath(name)
     suffix = path.suffix.lower()
-    if suffix == ".svg":
-        half = np.abs(solid.vertices[:, :2]).max(axis=0) + _SVG_MARGIN
-        stack = zip(solid.slices, [*solid.slices[1:], []], strict=True)
-        parts = {
-            f"{number:04}": partial(_write_svg, half=half, cut=cut, above=above)
-            for number, (cut, above) in enumerate(stack, 1)
-        }
+    if suffix in _DRAWINGS:
+        assert solid.cutting is not None
+        parts = _sheet_writers(solid.cutting, suffix)
     elif solid.pieces:
         parts = {
-            piece.name: _mesh_writer(suffix, _on_the_bed(piece.vertices), piece.faces)
+            piece.name: _mesh_writer(suffix, piece.on_the_bed(), piece.faces)
             for piece in solid.pieces
         }
     else:
@@ -48,8 +46,21 @@ def solid_files(solid: Solid, name: str) -> list[tuple[str, Writer]]:
     return [(str(path.with_stem(f"{path.stem}-{tag}")), write) for tag, write in parts.items()]
 
 
-def _on_the_bed(vertices: NDArray[np.float32]) -> NDArray[np.float32]:
-    return np.asarray(vertices - vertices.min(axis=0))
+def list_files(solid: Solid, name: str) -> list[tuple[str, Writer]]:
+    """The lists that go with slices: of their parts, and of their dowels if they have any."""
+    if (plan := solid.cutting) is None:
+        return []
+    writers = {"parts": write_parts} | ({"dowels": write_dowels} if plan.dowels else {})
+    stem = PurePath(name).stem
+    return [(f"{stem}-{tag}.csv", partial(write, plan=plan)) for tag, write in writers.items()]
+
+
+def _sheet_writers(plan: CuttingPlan, suffix: str) -> dict[str, partial[None]]:
+    tag = "sheet-{:03}" if plan.is_nested else "{:04}"
+    return {
+        tag.format(number): partial(_DRAWINGS[suffix], sheet=sheet, kerf=plan.kerf)
+        for number, sheet in enumerate(plan.sheets, 1)
+    }
 
 
 def _mesh_writer(suffix: str, vertices: NDArray[np.float32], faces: FaceArray) -> partial[None]:
@@ -78,24 +89,3 @@ def _write_3mf(file: BinaryIO, vertices: NDArray[np.float32], faces: FaceArray) 
                 f'<item objectid="1" transform="1 0 0 0 1 0 0 0 1 {x:.9g} {y:.9g} {z:.9g}"/>'
                 "</build></model>\n".encode()
             )
-
-
-def _write_svg(
-    file: BinaryIO,
-    half: NDArray[np.float32],
-    cut: Sequence[Outline],
-    above: Sequence[Outline],
-) -> None:
-    """Seen from above. Red is to be cut; blue, the next slice, can be scored to line it up."""
-    width, depth = (f"{side:.3f}" for side in 2 * half)
-    lines = [
-        f'{_XML}<svg xmlns="http://www.w3.org/2000/svg" width="{width}mm" height="{depth}mm" '
-        f'viewBox="0 0 {width} {depth}">'
-    ]
-    for name, colour, outlines in (("score", "#0000ff", above), ("cut", "#ff0000", cut)):
-        lines.append(f'<g id="{name}" fill="none" stroke="{colour}" stroke-width="0.1">')
-        for outline in outlines:
-            corners = " ".join(f"{x:.3f},{y:.3f}" for x, y in outline[:-1] * [1, -1] + half)
-            lines.append(f'<polygon points="{corners}"/>')
-        lines.append("</g>")
-    file.write("\n".join([*lines, "</svg>\n"]).encode())

@@ -1,5 +1,7 @@
 """A solid's picture, with the camera, the framing and the light of its form's picture."""
 
+from typing import Any
+
 import numpy as np
 from numpy import float32 as f32
 from numpy.typing import NDArray
@@ -13,7 +15,7 @@ from ..rendering.render import SAMPLES
 from ..rendering.samples import Planes
 from ..rendering.shading import shade
 from ..rendering.shot import shot_of
-from ..rendering.view import View
+from ..rendering.view import Light, View
 from ..subdivision.surface import surface_of
 from .solid import Solid
 from .triangles import area_vector, at
@@ -22,14 +24,28 @@ _CREASE = 0.8  # the cosine beyond which a corner takes its own triangle's norma
 
 
 def solid_picture(solid: Solid, view: View) -> NDArray[np.uint8]:
+    points, light = in_picture(solid, view, solid.vertices)
+    return drawn(points, solid.faces, view, light)[0]
+
+
+def in_picture(solid: Solid, view: View, points: NDArray[Any]) -> tuple[Points, Light]:
+    """Points of the solid as columns, rows and depths of samples; and the picture's light."""
     cage, rows, columns = solid.recipe.cage, view.height * SAMPLES, view.width * SAMPLES
     shot = shot_of(surface_of(solid.recipe), view, rows, columns, alone=True)
     framing = shot.transforms[0]
-    form = (solid.vertices - solid.placement[:, 3]) @ np.linalg.inv(solid.placement[:, :3]).T
+    form = (points - solid.placement[:, 3]) @ np.linalg.inv(solid.placement[:, :3]).T
     camera = view.axes(cage.up) * np.linalg.norm(framing[0, :3]) / cage.radius
-    planes = _planes((form - cage.centre) @ camera.T + framing[:, 3], solid.faces, rows, columns)
-    picture = Image.fromarray(shade(planes, shot.light))
-    return np.asarray(picture.resize((view.width, view.height), Image.Resampling.BILINEAR))
+    return (form - cage.centre) @ camera.T + framing[:, 3], shot.light
+
+
+def drawn(
+    points: Points, faces: FaceArray, view: View, light: Light
+) -> tuple[NDArray[np.uint8], Planes]:
+    """The picture of a closed mesh that lies among the samples, and each sample's depth."""
+    planes = _planes(points, faces, view.height * SAMPLES, view.width * SAMPLES)
+    picture = Image.fromarray(shade(planes, light))
+    greys = np.asarray(picture.resize((view.width, view.height), Image.Resampling.BILINEAR))
+    return greys, planes[0]
 
 
 @kernel

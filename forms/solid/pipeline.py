@@ -1,5 +1,6 @@
 """The steps from a recipe to a solid, in order. Lengths are in mm."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,7 +14,8 @@ from ..machine import usable_cores
 from ..recipes.recipe import Recipe
 from . import advice
 from .capacity import capacity_of
-from .closing import ClosedSurface, closed_surface, upright
+from .closing import ClosedSurface, upright
+from .cutting.planning import plan_cutting
 from .holes import Sleeve, add_sleeve, drill_core
 from .hollowing import hollow_out
 from .layout import Layout, layout_for
@@ -21,19 +23,23 @@ from .materials import weights_of
 from .meshing import mesh_of
 from .necks import Neck, necks_of
 from .options import SolidOptions
-from .pieces import piece_counts, pieces_of
-from .report import PhysicalMeasures, SolidReport, Triple, WeakNeck
+from .overhang import Faces
+from .pieces import piece_counts
+from .pins import Pinning
+from .report import PhysicalMeasures, SolidReport, WeakNeck, triple
 from .slices import Sheets, outlines_of, sheets_for, sound_stack, terraced
-from .solid import Solid
+from .solid import Piece, Solid
 from .strength import finished_necks
 from .struts import Joining, join_bodies
-from .suiting import suited
+from .suiting import suited, surface_for
 from .thickness import Facets, Wall, thicken, thicken_under_mesh, thinnest_wall
 from .tiling import dress_tile
 from .voxelising import voxelise
 from .voxels import Voxels
+from .workshop import all_turned, cutting_report, printed_pieces
 
 _MOST_THREADS = 8  # each holds a block's mesh, so memory grows with them
+_SPECK = 10.0  # mm
 
 
 @dataclass(frozen=True)
@@ -62,40 +68,57 @@ class _Mesh:
     def vertices(self, points: ArrayLike) -> NDArray[np.float32]:
         return self.placed(points).astype(np.float32)
 
-    def measures(self, thinnest_neck: float) -> PhysicalMeasures:
+    def measures(self, thinnest_neck: float, detail: float) -> PhysicalMeasures:
         vertices = self.vertices(self.points)
-        width, depth, height = _triple(np.ptp(vertices, axis=0), 3)
+        width, depth, height = triple(np.ptp(vertices, axis=0), 3)
         volume, _, _ = volume_and_opening(vertices, self.faces)
-        return PhysicalMeasures(width, depth, height, volume, round(float(thinnest_neck), 3))
+        overhang = round(Faces(vertices, self.faces, detail).overhang(), 4)
+        neck = round(float(thinnest_neck), 3)
+        return PhysicalMeasures(width, depth, height, volume, neck, overhang)
 
 
 def solid_measures(recipe: Recipe, size: float, threads: int | None) -> PhysicalMeasures:
     """The same steps as `make_solid`, but the search for necks stops at the thinnest."""
-    options = suited(SolidOptions(size=size), recipe.cage)
-    surface = closed_surface(recipe, is_shell=bool(options.shell))
+    options = suited(SolidOptions(size=size, stands=True), recipe.cage)
+    surface = surface_for(recipe, options)
     layout = layout_for(surface, options)
     body, mesh, _ = _build(surface, layout, options, recipe.cage.element, _thread_count(threads))
     if options.core or options.shell:
         thinnest, _ = _necks(surface, body, layout, options, layout.wall)
     else:
         thinnest, _ = necks_of(body.finished, layout.size, layout.wall, first_only=True)
-    return mesh.measures(thinnest)
+    return mesh.measures(thinnest, layout.detail)
 
 
-def make_solid(recipe: Recipe, options: SolidOptions, threads: int | None) -> Solid:
+def make_solid(
+    recipe: Recipe, options: SolidOptions, threads: int | None, progress: Callable[[float], None]
+) -> Solid:
     cage, threads = recipe.cage, _thread_count(threads)
     options = suited(options, cage)
-    surface = closed_surface(recipe, is_shell=bool(options.shell))
+    surface = surface_for(recipe, options)
     layout = layout_for(surface, options)
     # These two can refuse the request, so they come before the slow work.
-    counts = piece_counts(layout, options.bed) if options.bed else np.ones(3, np.int64)
+    bed = None if options.sheet else options.bed
+    counts = piece_counts(layout, bed) if bed else np.ones(3, np.int64)
     sheets = sheets_for(layout, options.sheet) if options.sheet else None
 
+    progress(0.05)
     body, mesh, wall = _build(surface, layout, options, cage.element, threads)
-    pieces, crumbs = (
-        pieces_of(body.finished, layout, counts, threads) if counts.prod() > 1 else ([], 0.0)
-    )
+    progress(0.2 if sheets else 0.4 if counts.prod() > 1 else 0.7)
+    pieces, pinning = list[Piece](), Pinning(body.finished, (), 0)
+    if counts.prod() > 1:
+        pieces, pinning = printed_pieces(
+            body.finished,
+            body.filled,
+            body.drain_holes,
+            layout,
+            counts,
+            options,
+            threads,
+            lambda done: progress(0.4 + 0.45 * done),
+        )
     pieces = [replace(piece, vertices=mesh.vertices(piece.vertices)) for piece in pieces]
+    pieces, piece_list = all_turned(pieces, bed or (), layout.detail)
 
     # What is measured is what gets built. Sheets under two voxels thick stack up to the solid.
     least_neck = layout.wall
@@ -104,12 +127,16 @@ def make_solid(recipe: Recipe, options: SolidOptions, threads: int | None) -> So
         least_neck = layout.detail  # two sheets may overlap by as little as that
     outlines = outlines_of(body.finished, sheets) if sheets else []
     slices = [[curve * mesh.stretch for curve in sheet] for sheet in outlines if sheet]
+    plan = None
+    if sheets:
+        plan = plan_cutting(slices, options, layout.wall, lambda done: progress(0.3 + 0.65 * done))
+    cutting = plan and cutting_report(plan)
 
     is_hollow = len(body.drain_holes) > 0
     done = options if is_hollow else replace(options, hollow=None)
     neck, weak = _necks(surface, body, layout, done, least_neck)
     weak = [replace(one, place=tuple(mesh.placed(one.place))) for one in weak]
-    measures = mesh.measures(neck)
+    measures = mesh.measures(neck, layout.detail)
 
     warnings = list(advice.about_core(body.sleeve, options.core)) if options.core else []
     if surface.is_pierced and not options.shell:
@@ -129,29 +156,38 @@ def make_solid(recipe: Recipe, options: SolidOptions, threads: int | None) -> So
         place = mesh.placed(wall.place).tolist()
         warnings.append(advice.about_thin_wall(wall.thickness, place, layout.wall))
     warnings += advice.about_joining(body.joinings, layout.wall)
-    warnings += advice.about_pieces(pieces, crumbs)
+    warnings += advice.about_pieces(pieces, pinning.bare_joints, options.pins)
+    warnings += advice.about_parts(cutting.placed_by.get("eye", 0) if cutting else 0)
+    if options.size is None and layout.size < _SPECK:
+        warnings.append(advice.about_speck(layout.size))
 
     report = SolidReport(
         size_mm=(measures.width_mm, measures.depth_mm, measures.height_mm),
         volume_mm3=measures.volume_mm3,
         thinnest_neck_mm=measures.thinnest_neck_mm,
         thinnest_wall_mm=round(wall.thickness, 3),
-        weak_necks=tuple(WeakNeck(round(one.thickness, 3), _triple(one.place, 1)) for one in weak),
+        weak_necks=tuple(WeakNeck(round(one.thickness, 3), triple(one.place, 1)) for one in weak),
         detail_mm=layout.detail,
         min_wall_mm=round(layout.wall, 3),
         triangles=len(mesh.faces),
-        drain_holes_mm=tuple(_triple(hole, 1) for hole in mesh.placed(body.drain_holes)),
+        drain_holes_mm=tuple(triple(hole, 1) for hole in mesh.placed(body.drain_holes)),
         weight_kg=weights_of(measures.volume_mm3),
         shell_mm=options.shell,
         capacity_mm3=capacity,
+        overhang=measures.overhang,
+        has_foot=surface.has_foot,
         pieces=max(len(pieces), 1),
+        piece_list=piece_list,
+        pins=pinning.pins,
         slices=len(slices),
+        cutting=cutting,
         warnings=tuple(warnings),
     )
     turn = layout.scale[:, None] * upright(cage)
     shift = layout.shift - mesh.floor - turn @ cage.centre
     placement = np.column_stack([turn, shift]) * mesh.stretch
-    return Solid(recipe, mesh.vertices(mesh.points), mesh.faces, placement, pieces, slices, report)
+    vertices = mesh.vertices(mesh.points)
+    return Solid(recipe, vertices, mesh.faces, placement, pieces, slices, plan, report)
 
 
 def _necks(
@@ -234,8 +270,3 @@ def _mesh(voxels: Voxels, layout: Layout, options: SolidOptions, threads: int) -
 
 def _thread_count(threads: int | None) -> int:
     return threads or min(usable_cores(), _MOST_THREADS)
-
-
-def _triple(values: ArrayLike, digits: int) -> Triple:
-    x, y, z = (round(value, digits) + 0.0 for value in np.asarray(values).tolist())  # never -0.0
-    return x, y, z

@@ -9,7 +9,7 @@ from ..errors import VenustasError
 from ..geometry.topology import Indices
 from .holes import drill_core
 from .layout import Layout
-from .solid import MAX_FILES, Outline
+from .solid import MAX_SLICES, Outline
 from .struts import Joining, join_bodies
 from .thickness import Facets, Wall, thicken_under, thinnest_wall
 from .voxels import OUTSIDE, Field, Voxels
@@ -34,9 +34,9 @@ class Sheets:
 def sheets_for(layout: Layout, thickness: float) -> Sheets:
     """The stack whose height is nearest to the solid's, centred on it."""
     count = max(round(layout.sides[2] / thickness), 1)
-    if count > MAX_FILES:
+    if count > MAX_SLICES:
         raise VenustasError(
-            f"sheets of {thickness:g} mm make {count:,} slices and the limit is {MAX_FILES:,}; "
+            f"sheets of {thickness:g} mm make {count:,} slices and the limit is {MAX_SLICES:,}; "
             "use thicker ones"
         )
     return Sheets(thickness, count, float(layout.sides[2] - count * thickness) / 2)

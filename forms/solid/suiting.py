@@ -1,4 +1,4 @@
-"""The options that an element brings along: its size, a vessel's shell and a column's bore."""
+"""What a form brings along: an element's size, a vessel's shell, a column's bore, and a foot."""
 
 from dataclasses import replace
 
@@ -7,10 +7,21 @@ from ..elements.turned import Turned
 from ..elements.vessels import Shade, Vase
 from ..errors import VenustasError
 from ..geometry.cage import Cage
+from ..recipes.recipe import Recipe
+from .closing import ClosedSurface, closed_surface
 from .options import SolidOptions
+from .standing import with_foot
 
 _SHELL = 2.0  # mm
 _SHELL_SHARES = 1 / 200, 1 / 25  # of the size: a default shell stays between these
+
+
+def surface_for(recipe: Recipe, options: SolidOptions) -> ClosedSurface:
+    """With a foot if it needs one. Elements, shells, reliefs and forms on a rod need none."""
+    surface = closed_surface(recipe, is_shell=bool(options.shell))
+    is_held = recipe.cage.element or surface.is_relief or options.foot or options.core
+    has_floor = surface.brim is not None or (options.shell and not surface.is_pierced)
+    return with_foot(surface) if options.stands and not (is_held or has_floor) else surface
 
 
 def suited(options: SolidOptions, cage: Cage) -> SolidOptions:

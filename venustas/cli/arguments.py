@@ -135,10 +135,11 @@ def _result_commands(commands: _Commands) -> None:
     commands.add("status", "counts, the current judge, the last job and the blind tests", "")
     add = commands.add("report", "write report.html on the last job", "")
     add("--job", type=int, metavar="N", help="report on that job")
-    summary = "write a mesh, a printable solid, a picture, the maps or the recipe"
+    summary = "write a mesh, a solid, slices, a picture, a photo, a film, the maps or the recipe"
     example = "recipe.json form.stl --solid --size 200mm"
     add = commands.add("export", summary, example, options.ExportOptions, study=False)
-    named = 'an id, a recipe, a picture that carries one, "winners" or "starred"'
+    named = "an id, a recipe, a picture that carries one, or winners, starred, library or atlas"
     add("form", metavar="FORM", help=named)
-    add("out", metavar="OUT", help=".obj .ply .stl .glb .3mf .svg .png .npz .json, or a folder")
+    kinds = ".obj .ply .stl .glb .3mf .svg .dxf .png .jpg .mp4 .webp .gif .npz .json"
+    add("out", metavar="OUT", help=f"{kinds}, or a folder")
     add("--study", metavar="STUDY", help="the study that holds FORM")

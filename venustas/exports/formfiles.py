@@ -1,15 +1,15 @@
 """Writing forms out as meshes, pictures, maps and recipes, by the file's extension."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from ..forms.errors import VenustasError
-from ..forms.geometry.cage import Z_UP_FROM_Y
-from ..forms.io.meshfile import MESH_SUFFIXES, write_mesh
+from ..forms.geometry.cage import Z_UP_FROM_Y, Up
+from ..forms.geometry.polygons import FaceArray
+from ..forms.io.meshfile import MESH_SUFFIXES, Vertices, write_mesh
 from ..forms.recipes.recipe import Recipe
 from ..forms.rendering.view import REDUCTION, Renderer, View
 from ..forms.solid import parse_length
@@ -17,7 +17,7 @@ from ..forms.subdivision.mesh import subdivide
 from .targets import Writer, checked_suffix
 
 SUFFIXES = (*MESH_SUFFIXES, ".png", ".npz", ".json")
-_SHEET_PIXELS = 100_000_000
+_LEAST_BARE = 1.0  # mm: a smaller number without a unit is more likely meant as metres
 
 
 def write_form(
@@ -37,7 +37,9 @@ def write_form(
             raise VenustasError("a recipe has no size; leave the size out")
         writer.write(out, recipe.to_text().encode())
     elif suffix in MESH_SUFFIXES:
-        _write_mesh(writer, recipe, out, size)
+        vertices, faces, up = placed_mesh(recipe, suffix, size)
+        with writer.open(out) as file:
+            write_mesh(file, suffix, vertices, faces, up)
     elif maps or suffix == ".npz":
         _write_maps(writer, recipe, out, view, renderer, size)
     else:
@@ -46,26 +48,6 @@ def write_form(
 
         picture = render(recipe, sized(view, size), renderer).picture
         writer.write(out, png_bytes(picture, recipe.to_text()))
-
-
-def write_sheet(
-    writer: Writer,
-    recipes: Sequence[Recipe],
-    out: Path,
-    view: View,
-    renderer: Renderer,
-    size: str | None,
-) -> None:
-    """A contact sheet, with `size` pixels to each form."""
-    from ..forms.io.picturefile import contact_sheet, png_bytes
-    from ..forms.rendering.render import render
-
-    view = sized(view, size)
-    if len(recipes) * view.width * view.height > _SHEET_PIXELS:
-        raise VenustasError(f"a sheet of {len(recipes)} forms is too large; use a smaller size")
-    writer.write(
-        out, png_bytes(contact_sheet([render(one, view, renderer).picture for one in recipes]))
-    )
 
 
 def sized(view: View, size: str | None) -> View:
@@ -85,22 +67,33 @@ def sized(view: View, size: str | None) -> View:
     return replace(view, width=int(match[1]), height=int(match[2]))
 
 
-def _write_mesh(writer: Writer, recipe: Recipe, out: Path, size: str | None) -> None:
-    mesh, suffix = subdivide(recipe), out.suffix.lower()
+def real_size(text: str, least: float = 0) -> float:
+    """In millimetres. A speck is refused, and so is a bare number that looks like metres."""
+    size = parse_length(text)
+    is_bare = not text.strip()[-1].isalpha()
+    if size < max(least, _LEAST_BARE * is_bare):
+        bare = f"a bare number means millimetres, so write {size:g}m or {size:g}cm if that is meant"
+        hint = bare if is_bare else f"use at least {least:g}mm"
+        raise VenustasError(f"{size:g} mm would be a speck; {hint}")
+    return size
+
+
+def placed_mesh(recipe: Recipe, suffix: str, size: str | None) -> tuple[Vertices, FaceArray, Up]:
+    """In the units and with the up axis that the kind of file calls for."""
+    mesh = subdivide(recipe)
     vertices, up = mesh.vertices, recipe.cage.up
     # glTF is in metres; the other formats have no unit, and are read as millimetres.
     unit, element = 1000 if suffix == ".glb" else 1, recipe.cage.element
     if element is not None:  # it keeps standing on the origin
-        vertices = vertices * ((1 if size is None else parse_length(size) / element.size) / unit)
+        vertices = vertices * ((1 if size is None else real_size(size) / element.size) / unit)
     elif size is not None:
-        length = parse_length(size) / unit
+        length = real_size(size) / unit
         centred = vertices - recipe.cage.centre.astype(vertices.dtype)
         vertices = (centred * (length / np.ptp(centred, axis=0).max())).astype(np.float32)
     # Most programs take OBJ as Y up. Only the user's own cage has a place that must be kept.
     if suffix == ".obj" and recipe.cage.name is not None:
         vertices, up = vertices @ Z_UP_FROM_Y.astype(vertices.dtype), "y"
-    with writer.open(out) as file:
-        write_mesh(file, suffix, vertices, mesh.faces, up)
+    return vertices, mesh.faces, up
 
 
 def _write_maps(

@@ -26,6 +26,11 @@ from venustas.votes.importing import import_votes
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning", "ignore:::PIL")
 
 RECIPE = random_recipe(CAGES["an L of quads"], 2, boundary="fixed", sets=2)
+SAVED_PICTURES = {  # a suffix for each format that Pillow also writes
+    kind: suffix
+    for suffix in PICTURE_SUFFIXES
+    if (kind := Image.registered_extensions()[suffix]) not in ("PSD", "ICO")
+}
 
 
 def assert_subdivides(recipe):
@@ -74,7 +79,7 @@ def test_a_vote_file_is_imported_whole_or_not_at_all(tmp_path, tmp_path_factory)
     assert len(folder.votes.standing()) == sum(imported)
 
 
-@pytest.mark.parametrize("suffix", sorted(set(PICTURE_SUFFIXES) - {".jpeg", ".tiff"}))
+@pytest.mark.parametrize("suffix", SAVED_PICTURES.values())
 def test_a_picture(tmp_path, suffix):
     def read(path):
         assert read_picture(path, 16, 8).shape == (8, 16, 3)

@@ -1,20 +1,43 @@
 """Picture files: PNGs that carry their recipe, contact sheets, and anyone's own pictures."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from io import BytesIO
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageOps, PngImagePlugin
+from PIL.ExifTags import Base as Tag
+from PIL.TiffImagePlugin import TiffImageFile
 
 from ..errors import VenustasError
 
 BACKGROUND = 22  # the grey behind a form, and around a picture that does not fill its frame
-PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".tif", ".tiff", ".bmp", ".gif")
-_FORMATS = ("PNG", "JPEG", "WEBP", "TIFF", "BMP", "GIF")
+# Pillow's formats for still pictures. It would hand EPS to Ghostscript, which runs it.
+_FORMATS = {
+    "PNG": ".png .apng",
+    "JPEG": ".jpg .jpeg .jpe .jfif .mpo",
+    "WEBP": ".webp",
+    "TIFF": ".tif .tiff",
+    "BMP": ".bmp",
+    "GIF": ".gif",
+    "AVIF": ".avif",
+    "JPEG2000": ".jp2 .j2k .jpf .jpx",
+    "PSD": ".psd",
+    "PPM": ".ppm .pgm .pbm .pnm .pfm",
+    "QOI": ".qoi",
+    "DDS": ".dds",
+    "SGI": ".sgi",
+    "PCX": ".pcx",
+    "ICO": ".ico",
+    "DIB": ".dib",
+    "TGA": ".tga",
+}
+PICTURE_SUFFIXES = tuple(" ".join(_FORMATS.values()).split())
 _RECIPE_KEY = "venustas-recipe"
+_MAX_HIGHLIGHT = 4  # in a rendering whose white is 1
 
 Pixels = NDArray[np.uint8]
 
@@ -43,16 +66,43 @@ def stored_picture(path: Path) -> Pixels:
         return np.asarray(image)
 
 
+def is_picture(path: Path) -> bool:
+    """Whether a file has a picture's suffix, and begins like a picture that Pillow can read."""
+    if path.suffix.lower() in PICTURE_SUFFIXES:
+        with suppress(VenustasError), _opened(path):
+            return True
+    return False
+
+
 def read_picture(path: Path, width: int, height: int) -> Pixels:
     """Any picture as RGB, upright, fitted whole into a frame on the forms' background."""
     with _opened(path) as stored:
         stored.draft(None, (2 * width, 2 * height))
         image = ImageOps.exif_transpose(stored)
-        if image.mode.startswith("I"):  # 16-bit grey, which Pillow would clip instead of scaling
-            image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+        if image.mode[0] in "IF":  # deep greys, which Pillow would clip instead of scaling
+            image = Image.fromarray(_as_bytes(np.asarray(image), getattr(stored, "tag_v2", {})))
         fitted = ImageOps.pad(image.convert("RGBA"), (width, height), Image.Resampling.BICUBIC)
     ground = Image.new("RGBA", (width, height), (BACKGROUND,) * 3)
     return np.asarray(Image.alpha_composite(ground, fitted).convert("RGB"))
+
+
+def _as_bytes(greys: NDArray[Any], tags: Mapping[int, Any]) -> Pixels:
+    """Greys of 16 or 32 bits. Only the values can say what white is in the wider kinds."""
+    bits = tags.get(Tag.BitsPerSample, (16,))[0]
+    is_signed = tags.get(Tag.SampleFormat, (1,))[0] == 2
+    if greys.dtype.kind == "i" and not is_signed:
+        greys = greys.view(np.uint32)
+    values = np.nan_to_num(greys.astype(np.float64), posinf=0, neginf=0)
+    black, white = min(values.min(), 0), values.max()
+    if greys.dtype.kind != "f" and (bits <= 16 or 255 < white < 2**16):
+        white = 2 ** (min(bits, 16) - (is_signed and bits == 16))
+    elif white <= _MAX_HIGHLIGHT:
+        white = 1
+    elif white <= 255 and (white > _MAX_HIGHLIGHT**2 or greys.dtype.kind != "f"):
+        white = 256
+    shares = (np.where(greys == np.inf, white, values) - black) / (white - black)
+    levels = (256 * shares).clip(0, 255).astype(np.uint8)
+    return ~levels if tags.get(Tag.PhotometricInterpretation) == 0 else levels
 
 
 def grey(pixels: Pixels) -> Pixels:
@@ -67,10 +117,27 @@ def contact_sheet(pictures: Sequence[Pixels]) -> Pixels:
     return np.vstack([np.hstack(padded[k : k + columns]) for k in range(0, len(padded), columns)])
 
 
+def _would_be_garbled(image: TiffImageFile) -> bool:
+    """Pillow mistakes the layout of two rare kinds of deep TIFF, and says nothing."""
+    tags = image.tag_v2
+    if tags.get(Tag.Compression, 1) != 1:
+        return tags.prefix == b"MM" and image.mode in ("I", "F")
+    is_planar = tags.get(Tag.PlanarConfiguration) == 2 and len(image.getbands()) > 1
+    return bool(is_planar and tags[Tag.BitsPerSample][0] > 8)
+
+
 @contextmanager
 def _opened(path: Path) -> Iterator[Image.Image]:
     try:
-        with Image.open(path, formats=_FORMATS) as image:
+        # Given a name, Pillow maps an uncompressed TIFF into memory, and garbles a rotated one.
+        with path.open("rb") as file, Image.open(file, formats=tuple(_FORMATS)) as image:
+            if isinstance(image, TiffImageFile) and _would_be_garbled(image):
+                raise Image.UnidentifiedImageError
             yield image
-    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
+    except Image.UnidentifiedImageError:
+        raise VenustasError(
+            f"{path}: this picture cannot be read (it is damaged, or of a rare kind); "
+            "save it as PNG or JPEG"
+        ) from None
+    except Exception as error:  # each of Pillow's decoders has its own ways to fail
         raise VenustasError(f"{path}: this picture cannot be read ({error})") from None

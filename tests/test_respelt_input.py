@@ -26,8 +26,8 @@ from venustas.jobs.budget import budget_of
 from venustas.search.rules import parse_rules
 from venustas.store.settings import Settings
 from venustas.store.votes import Vote
+from venustas.votes.cells import as_cell
 from venustas.votes.importing import import_votes
-from venustas.votes.table import as_cell
 
 
 def randoms(count):

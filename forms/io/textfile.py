@@ -18,12 +18,26 @@ def check_file(path: Path, limit: int, remedy: str) -> None:
 
 
 def read_text(path: Path, limit: int, remedy: str = "check that it is the right one") -> str:
-    """The text of a UTF-8 file of at most `limit` bytes."""
+    """The text of a JSON or TOML file, which is UTF-8, of at most `limit` bytes."""
     check_file(path, limit, remedy)
     try:
         return path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError:
         raise VenustasError(f"{path}: this is not UTF-8 text; save it as UTF-8") from None
+
+
+def read_any_text(path: Path, limit: int, remedy: str = "check that it is the right one") -> str:
+    """The text of a file that another program saved, with any ends of lines made plain."""
+    check_file(path, limit, remedy)
+    return decoded(path.read_bytes()).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def decoded(data: bytes) -> str:
+    """By the byte-order mark, or else in the first of these encodings that fits."""
+    from bs4.dammit import UnicodeDammit
+
+    # Detectors that go by letter frequencies misread a short sheet with a few accented names.
+    return UnicodeDammit(data, user_encodings=["utf-8", "cp1252", "latin-1"]).unicode_markup or ""
 
 
 def check_format(data: Any, newest: int) -> None:

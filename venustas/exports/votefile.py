@@ -23,7 +23,8 @@ def export_votes(folder: Folder, path: Path, *, force: bool = False) -> Exported
         folder.votes.standing(),
     )
     writer.check([path])
-    text = csv_text(COLUMNS, ([getattr(vote, column) for column in COLUMNS] for vote in votes))
+    rows = ([getattr(vote, column) for column in COLUMNS] for vote in votes)
+    text = csv_text(COLUMNS, rows, forms=folder.forms.ids())
     # Excel needs the byte-order mark to read accents, and scripts are better off without it.
     writer.write(path, text.encode("ascii" if text.isascii() else "utf-8-sig"))
     return ExportedVotes(len(votes), path.resolve())

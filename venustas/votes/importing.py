@@ -1,4 +1,4 @@
-"""Importing a CSV file's votes: all of them, or none. The rules are in docs/voting.md."""
+"""Importing a file's votes: all of them, or none. The rules are in docs/voting.md."""
 
 import re
 from dataclasses import dataclass
@@ -7,14 +7,17 @@ from secrets import token_hex
 from typing import cast
 
 from ..forms.errors import VenustasError, blaming
-from ..forms.io.textfile import read_text
+from ..forms.io.textfile import check_file, read_any_text
 from ..options import ImportOptions
 from ..store.folder import Folder
 from ..store.votes import CHOSEN_SOURCES, Vote, Winner, folded, voter_key, voter_name
+from .cells import FormIds, from_cell
 from .overlap import sort_rows
 from .table import COLUMNS, rows_of
+from .workbook import WORKBOOK_SUFFIXES, sheet_text
 
 MAX_FILE_BYTES = 200_000_000
+_MAX_WORKBOOK_BYTES = 50_000_000  # which are compressed
 
 
 @dataclass(frozen=True)
@@ -27,19 +30,18 @@ class Imported:
 
 
 def import_votes(folder: Folder, path: Path, options: ImportOptions) -> Imported:
-    if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".numbers"):
-        raise VenustasError(f"{path}: save this spreadsheet as CSV (UTF-8), and import that")
     headings = {one: str(name) for one in COLUMNS if (name := options.get(f"{one}_column"))}
     words = options.get("left_wins"), options.get("right_wins"), options.get("tie")
     reader = _RowReader(folder, words, options.get("voter") or "")
-    text, rows, unanswered = read_text(path, MAX_FILE_BYTES, "split it"), {}, 0
+    text, rows, unanswered = _text_of(path, headings), {}, 0
     with blaming(path):
         for row, cells in rows_of(text, headings):
             with blaming(f"row {row}"):
-                if vote := reader.vote(cells):
+                if vote := reader.vote(row, cells):
                     rows[row] = vote
                 else:
                     unanswered += 1
+        reader.ids.check_certain()
         # One transaction, so that two imports of a file at once cannot both find it new.
         with folder.transaction():
             found, number = sort_rows(rows, folder.imports.sources(), options.get("repeats")), None
@@ -53,14 +55,22 @@ def import_votes(folder: Folder, path: Path, options: ImportOptions) -> Imported
     return Imported(number, len(found.new), len(rows) - len(found.new), unanswered, voters)
 
 
+def _text_of(path: Path, headings: dict[str, str]) -> str:
+    if path.suffix.lower() == ".numbers":
+        raise VenustasError(f"{path}: export this from Numbers as Excel or CSV, and import that")
+    if path.suffix.lower() not in WORKBOOK_SUFFIXES:
+        return read_any_text(path, MAX_FILE_BYTES, "split it")
+    check_file(path, _MAX_WORKBOOK_BYTES, "split it")
+    with blaming(path):
+        return sheet_text(path, headings)
+
+
 class _RowReader:
     """Turns a row's cells into a vote on the study's forms."""
 
     def __init__(self, folder: Folder, words: tuple[str | None, ...], voter: str) -> None:
         self._voter = voter
-        self._forms = {
-            folded(form): form for form in folder.forms.ids("retired") + folder.forms.ids()
-        }
+        self.ids = FormIds(folder.forms.ids("retired") + folder.forms.ids())
         self._asked = {frozenset(pair): source for *pair, source in folder.votes.asked()}
         sides = "left", "right", "tie"
         own = [(folded(word), side) for word, side in zip(words, sides, strict=True) if word]
@@ -68,15 +78,20 @@ class _RowReader:
             raise VenustasError("--left-wins, --right-wins and --tie need different words")
         self._words = {side: side for side in sides} | dict(own)
 
-    def vote(self, cells: dict[str, str]) -> Vote | None:
+    def vote(self, row: int, raw: dict[str, str]) -> Vote | None:
         """None for a pair that nobody has answered."""
-        left, right = self._form(cells, "left"), self._form(cells, "right")
+        left, right = self._form(row, raw, "left"), self._form(row, raw, "right")
         if left == right:
-            raise VenustasError(f"{left!r} is on both sides; remove the row")
+            others = self.ids.meant_by(raw["left"])[1:] + self.ids.meant_by(raw["right"])[1:]
+            remedy = f"a spreadsheet may have rewritten {others[0]}" if others else "remove the row"
+            raise VenustasError(f"{left!r} is on both sides; {remedy}")
+        cells = {column: from_cell(cell) for column, cell in raw.items()}
         if not (answer := cells.get("winner")):
             return None
-        words = {folded(left): "left", folded(right): "right"} | self._words
-        if (winner := words.get(folded(answer))) is None:
+        winner = self._words.get(folded(answer))
+        if winner is None and (form := self.ids.form(raw["winner"], row, (left, right))):
+            winner = "left" if form == left else "right"
+        if winner is None:
             raise VenustasError(
                 f"the winner {answer!r:.60} is not left, right, tie or one of the row's two forms; "
                 "correct it, or give the file's own words with --left-wins, --right-wins and --tie"
@@ -95,12 +110,13 @@ class _RowReader:
             _milliseconds(cells.get("response_ms", "")),
         )
 
-    def _form(self, cells: dict[str, str], side: str) -> str:
+    def _form(self, row: int, cells: dict[str, str], side: str) -> str:
         if not (name := cells.get(side)):
             raise VenustasError(f"the {side} form is missing; fill it in, or remove the row")
-        if (form := self._forms.get(folded(name))) is None:
+        if (form := self.ids.form(name, row)) is None:
             raise VenustasError(
-                f"this study has no form {name!r:.60}; `venustas list STUDY` shows its ids"
+                f"this study has no form {from_cell(name)!r:.60}; `venustas list STUDY` shows its "
+                "ids, which a spreadsheet may have rewritten as numbers or dates"
             )
         return form
 

@@ -4,41 +4,50 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator
+from functools import cache
 
 from ..forms.errors import VenustasError
 from ..progress import say
 from ..store.votes import folded
+from .cells import FormIds, as_cell, marked
 
 COLUMNS = ("left", "right", "winner", "voter", "id", "time", "source", "response_ms")
 MAX_FILE_LINES = 2_000_000
 _REQUIRED = COLUMNS[:3]
 _DELIMITERS = ",;\t|"
 _TITLE_LINES = 50  # that may stand above the header
-# Spreadsheets run a cell that starts so as a formula, unless an apostrophe comes first.
-_FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
 
-def csv_text(header: Iterable[str], rows: Iterable[Iterable[object]], newline: str = "\r\n") -> str:
-    out = io.StringIO()
-    csv.writer(out, lineterminator=newline).writerows(
-        [header, *(map(as_cell, row) for row in rows)]
-    )
+def csv_text(
+    header: Iterable[str],
+    rows: Iterable[Iterable[object]],
+    newline: str = "\r\n",
+    forms: Iterable[str] = (),
+) -> str:
+    """With the study's ids as `forms`, 3 is marked as text too if it could be taken for 003."""
+    ids, out = FormIds(forms), io.StringIO()
+
+    @cache
+    def cell(value: object) -> str:
+        is_shared = isinstance(value, str) and len(ids.meant_by(value)) > 1
+        return marked(str(value)) if is_shared else as_cell(value)
+
+    csv.writer(out, lineterminator=newline).writerows([header, *(map(cell, row) for row in rows)])
     return out.getvalue()
 
 
-def as_cell(value: object) -> str:
-    """A value as a CSV cell that a spreadsheet shows as text, and that import reads back."""
-    text = "" if value is None else str(value)
-    return "'" + text if _FORMULA.match(text) else text
-
-
-def _from_cell(cell: str) -> str:
-    text = cell.strip()
-    return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
+def has_header(text: str, headings: dict[str, str]) -> bool:
+    try:
+        return bool(_header(text.split("\n", _TITLE_LINES), headings))
+    except VenustasError:
+        return False
 
 
 def rows_of(text: str, headings: dict[str, str]) -> Iterator[tuple[int, dict[str, str]]]:
-    """Each row's number as a spreadsheet counts it, and its cells by our names for the columns."""
+    """Each row's number as a spreadsheet counts it, and its cells by our names for the columns.
+
+    The cells keep any mark that they are text.
+    """
     if text.count("\n") > MAX_FILE_LINES:
         raise VenustasError(f"the file is over the limit of {MAX_FILE_LINES:,} lines; split it")
     lines = io.StringIO(text).readlines()
@@ -50,7 +59,7 @@ def rows_of(text: str, headings: dict[str, str]) -> Iterator[tuple[int, dict[str
     number = start
     try:
         for number, row in enumerate(rows, start + 1):
-            cells = {name: _from_cell(row[k]) for name, k in places.items() if k < len(row)}
+            cells = {name: row[k].strip() for name, k in places.items() if k < len(row)}
             if not any(cell.strip() for cell in row) or _is_header(row, header):
                 continue
             if any(cell.strip() for cell in row[len(header) :]):

@@ -89,7 +89,6 @@ def test_a_bad_row_is_named_and_nothing_is_imported(folder, load, row, message):
         (HEADER, {"voter_column": "who"}, "no column 'who'"),
         (HEADER, {"right_column": "left"}, "two purposes"),
         (HEADER, {"left_wins": "1", "tie": "1"}, "different words"),
-        (HEADER.encode("utf-16"), {}, "save it as UTF-8"),
     ],
 )
 def test_a_bad_file_or_option_is_explained(load, text, options, message):

@@ -1,25 +1,25 @@
-"""Public meshes: each one subdivides or is refused clearly, and matches its published baseline."""
+"""Public meshes: each one subdivides, and matches its published baseline."""
 
 import numpy as np
 import pytest
 from scipy.spatial import KDTree
 
-from venustas.forms.errors import VenustasError
 from venustas.forms.geometry.boundary import Boundary
 from venustas.forms.io.cagefile import read_cage
 from venustas.forms.recipes.recipe import Recipe
 from venustas.forms.subdivision.mesh import subdivide
 
-REFUSED = {
-    "catmark_fan": "3 faces share the edge from (",
-    "catmark_gregory_test4": "separate sheets touch at the vertex (0, 0.5, 0.5)",
-    "catmark_nonman_edge100": "100 faces share the edge from (",
-    "catmark_nonman_edges": "a face passes twice through (",
-    "catmark_nonman_verts": "separate sheets touch at the vertex (",
-    "catmark_val2_nonman": "3 faces share the edge from (",
+# These are non-manifold, or have spare parts. Mending leaves the others' counts alone.
+MENDED = {
+    "catmark_fan": (27, 13),
+    "catmark_gregory_test4": (13, 8),
+    "catmark_nonman_bareverts": (15, 8),
+    "catmark_nonman_edge100": (304, 100),
+    "catmark_nonman_edges": (149, 81),
+    "catmark_nonman_verts": (52, 20),
+    "catmark_val2_back2back": (18, 4),
+    "catmark_val2_nonman": (27, 9),
 }
-# These have unused vertices or faces back to back. Mending leaves the others' counts alone.
-MENDED = {"catmark_nonman_bareverts": (15, 8), "catmark_val2_back2back": (18, 4)}
 
 
 def rows(path, keyword):
@@ -35,23 +35,15 @@ def assert_matches(cage_file, levels, boundary, baseline):
     assert KDTree(theirs).query(ours)[0].max() < 1e-5
 
 
-def test_every_mesh_subdivides_or_is_refused_clearly(shared):
-    random, refused = np.random.default_rng(0), {}
+def test_every_mesh_subdivides(shared):
+    random = np.random.default_rng(0)
     for path in sorted((shared / "meshes").rglob("*.obj")):
-        try:
-            cage = read_cage(path)
-        except VenustasError as error:
-            refused[path] = str(error)
-            continue
+        cage = read_cage(path)
         counts = MENDED.get(path.stem, (len(rows(path, "v")), len(rows(path, "f"))))
         assert (len(cage.vertices), len(cage.faces)) == counts, path.name
         mesh = subdivide(Recipe(cage, random.uniform(-0.5, 0.5, (1, 2, 7))))
         assert np.isfinite(mesh.vertices).all(), path.name
         assert len(mesh.faces) == cage.quads_after(2), path.name
-    assert {path.stem for path in refused} == set(REFUSED)
-    for path, message in refused.items():
-        assert message.startswith(f"{path}: ")
-        assert REFUSED[path.stem] in message
 
 
 @pytest.mark.parametrize("levels", [1, 2, 3])

@@ -1,5 +1,6 @@
 """From the options of `init` to a cage."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -10,17 +11,24 @@ from ..forms.geometry.builtin import CAGE_NAMES, builtin_cage
 from ..forms.geometry.cage import Cage
 from ..forms.geometry.silhouette import checked_silhouette
 from ..forms.io.cagefile import read_cage
+from ..forms.recipes.defaults import default_levels
 from ..forms.solid import parse_length
 from ..options import ElementOptions, FormOptions
+from ..progress import say
 from .profiles import read_profile
 
 # Recipes call the baluster "column", a name that the command line gives to the element.
 _BUILT_IN = {name: name for name in CAGE_NAMES if name not in KINDS} | {"baluster": "column"}
 _FIELDS = {"undercuts": "castable"}  # the options that are named otherwise than their fields
+_LEVELS_FOR_ORNAMENT = 4  # with fewer, a patch has too few quads for a bold motif
+_COARSE_FACES = 150  # so many quads get six levels, and so every motif
 
 
-def cage_from(options: FormOptions) -> Cage:
-    """An element or a built-in cage by its name, or the user's own from its file."""
+def cage_from(options: FormOptions, note: Callable[[str], None] = say) -> Cage:
+    """An element or a built-in cage by its name, or the user's own from its file.
+
+    `note` is told what the user should know about a file, a line at a time.
+    """
     path, sizes = Path(options.get("cage") or "cube"), _element_fields(options)
     name, joins, silhouette = str(path), options.get("joins"), options.get("silhouette")
     is_named = name in KINDS or name in _BUILT_IN or not (path.suffix or path.exists())
@@ -41,7 +49,7 @@ def cage_from(options: FormOptions) -> Cage:
                 "--cage, or scale this one on export with --size"
             )
 
-    cage = builtin_cage(_BUILT_IN[name]) if is_named else _own_cage(path, options)
+    cage = builtin_cage(_BUILT_IN[name]) if is_named else _own_cage(path, options, note)
     if joins is not None:
         if cage.zones is None:
             raise VenustasError("this cage has no zones to join; leave joins out")
@@ -72,17 +80,27 @@ def _is_same_kind(cage: Cage, options: FormOptions) -> bool:
     if name in KINDS:
         return name == (cage.element.kind if cage.element else cage.name)
     bare: FormOptions = {"cage": options["cage"], "up": options.get("up")}
-    other = cage_from(bare | {"triangles": options.get("triangles")})
+    other = cage_from(bare | {"triangles": options.get("triangles")}, lambda line: None)
     return cage.element is None and replace(other, zones=None) == replace(
         cage, zones=None, silhouette=None
     )
 
 
-def _own_cage(path: Path, options: FormOptions) -> Cage:
+def _own_cage(path: Path, options: FormOptions, note: Callable[[str], None]) -> Cage:
     """Its groups become zones, unless sets along an axis are asked for."""
     has_sets = options.get("sets") is not None or options.get("axis") is not None
     zones = options.get("zones") or ("none" if has_sets else "any")
-    return read_cage(path, up=options.get("up"), triangles=options.get("triangles"), zones=zones)
+    up, triangles = options.get("up"), options.get("triangles")
+    cage = read_cage(path, up=up, triangles=triangles, zones=zones, note=note)
+    levels = options.get("levels") or default_levels(cage)
+    is_dense = max(levels, default_levels(cage)) < _LEVELS_FOR_ORNAMENT
+    if is_dense and options.get("ornament") != "none":
+        note(
+            f"{path.name}: with {len(cage.faces):,} faces this cage is too dense to carry "
+            f"ornament, so its forms will look much like it; "
+            f"remesh it to {_COARSE_FACES} faces or fewer."
+        )
+    return cage
 
 
 def _element_fields(options: FormOptions) -> dict[str, Any]:

@@ -1,9 +1,10 @@
 """Reading the user's mesh file as a cage. docs/cage-files.md is the manual.
 
-trimesh reads STL and GLB. The polygon formats are parsed here, because trimesh triangulates them,
-and lagrange reads "nan" as 0 and "1,5" as 1, and hangs on a PLY file that was cut short.
+The polygon formats are parsed here, because trimesh triangulates them, and lagrange reads "nan"
+as 0 and "1,5" as 1, and hangs on a PLY file that was cut short.
 """
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Literal
 
@@ -12,17 +13,18 @@ from ...geometry.cage import Cage, Up
 from ...geometry.manifold import check_positions
 from ...geometry.polygons import tables_of
 from ..textfile import check_file
-from .content import AGAIN, Content, check_count
+from .content import AGAIN, MAX_FILE_BYTES, Content, check_count
+from .gltf import read_glb, read_gltf
 from .groups import zoned
 from .obj import read_obj
 from .off import read_off
 from .ply import read_ply
 from .repair import in_canonical_order, repaired, tolerance_of
-from .stl_glb import read_glb, read_stl
+from .rhino import read_3dm
+from .stl import read_stl
 from .tags import tagged
-from .untriangulate import polygons_of
-
-MAX_FILE_BYTES = 100_000_000
+from .threemf import read_3mf
+from .untriangulate import plain_polygons, polygons_of
 
 
 def read_cage(
@@ -31,12 +33,15 @@ def read_cage(
     up: Up | None = None,
     triangles: Literal["keep", "join"] | None = None,
     zones: Literal["groups", "any", "none"] = "none",
+    note: Callable[[str], None] = lambda line: None,
 ) -> Cage:
     """The cage in a mesh file, repaired, in the file's own units and place.
 
     `up` only records which axis is up; the default is the format's or the writer's convention.
-    "join" recovers polygons from their triangles, which is the default for STL and GLB.
+    "join" recovers polygons from their triangles, which is the default where a file could not
+    have kept them, and where any but an OBJ file plainly holds split quads.
     `zones` makes zones of an OBJ's groups; "any" does so only if it has a fitting number.
+    `note` is told, a line at a time, how the cage differs from the file.
     """
     suffix = path.suffix.lower()
     check_file(path, MAX_FILE_BYTES, "decimate the mesh, and export it without textures")
@@ -45,17 +50,28 @@ def read_cage(
             raise VenustasError(f"a cage file ends in {', '.join(CAGE_SUFFIXES)}; export as one")
         if not (data := path.read_bytes()).strip():
             raise VenustasError(f"the file is empty; {AGAIN}")
-        content = _READERS[suffix](data)
+        content = _READERS[suffix](data, path.parent)
         _check(content)
         tolerance = tolerance_of(content.vertices, content.faces)
-        vertices, faces = repaired(content.vertices, content.faces, content.parts, tolerance)
+        vertices, faces, mends = repaired(content.vertices, content.faces, content.parts, tolerance)
         if content.error_if_open and (tables_of(faces).twin < 0).any():
             raise VenustasError(content.error_if_open)
-        if triangles == "join" or (triangles is None and suffix in (".stl", ".glb")):
+        notes = [content.note, mends and f"mended the mesh: {mends}"]
+        if triangles == "join" or (triangles is None and content.only_triangles):
             faces = polygons_of(vertices, faces, tolerance)
+        elif triangles is None and (polygons := plain_polygons(vertices, faces, tolerance)):
+            plainly = f"its {len(faces):,} triangles are plainly polygons that were cut up"
+            if suffix == ".obj":  # whose writers keep polygons unless they are told not to
+                notes.append(f"{plainly}, and so give other forms; --triangles join undoes that")
+            else:
+                faces = polygons
+                notes.append(f"{plainly}, so they were joined; --triangles keep leaves them")
         cage = Cage.checked(*in_canonical_order(vertices, faces), up or content.up)
         cage = tagged(cage, content, tolerance) if content.tags else cage
-        return cage if zones == "none" else zoned(cage, content, is_required=zones == "groups")
+        cage = cage if zones == "none" else zoned(cage, content, is_required=zones == "groups")
+    for line in filter(None, notes):
+        note(f"{path.name}: {line}.")
+    return cage
 
 
 def _check(content: Content) -> None:
@@ -71,11 +87,15 @@ def _check(content: Content) -> None:
     check_positions(vertices)
 
 
-_READERS = {
-    ".obj": read_obj,
-    ".ply": read_ply,
-    ".off": read_off,
-    ".stl": read_stl,
+# Each gets the file's bytes, and its folder, in which glTF may keep its data.
+_READERS: dict[str, Callable[[bytes, Path], Content]] = {
+    ".obj": lambda data, _: read_obj(data),
+    ".ply": lambda data, _: read_ply(data),
+    ".off": lambda data, _: read_off(data),
+    ".stl": lambda data, _: read_stl(data),
     ".glb": read_glb,
+    ".gltf": read_gltf,
+    ".3mf": lambda data, _: read_3mf(data),
+    ".3dm": lambda data, _: read_3dm(data),
 }
 CAGE_SUFFIXES = tuple(_READERS)

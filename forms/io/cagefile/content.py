@@ -1,9 +1,10 @@
 """What every format's reader returns, and the checks and messages that they share."""
 
 import io
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,12 +12,17 @@ from numpy.typing import NDArray
 from ...errors import VenustasError
 from ...geometry.cage import MAX_CAGE_FACES, Up
 from ...geometry.manifold import MAX_COORDINATE
-from ...geometry.polygons import Faces
+from ...geometry.polygons import Faces, Points
+from ..textfile import decoded
 
+MAX_FILE_BYTES = 100_000_000
 # Each of a cage's quads may be stored as two triangles.
 MAX_FILE_FACES = 2 * MAX_CAGE_FACES
 MAX_FILE_VERTICES = 1_000_000
 AGAIN = "export it again"  # the remedy that ends most messages
+PADDING = "\0\x1a"  # which some programs end a file with
+
+Piece = tuple[Points, Faces]  # one of a file's objects
 
 
 class Tag(NamedTuple):
@@ -38,6 +44,43 @@ class Content(NamedTuple):
     tags: Sequence[Tag] = ()
     groups: Sequence[str] = ()  # the name of each face's group, which may be empty
     objects: Sequence[str] = ()  # and of its object
+    only_triangles: bool = False  # whether the format or the writer could not have kept polygons
+    note: str | None = None  # for the user
+
+
+def placed(matrix: NDArray[Any], vertices: Points, faces: Faces) -> Piece:
+    """Under a 4 × 4 transform, which may mirror it."""
+    if np.linalg.det(matrix) < 0:
+        faces = [face[:1] + face[:0:-1] for face in faces]
+    return vertices @ matrix[:3, :3].T + matrix[:3, 3], faces
+
+
+def joined(pieces: Iterable[Piece], up: Up, *, only_triangles: bool = True) -> Content:
+    """Several objects as one mesh."""
+    blocks, start = [np.empty((0, 3))], 0
+    faces: Faces = []
+    parts: list[int] = []
+    for part, (vertices, own) in enumerate(pieces):
+        if own and not 0 <= min(map(min, own)) <= max(map(max, own)) < len(vertices):
+            raise VenustasError(f"a face names a vertex that its object lacks; {AGAIN}")
+        faces += [[start + k for k in face] for face in own] if start else own
+        parts += [part] * len(own)
+        blocks.append(vertices)
+        check_count(max(len(faces), part), start := start + len(vertices))
+    return Content(np.vstack(blocks), faces, parts, up, only_triangles=only_triangles)
+
+
+@contextmanager
+def damage_reported() -> Iterator[None]:
+    """A damaged tree of objects can fail with any kind of exception."""
+    try:
+        with np.errstate(all="ignore"):
+            yield
+    except VenustasError:
+        raise
+    except Exception as error:
+        reason = " ".join(str(error).split())[:80]
+        raise VenustasError(f"the mesh in the file is damaged ({reason}); {AGAIN}") from None
 
 
 def check_count(faces: int, vertices: int = 0) -> None:
@@ -55,8 +98,7 @@ def check_count(faces: int, vertices: int = 0) -> None:
 
 
 def text_of(data: bytes) -> str:
-    """Only names and comments can be outside ASCII, and a wrong letter there does no harm."""
-    return data.decode("utf-8-sig", errors="replace")
+    return decoded(data).rstrip(PADDING)
 
 
 def not_a(kind: str) -> VenustasError:
@@ -77,7 +119,7 @@ def statements(text: str, first_line: int = 1) -> Iterator[tuple[int, list[str]]
     """Each statement's line number and words. A backslash continues a line."""
     held = ""
     for number, line in enumerate(io.StringIO(text, newline=None), first_line):
-        line = held + line.partition("#")[0].rstrip()
+        line = held + line.partition("#")[0].rstrip().strip(PADDING).rstrip()
         held = line[:-1] + " " if line.endswith("\\") else ""
         if not held and line:
             yield number, line.split()
@@ -103,8 +145,11 @@ def is_count(word: str) -> bool:
 def counted(
     lines: Iterator[tuple[int, list[str]]], count: int, noun: str
 ) -> list[tuple[int, list[str]]]:
-    """The next `count` statements, each of which holds one `noun`."""
-    taken = list(islice(lines, count))
+    """The next `count` statements, each of which holds one `noun`.
+
+    A count of no faces was never filled in if any follow.
+    """
+    taken = list(islice(lines, count or (MAX_FILE_FACES + 1) * (noun == "face")))
     if len(taken) < count:
         raise cut_short(f"at {noun} {len(taken) + 1} of {count}")
     return taken

@@ -21,7 +21,7 @@ from .content import (
 )
 from .tags import read_tags
 
-_Z_UP_WRITER = re.compile(r"^#.*\b(Rhino|FreeCAD|Venustas, z up)", re.MULTILINE)
+_Z_UP_WRITER = re.compile(r"^#.*\b(Rhino|FreeCAD|Tinkercad|Venustas, z up)", re.MULTILINE)
 # The rest of the specification, and extensions for colours and skin weights.
 _PASSED_OVER = {
     *("vt", "vn", "vp", "p", "l", "s", "mg", "usemtl", "mtllib", "usemap", "maplib", "vc", "vw"),
@@ -33,7 +33,7 @@ _DECLARED_FACES = re.compile(r"^# Faces: (\d{1,9})\s*$", re.MULTILINE)
 
 
 def read_obj(data: bytes) -> Content:
-    plain = data.translate(bytes.maketrans(b"\r\t", b"\n "))
+    plain = data.translate(bytes.maketrans(b"\r\t", b"\n "), delete=b"\0")
     check_count(plain.count(b"\nf "), plain.count(b"\nv "))
     text = text_of(data)
     vertices: list[tuple[float, float, float]] = []
@@ -57,11 +57,12 @@ def read_obj(data: bytes) -> Content:
         elif keyword == "surf":
             raise VenustasError(f"line {number}: this is a NURBS surface; export it as polygons")
         elif keyword not in _PASSED_OVER:
-            raise bad_line(number, [keyword, *words], "an OBJ statement in UTF-8 text")
+            raise bad_line(number, [keyword, *words], "an OBJ statement")
 
     header = text[:1000]
     declared = _DECLARED_FACES.search(header)
-    if declared and int(declared[1]) > len(faces):
+    # MeshLab counts a polygon's triangles.
+    if declared and len(faces) < int(declared[1]) != sum(len(face) - 2 for face in faces):
         raise cut_short(f"at line {number}, after {len(faces)} of its {declared[1]} faces")
     # The format has no end mark, but exporters finish their last line.
     fault = None
@@ -75,9 +76,8 @@ def read_obj(data: bytes) -> Content:
         if has_unused or len(faces[-1]) < min(map(len, faces[:-1]), default=0):
             fault = message
     up: Up = "z" if _Z_UP_WRITER.search(header) else "y"
-    return Content(
-        np.array(vertices).reshape(-1, 3), faces, parts, up, fault, tags, names["g"], names["o"]
-    )
+    points, groups = np.array(vertices).reshape(-1, 3), (names["g"], names["o"])
+    return Content(points, faces, parts, up, fault, tags, *groups, "Tinkercad" in header)
 
 
 def _obj_face(number: int, words: list[str], vertex_count: int) -> list[int]:

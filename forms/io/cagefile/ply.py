@@ -3,6 +3,7 @@
 import io
 import re
 import struct
+from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
@@ -12,6 +13,7 @@ import numpy as np
 from ...errors import VenustasError
 from .content import (
     AGAIN,
+    PADDING,
     Content,
     bad_line,
     check_count,
@@ -50,7 +52,9 @@ class _PlyElement(NamedTuple):
 
 
 def read_ply(data: bytes) -> Content:
-    if text_of(data[:10]).split()[:1] != ["ply"]:
+    if data.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):  # text throughout, saved by an editor
+        data = text_of(data).encode()
+    if data[:10].removeprefix(BOM_UTF8).lower().split()[:1] != [b"ply"]:
         raise not_a("a PLY")
     end = re.search(rb"[\r\n]end_header[ \t]*(\r\n|\n|\r)", data)
     if not end:
@@ -80,7 +84,7 @@ def read_ply(data: bytes) -> Content:
 def _ply_header(header: str) -> tuple[str, list[_PlyElement]]:
     """The byte order, which is empty for text, and the elements."""
     order, elements = "", []
-    for number, line in enumerate(header.splitlines(), 1):
+    for number, line in enumerate(io.StringIO(header, newline=None), 1):
         match line.split():
             case ["format", kind, _] if kind in _PLY_BYTE_ORDERS:
                 order = _PLY_BYTE_ORDERS[kind]
@@ -112,9 +116,7 @@ def _ascii_tables(
         for number, words in counted(lines, element.rows, element.name):
             rest = iter(words)
             try:
-                table.append(element.row(take))
-                if next(rest, None):
-                    raise ValueError
+                table.append(element.row(take))  # some writers add colours that they never declare
             except ValueError:
                 raise bad_line(number, words, f"a {element.name} as the header gives it") from None
         yield table
@@ -124,7 +126,7 @@ def _ascii_tables(
 def _binary_tables(
     body: bytes, elements: list[_PlyElement], order: str
 ) -> Iterator[list[list[Any]]]:
-    stream = io.BytesIO(body)
+    stream, end = io.BytesIO(body), len(body.rstrip(PADDING.encode() + b"\r\n\t "))
 
     def take(code: str, count: int) -> tuple[Any, ...]:
         layout = f"{order}{count}{code}"
@@ -133,10 +135,12 @@ def _binary_tables(
     for element in elements:
         table: list[list[Any]] = []
         try:
-            for _ in range(element.rows):
+            is_uncounted = element.name == "face" and element is elements[-1] and not element.rows
+            while len(table) < element.rows or (is_uncounted and stream.tell() < end):
                 table.append(element.row(take))
+                check_count(len(table) * is_uncounted)
         except struct.error:
             raise cut_short(f"at {element.name} {len(table) + 1} of {element.rows}") from None
         yield table
-    if stream.read().strip():
+    if stream.tell() < end:
         raise VenustasError(f"the file goes on past the counts in its header; {AGAIN}")

@@ -1,14 +1,13 @@
-"""Repairing exporters' faults: split seams, repeated or collapsed faces, mixed winding."""
+"""Repairing exporters' faults: split seams, cracks, spare faces, junctions and mixed winding."""
 
+from collections import Counter
 from collections.abc import Sequence
 from itertools import chain, compress, pairwise
-from statistics import mode
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ...errors import VenustasError
-from ...geometry.manifold import point_text
 from ...geometry.polygons import (
     Faces,
     Points,
@@ -20,10 +19,25 @@ from ...geometry.polygons import (
     tables_of,
 )
 from ...geometry.topology import Indices, Topology
+from .cracks import t_junctions, with_vertices
+from .holes import simple_polygons
+from .junctions import parted, without_flaps
 from .winding import turned_outward
 
 # Of the mesh's size: what a modeller's own arithmetic may leave between two copies of a vertex.
 _NOISE = 1e-6
+_NO_AREA = "none of the faces has an area; check the export's scale and precision"
+# What is said of each kind of mend: its verb, and the noun for one and for several.
+_MENDS = {
+    "spare": ("dropped", "repeated, empty or inner face", "repeated, empty or inner faces"),
+    "flap": ("dropped", "flap", "flaps"),
+    "hole": ("cut up", "face with a hole or a loop", "faces with holes or loops"),
+    "crack": ("closed", "T-junction", "T-junctions"),
+    "junction": ("split", "edge with over two faces", "edges with over two faces"),
+    "pinch": ("split", "pinched vertex", "pinched vertices"),
+    "twist": ("opened", "edge of a one-sided surface", "edges of a one-sided surface"),
+    "turn": ("turned", "face over", "faces over"),
+}
 
 
 def tolerance_of(vertices: Points, faces: Faces) -> float:
@@ -47,11 +61,11 @@ def tolerance_of(vertices: Points, faces: Faces) -> float:
 
 def repaired(
     vertices: Points, faces: Faces, parts: Sequence[int] | None, tolerance: float
-) -> tuple[Points, Faces]:
-    """One vertex to a place along seams, no spare faces, and outward winding.
+) -> tuple[Points, Faces, str]:
+    """A manifold mesh wound outward, and the words for what was mended, if anything.
 
-    `parts` numbers each face's object. Faces keep their order and their first corner, and unused
-    vertices remain. Only open edges are welded, so closed objects that touch stay apart.
+    `parts` numbers each face's object. Sound faces keep their order and their first corner.
+    Only open edges are welded, so closed objects that touch stay apart.
     """
     from scipy.spatial import KDTree
 
@@ -79,16 +93,39 @@ def repaired(
     faces, part = _kept(faces, part, np.array([len(face) > 2 for face in faces]))
     faces, part = _kept(faces, part, ~_stray_slivers(vertices, tables_of(faces), position))
 
+    mended = Counter(spare=len(mesh.face_start) - 1 - len(faces))
+
     # Each object is closed up alone first, in case it only touches the next.
+    given, is_welded = faces, False
     for across in (False, True)[: 1 + bool(np.ptp(part))]:
         part = part * (not across)
         mesh = tables_of(faces)
         if not (is_new := _first_copies(mesh, position, part)).all():
             faces, part = _kept(faces, part, is_new)
             mesh = tables_of(faces)
-        faces = _welded(mesh, *_seams(vertices, mesh, position, part, refuse_junctions=not across))
-    _check_surface(vertices, faces)
-    return vertices, turned_outward(vertices, faces)
+        seams = _seams(mesh, position, part, at_junctions=not across)
+        faces, is_welded = _welded(mesh, *seams), is_welded or len(seams[0]) > 0
+    repeats = len(given) - len(faces)
+
+    faces = _simple(vertices, faces, mended)
+    if added := t_junctions(vertices, mesh := tables_of(faces), position, tolerance):
+        mended["crack"] = len({position[k] for ks in added.values() for k in ks})
+        mesh, is_welded = tables_of(with_vertices(mesh, added)), True
+        seams = _seams(mesh, position, 0 * mesh.face_start, at_junctions=False)
+        faces = _simple(vertices, _welded(mesh, *seams), Counter())
+    if repeats and (sharing(tables_of(faces).corner_edge) > 2).any():
+        count, faces = len(faces), without_flaps(faces, _two_sided(faces, given, position), mended)
+        repeats -= abs(len(faces) - count)  # the backs of walls and flaps
+    mended["spare"] += max(repeats, 0)
+    vertices, faces = parted(vertices, faces, mended, may_cut=is_welded)
+    turned = turned_outward(vertices, faces)
+    mended["turn"] = sum(old != new for old, new in zip(faces, turned, strict=True))
+    phrases = (
+        f"{verb} {mended[kind]:,} {nouns[mended[kind] > 1]}"
+        for kind, (verb, *nouns) in _MENDS.items()
+        if mended[kind]
+    )
+    return vertices, turned, ", ".join(phrases)
 
 
 def in_canonical_order(vertices: Points, faces: Faces) -> tuple[Points, Faces]:
@@ -121,7 +158,7 @@ def _without_repeats(face: list[int]) -> list[int]:
 
 def _kept(faces: Faces, part: Indices, keep: NDArray[np.bool_]) -> tuple[Faces, Indices]:
     if not keep.any():
-        raise VenustasError("none of the faces has an area; check the export's scale and precision")
+        raise VenustasError(_NO_AREA)
     return list(compress(faces, keep.tolist())), part[keep]
 
 
@@ -160,11 +197,12 @@ def _first_copies(mesh: Topology, position: Indices, part: Indices) -> NDArray[n
 
 
 def _seams(
-    vertices: Points, mesh: Topology, position: Indices, part: Indices, *, refuse_junctions: bool
+    mesh: Topology, position: Indices, part: Indices, *, at_junctions: bool
 ) -> tuple[Indices, Indices]:
     """The pairs of vertices to weld, where just two open edges of a part lie on each other.
 
-    Where more meet, sheets stay apart. Loose polygons there are a non-manifold mesh, unwelded.
+    Where more meet, sheets stay apart. Loose polygons there say nothing of which belong together,
+    so `at_junctions` welds them all, to be parted by their shapes.
     """
     start, end = ends_of(mesh)
     corner = np.flatnonzero((sharing(mesh.corner_edge) == 1) & (position[start] != position[end]))
@@ -172,29 +210,35 @@ def _seams(
     low, high = np.where(position[start] < position[end], [start, end], [end, start])
     seam = row_labels(position[low], position[high], part[face])
     meeting = sharing(seam)
-    if refuse_junctions and (meeting > 2).any():
-        is_loose = sharing(_pieces(mesh))[face] <= 2
-        _check_two_to_an_edge(vertices, low[is_loose], high[is_loose], meeting[is_loose])
-    order = np.argsort(seam, kind="stable")
-    one, other = order[meeting[order] == 2].reshape(-1, 2).T
-    return np.concatenate([low[one], high[one]]), np.concatenate([low[other], high[other]])
+    is_welded = meeting == 2
+    if at_junctions and (meeting > 2).any():
+        is_welded |= np.bincount(seam, sharing(_pieces(mesh))[face] <= 2)[seam] > 0
+    first = np.unique(seam, return_index=True)[1][seam]
+    other = np.flatnonzero(is_welded & (first != np.arange(len(seam))))
+    return np.r_[low[first[other]], high[first[other]]], np.r_[low[other], high[other]]
 
 
-def _check_two_to_an_edge(vertices: Points, start: Indices, end: Indices, meeting: Indices) -> None:
-    for k in np.flatnonzero(meeting > 2)[:1]:
-        raise VenustasError(
-            f"the mesh is non-manifold: {meeting[k]} faces share the edge from "
-            f"{point_text(vertices[start[k]])} to {point_text(vertices[end[k]])}; "
-            "delete the inner faces there, or move the parts apart"
-        )
-
-
-def _check_surface(vertices: Points, faces: Faces) -> None:
-    mesh = tables_of(faces)
+def _simple(vertices: Points, faces: Faces, mended: Counter[str]) -> Faces:
+    """The faces, cut up where they pass twice through a vertex."""
+    simple = []
     for face in faces:
-        if len(set(face)) < len(face):
-            raise VenustasError(
-                f"a face passes twice through {point_text(vertices[mode(face)])}; "
-                "cut it into simple polygons"
-            )
-    _check_two_to_an_edge(vertices, *ends_of(mesh), sharing(mesh.corner_edge))
+        if len(set(face)) == len(face):
+            simple.append(face)
+        else:
+            simple += (pieces := simple_polygons(vertices, face))
+            mended["hole" if pieces else "spare"] += 1
+    if not simple:
+        raise VenustasError(_NO_AREA)
+    return simple
+
+
+def _two_sided(faces: Faces, given: Faces, position: Indices) -> NDArray[np.bool_]:
+    """Whether the file also has each face the other way round."""
+    place = position.tolist()
+
+    def cycle(face: list[int]) -> tuple[int, ...]:
+        places = [place[vertex] for vertex in face]
+        return (*places[(k := places.index(min(places))) :], *places[:k])
+
+    cycles = set(map(cycle, given))
+    return np.array([cycle(face[::-1]) in cycles for face in faces])

@@ -11,6 +11,7 @@ Angles are in degrees. A hinge is an edge between two triangles. A polygon's mis
 from flat and regular: about the mean error of its corners, plus a third of its folds.
 """
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -27,12 +28,11 @@ _MAX_FOLD = 80  # between the two triangles of a quad
 _STRAIGHT = 179  # a wider corner lies along an edge
 # Misfits: the worst of a quad on its shape alone, and of a quad that outweighs a flat polygon.
 _MAX_MISFIT, _GOOD_MISFIT = 60, 20
-# Beyond this from a regular polygon's corner, a run has wound around a vertex.
-_MAX_SKEW = 180
+_MOST, _NEARLY_ALL = 0.6, 0.95  # shares of triangles or of quads
 _TIE = 0.05  # misfits this close are equal
 _MAX_ROUNDS, _MAX_CUTS = 30, 3  # of pairing triangles, and of cutting the sequence into runs
 # What a run of so many triangles costs besides its misfit.
-_RUN_COSTS = {1: 45, 2: 0, 3: 25, 4: 60}
+_RUN_COSTS = {1: 45, 2: 0, 3: 25}
 # From an exporter that writes fans, a fan is a polygon however bent: its misfit counts this much.
 _FAN_DISCOUNT = 0.25
 
@@ -45,7 +45,7 @@ class _Hinges(NamedTuple):
     opposite: Angles  # the sum of the two corners that face the hinge
     misfit: Angles
     is_flat: Mask
-    shape: Indices  # shared by congruent quads
+    shape: Indices  # shared by quads with the same angles
 
 
 def polygons_of(vertices: Points, faces: Faces, tolerance: float) -> Faces:
@@ -74,8 +74,8 @@ def polygons_of(vertices: Points, faces: Faces, tolerance: float) -> Faces:
     is_free &= share[piece[hinges.sides[0]]] >= 0.5
     joined &= is_free
     first, second = hinges.sides[:, joined]
-    if (second == first + 1).sum() > 0.6 * len(first):
-        in_fans = (triangles[first, 0] == triangles[second, 0]).mean() > 0.6
+    if (second == first + 1).sum() > _MOST * len(first):
+        in_fans = (triangles[first, 0] == triangles[second, 0]).mean() > _MOST
         is_free &= ~_in_pole(triangles, ahead)[hinges.sides].any(axis=0)
         joined = _best_runs(triangles, angles, hinges, is_free, in_fans=in_fans)
 
@@ -85,6 +85,22 @@ def polygons_of(vertices: Points, faces: Faces, tolerance: float) -> Faces:
     is_whole = in_convex | in_disc & lacks_quads[region]
     joined = np.where(is_whole[hinges.sides].any(axis=0), hinges.is_flat, joined)
     return others + _outlines(triangles, mesh.twin, components(count, *hinges.sides[:, joined]))
+
+
+def plain_polygons(vertices: Points, faces: Faces, tolerance: float) -> Faces | None:
+    """The polygons of a mesh of triangles alone, if it was plainly made by cutting them up.
+
+    Nearly all of its triangles must join, or most, and nearly all quads' in the file's order.
+    """
+    if max(map(len, faces)) > 3:
+        return None
+    polygons = polygons_of(vertices, faces, tolerance)
+    share = 1 - sum(len(face) == 3 for face in polygons) / len(faces)
+    if _MOST < share < _NEARLY_ALL:
+        pairs = {frozenset(first + second) for first, second in pairwise(faces)}
+        in_order = [frozenset(face) in pairs for face in polygons if len(face) == 4]
+        share = sum(in_order) / max(len(in_order), 1)
+    return polygons if share >= _NEARLY_ALL else None
 
 
 def _angle(first: Points, second: Points) -> Angles:
@@ -110,13 +126,8 @@ def _hinges(ahead: Points, angles: Angles, twin: Indices, tolerance: float) -> _
     opposite = tips.sum(axis=0)
     misfit = np.abs(corners - 90).mean(axis=0) + fold / 3 + (180 - opposite).clip(0) / 4
     misfit[corners.max(axis=0) > _STRAIGHT] = np.inf
-    # The offset keeps whole angles away from the steps of the rounding.
-    outline = np.vstack(
-        [np.sort(corners, axis=0), opposite, fold, 50 * np.log(lengths[sides, k][0])]
-    )
-    return _Hinges(
-        sides, fold, opposite, misfit, is_flat, row_labels(*np.floor(4 * outline + 0.37))
-    )
+    shape = row_labels(*np.vstack([np.sort(corners, axis=0), opposite, fold]).round(1))
+    return _Hinges(sides, fold, opposite, misfit, is_flat, shape)
 
 
 def _touched(hinges: _Hinges, chosen: Mask, count: int) -> Indices:
@@ -217,7 +228,7 @@ def _run_costs(
         within = (first >= back) & (second < first - back + size)
         inner += np.bincount(first[within] - back, minlength=count)
         folds += np.bincount(first[within] - back, fold[within], count)
-    starts = np.flatnonzero(inner == size - 1)
+    starts = np.flatnonzero(inner[: count - size + 1] == size - 1)
     runs = starts[:, None] + np.arange(size)
     owner = np.repeat(starts, 3 * size)
     corner = row_labels(owner, triangles[runs].ravel())
@@ -227,7 +238,6 @@ def _run_costs(
     if in_fans:
         misfit[starts[np.ptp(triangles[runs, 0], axis=1) == 0]] *= _FAN_DISCOUNT
     is_polygon = np.bincount(owner, minlength=count) == size + 2
-    is_polygon[owner[skew > _MAX_SKEW]] = False
     return list(np.where(is_polygon, misfit + _RUN_COSTS[size], np.inf).tolist())
 
 

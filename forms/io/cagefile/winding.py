@@ -8,27 +8,37 @@ from numpy.typing import NDArray
 from ...errors import VenustasError
 from ...geometry.manifold import point_text
 from ...geometry.polygons import Faces, Points, area_vectors, components, tables_of
-from ...geometry.topology import Indices, Topology
+from ...geometry.topology import Indices, Mask, Topology
 
 # An open part is a bowl if its opening is less than this share of its area. A hemisphere has 0.5.
 _MAX_BOWL_OPENING = 0.6
 
 
-def turned_outward(vertices: Points, faces: Faces) -> Faces:
-    """The faces must be simple, and at most two to an edge. Each keeps its first corner."""
-    mesh, count = tables_of(faces), len(faces)
-    start = mesh.corner_vertex
+def twisted(mesh: Topology) -> Mask:
+    """The half-edges that run the same way as their twins, on a surface that has one side."""
+    front, back = _sides(mesh)
+    is_clash = (mesh.twin >= 0) & (mesh.corner_vertex == mesh.corner_vertex[mesh.twin])
+    return np.asarray(is_clash & (front == back)[mesh.corner_face])
 
-    # Every face has two sides, and each edge links the sides that are wound alike.
+
+def _sides(mesh: Topology) -> Indices:
+    """Labels for each face's front and back, shared by the sides that edges link."""
+    start, count = mesh.corner_vertex, len(mesh.face_start) - 1
     inner = np.flatnonzero(mesh.twin >= 0)
     here, there = mesh.corner_face[inner], mesh.corner_face[mesh.twin[inner]]
     clash = count * (start[inner] == start[mesh.twin[inner]])
     links = np.r_[here, here + count], np.r_[there + clash, there + count - clash]
-    front, back = components(2 * count, *links).reshape(2, count)
-    for corner in inner[(front == back)[here] & (clash > 0)][:1]:
+    return components(2 * count, *links).reshape(2, count)
+
+
+def turned_outward(vertices: Points, faces: Faces) -> Faces:
+    """The faces must be simple, and at most two to an edge. Each keeps its first corner."""
+    mesh = tables_of(faces)
+    front, back = _sides(mesh)
+    if (front == back).any():
         raise VenustasError(
             "the surface is one-sided, like a Möbius strip; "
-            f"open a gap in it at {point_text(vertices[start[corner]])}"
+            f"open a gap in it at {point_text(vertices[mesh.corner_vertex[twisted(mesh)][0]])}"
         )
     sign = np.where(front < back, 1, -1)
     piece = np.unique(np.minimum(front, back), return_inverse=True)[1]

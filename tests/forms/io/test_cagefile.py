@@ -6,116 +6,18 @@ from pathlib import Path
 import numpy as np
 import pytest
 import trimesh
+from cage_shapes import CUBE, SHAPES, assert_is, grid, shuffled, together, tube, unwelded
 from cage_writers import WRITERS, fans, obj, off, ply, table, triangle_mesh
 from scipy.spatial import KDTree
 from scipy.spatial.transform import Rotation
 
 from venustas.forms.errors import VenustasError
-from venustas.forms.geometry.builtin import CAGE_NAMES, builtin_cage
+from venustas.forms.geometry.builtin import builtin_cage
 from venustas.forms.io import cagefile
 from venustas.forms.io.cagefile import CAGE_SUFFIXES, read_cage
 from venustas.forms.recipes.recipe import Recipe
 from venustas.forms.subdivision.mesh import subdivide
-
-EXAMPLES = sorted((Path(__file__).parents[3] / "data" / "cages").glob("*.obj"))
-
-# Shapes are (vertices, faces), wound outward.
-
-
-def shape_of(cage):
-    return cage.vertices, [list(face) for face in cage.faces]
-
-
-def grid(rows, columns, shear=0.0):
-    points = [(j + shear * i, i, 0) for i in range(rows + 1) for j in range(columns + 1)]
-    starts = [i * (columns + 1) + j for i in range(rows) for j in range(columns)]
-    return np.array(points, float), [[k, k + 1, k + columns + 2, k + columns + 1] for k in starts]
-
-
-def tube(profile, sides):
-    turns = np.arange(sides) * 2 * np.pi / sides
-    points = np.array([(r * np.cos(a), r * np.sin(a), z) for r, z in profile for a in turns])
-    ring = [(j, (j + 1) % sides) for j in range(sides)]
-    starts = range(0, len(points) - sides, sides)
-    return points, [[k + a, k + b, k + sides + b, k + sides + a] for k in starts for a, b in ring]
-
-
-def globe(sides):
-    points, faces = tube([(np.cos(a), np.sin(a)) for a in np.linspace(-1, 1, 5)], sides)
-    top, ring = len(points), [(j, (j + 1) % sides) for j in range(sides)]
-    faces += [[top, top - sides + a, top - sides + b] for a, b in ring]
-    faces += [[top + 1, b, a] for a, b in ring]
-    return np.vstack([points, (0, 0, 1), (0, 0, -1)]), faces
-
-
-def prism(outline):
-    n = len(outline)
-    sides = [[k, (k + 1) % n, (k + 1) % n + n, k + n] for k in range(n)]
-    caps = [[0, *range(n - 1, 0, -1)], list(range(n, 2 * n))]
-    return np.array([(x, y, z) for z in (0, 1) for x, y in outline], float), sides + caps
-
-
-def geodesic(steps):
-    sphere = trimesh.creation.icosphere(steps)
-    return np.array(sphere.vertices), sphere.faces.tolist()
-
-
-SHAPES = {name: shape_of(builtin_cage(name)) for name in CAGE_NAMES} | {
-    "grid": grid(4, 4),
-    "sheared grid": grid(3, 4, 0.3),
-    "strip": grid(1, 5),
-    "tube": tube([(1, 0), (1, 1), (1, 2), (1, 3)], 8),
-    "globe": globe(8),
-    "fine globe": globe(24),
-    "drum": prism(tube([(1, 0)], 12)[0][:, :2]),
-    "L-shaped block": prism([(0, 0), (2, 0), (2, 1), (1, 1), (1, 2), (0, 2)]),
-    "geodesic 80": geodesic(1),
-    "geodesic 320": geodesic(2),
-    **{path.stem: shape_of(read_cage(path)) for path in EXAMPLES},
-}
-CUBE = SHAPES["cube"]
-
-
-def unwelded(points, faces):
-    ends = np.cumsum([len(face) for face in faces])
-    loose = [list(range(end - len(face), end)) for face, end in zip(faces, ends, strict=True)]
-    return points[np.concatenate(faces)], loose
-
-
-def shuffled(points, faces, random):
-    number = random.permutation(len(points))
-    turned = [np.roll(number[face], random.integers(9)).tolist() for face in faces]
-    return points[np.argsort(number)], [turned[k] for k in random.permutation(len(faces))]
-
-
-def together(*shapes):
-    points, faces = np.empty((0, 3)), []
-    for more_points, more_faces in shapes:
-        faces += [[len(points) + k for k in face] for face in more_faces]
-        points = np.vstack([points, more_points])
-    return points, faces
-
-
-@pytest.fixture
-def read(tmp_path):
-    def read(data, name="a.obj", **options):
-        (tmp_path / name).write_bytes(data)
-        return read_cage(tmp_path / name, **options)
-
-    return read
-
-
-def assert_is(cage, points, faces, within=1e-6):
-    """The same vertices, and the same polygons wound the same way."""
-    distance, number = KDTree(points).query(cage.vertices)
-    assert len(cage.vertices) == len(points)
-    assert distance.max() <= within * cage.radius
-
-    def cycles(faces):
-        return sorted(np.roll(face, -np.argmin(face)).tolist() for face in faces)
-
-    assert cycles(number[list(face)] for face in cage.faces) == cycles(faces)
-
+from venustas.library.cages import cage_from
 
 # Spellings
 
@@ -211,6 +113,62 @@ def test_colours_in_ply_and_off_are_passed_over(read):
     assert_is(read(f"# a cube\nCOFF 8 6 12\n{body}".encode(), "a.off"), *CUBE)
 
 
+@pytest.mark.parametrize("name", ["a.obj", "a.off", "text.ply", "text.stl", "a.gltf"])
+def test_text_in_utf_16(read, name):
+    data = WRITERS[name](*CUBE)
+    assert read(data.decode().encode("utf-16"), name) == read(data, name)
+
+
+@pytest.mark.parametrize("spare", [b"\0", b"\r\n\x1a", b"\0" * 100])
+@pytest.mark.parametrize("name", list(WRITERS)[:9])
+def test_padding_at_the_end(read, notes, name, spare):
+    data = WRITERS[name](*CUBE)
+    assert read(data, name) == read(data + spare, name) and not notes
+
+
+def test_careless_counts_and_spare_bytes(read):
+    stl, text = WRITERS["binary.stl"](*CUBE), WRITERS["text.stl"](*CUBE)
+    counts = (b"\0\0\0\0", b"\xff\xff\xff\xff", b"\5\0\0\0")
+    files = [("a.stl", stl[:80] + count + stl[84:]) for count in counts]
+    files += [("a.stl", stl + b"Made by a scanner " * 9), ("a.stl", text + b"\nthe end")]
+    files += [("a.ply", ply(*CUBE, order).replace(b"face 6", b"face 0")) for order in ("", "<")]
+    files += [("a.off", off(*CUBE).replace(b"8 6", b"8 0"))]
+    header, end, rows = ply(*CUBE).partition(b"end_header\n")
+    files += [("a.ply", header + end + rows.replace(b"\n", b" 255 0 0\n"))]
+    files += [("a.obj", b"# Faces: 12\n" + obj(*CUBE))]  # as MeshLab counts quads
+    for name, data in files:
+        assert_is(read(data, name), *CUBE)
+    for count in counts[:2]:
+        with pytest.raises(VenustasError, match="cut short"):
+            read(stl[:80] + count + stl[84:-20], "a.stl")
+
+
+@pytest.mark.parametrize("shape", ["cube", "globe", "vase", "geodesic 80", "icosahedron"])
+def test_split_quads_are_joined_or_pointed_out(read, notes, shape):
+    points, faces = SHAPES[shape]
+    is_split = fans(faces) != faces
+    assert_is(read(ply(points, fans(faces), "<"), "a.ply"), points, faces)
+    assert ["--triangles keep" in note for note in notes] == [True] * is_split
+    assert_is(read(obj(points, fans(faces))), points, fans(faces))
+    assert ["--triangles join" in note for note in notes] == [True] * is_split
+    assert_is(read(ply(points, fans(faces)), "a.ply", triangles="keep"), points, fans(faces))
+    assert not notes
+
+
+def test_tinkercads_obj_is_upright_and_gets_its_polygons(read):
+    cage = read(b"# Object Export From Tinkercad Server 2015\n" + obj(CUBE[0], fans(CUBE[1])))
+    assert cage == read(obj(*CUBE), up="z")
+
+
+def test_a_cage_too_dense_for_ornament_says_so(tmp_path, notes):
+    for side in (55, 56):
+        (tmp_path / f"{side}.obj").write_bytes(obj(*grid(side, side)))
+        cage_from({"cage": tmp_path / f"{side}.obj"}, notes.append)
+    cage_from({"cage": tmp_path / "56.obj", "ornament": "none"}, notes.append)
+    (note,) = notes
+    assert note.startswith("56.obj: with 3,136 faces this cage is too dense to carry ornament")
+
+
 def test_glb_nodes_are_placed_and_mirrored(read):
     points, faces = SHAPES["panel"]
     mirror = np.array([[-2.0, 0, 0, 9], [0, 2, 0, 0], [0, 0, 2, 0], [0, 0, 0, 1]])
@@ -238,7 +196,7 @@ def test_bent_quads_come_back_whichever_diagonal_was_cut(read):
 
 def test_up_follows_the_format_the_writer_and_the_argument(read):
     ups = {name: read(write(*CUBE), name).up for name, write in WRITERS.items()}
-    assert [name for name in ups if ups[name] == "y"] == ["a.obj", "a.glb"]
+    assert [name for name in ups if ups[name] == "y"] == ["a.obj", "a.glb", "a.gltf"]
     assert read(b"# Rhino\n" + obj(*CUBE)).up == "z"
     assert read(obj(*CUBE), up="z") == replace(read(obj(*CUBE)), up="z")
 
@@ -312,8 +270,6 @@ def test_a_narrow_gap_far_away_is_not_welded(read):
 
 # Refusals
 
-FIN = np.vstack([CUBE[0], (-3, -3, 0)]), [*CUBE[1], [0, 1, 8]]
-BOWTIE = grid(2, 2)[0], grid(2, 2)[1][::3]
 MOEBIUS = tube([(1, 0), (1, 1)], 5)[0], [*tube([(1, 0), (1, 1)], 5)[1][:4], [4, 5, 0, 9]]
 HOLED = np.where(np.arange(24).reshape(8, 3) == 4, np.nan, CUBE[0]), CUBE[1]
 TEXT_STL = WRITERS["text.stl"](*CUBE)
@@ -329,10 +285,6 @@ DRACO = trimesh.exchange.gltf.export_glb(
         ("a.fbx", b"x", "ends in .obj"),
         ("a.obj", b" \n", "empty"),
         ("a.obj", obj(CUBE[0], []), "no faces"),
-        ("a.obj", obj(*FIN), "3 faces share the edge from (-1, -1, "),
-        ("a.obj", obj(*unwelded(*FIN)), "3 faces share the edge from (-1, -1, "),
-        ("a.stl", WRITERS["binary.stl"](*FIN), "3 faces share the edge from (-1, -1, "),
-        ("a.obj", obj(*BOWTIE), "touch at the vertex (1, 1, 0)"),
         ("a.obj", obj(*MOEBIUS), "one-sided"),
         ("a.obj", obj(CUBE[0] * 0, CUBE[1]), "none of the faces has an area"),
         ("a.obj", obj(*HOLED), "line 2: expected three finite numbers"),
@@ -349,7 +301,6 @@ DRACO = trimesh.exchange.gltf.export_glb(
         ("a.obj", b"v\t0\r" * 1_000_002, "vertices and the limit is 1,000,000"),
         ("a.off", b"OFF\n2000000 1 0\n", "vertices and the limit"),
         ("a.ply", ply(*CUBE).replace(b"vertex 8", b"vertex 2000000"), "vertices and the limit"),
-        ("a.obj", obj(*CUBE).decode().encode("utf-16"), "UTF-8"),
         ("a.off", off(*CUBE).replace(b"8 6", b"8 5"), "line 16: expected the end"),
         ("a.off", b"OFF\n8 999999999 0\n", "decimate"),
         ("a.ply", ply(*CUBE, "<").replace(b"face 6", b"face 5"), "goes on past"),

@@ -99,9 +99,12 @@ def votes_export_command(study: str, path: str, force: bool) -> Result:
 def votes_ask_command(study: str, count: int, seed: int | None) -> Result:
     from ..votes.table import csv_text
 
-    pairs = operations.ask(Folder(study), count, seed)
+    folder = Folder(study)
+    pairs = operations.ask(folder, count, seed)
     rows = [(one.left, one.right, "") for one in pairs]
-    return pairs, lambda: csv_text(("left", "right", "winner"), rows, "\n").rstrip()
+    return pairs, lambda: csv_text(
+        ("left", "right", "winner"), rows, "\n", forms=folder.forms.ids()
+    ).rstrip()
 
 
 def train_command(
@@ -187,7 +190,9 @@ def export_command(
     from ..exports.exporting import GROUPS, export
 
     written = export(None if study is None else Folder(study), form, Path(out), options)
-    return written if form in GROUPS else written[0], lambda: text.exported(written)
+    return written if form in GROUPS or options["beside"] else written[0], lambda: text.exported(
+        written
+    )
 
 
 def _job(result: JobResult) -> Result:

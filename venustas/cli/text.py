@@ -184,7 +184,13 @@ def status(found: Status) -> str:
 
 
 def exported(written: Sequence["Exported"]) -> str:
-    solids = [lines(*solid_phrases(one.solid), *one.files) for one in written if one.solid]
+    from ..exports.phrases import workshop_phrases
+
+    solids = [
+        lines(*solid_phrases(one.solid), *workshop_phrases(one.solid), *one.files)
+        for one in written
+        if one.solid
+    ]
     return "\n\n".join(solids) or lines(
         *dict.fromkeys(path for one in written for path in one.files)
     )

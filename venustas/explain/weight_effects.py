@@ -54,7 +54,9 @@ def weight_effects(
     effects = redraw_effects(space, np.array(list(groups.values())), rng, scores_of, count).tolist()
     found = list(zip(groups, effects, strict=True))
     weights = [
-        WeightEffect(key.level, key.name, effect, key.zone) for key, effect in found if isinstance(key, Slot)
+        WeightEffect(key.level, key.name, effect, key.zone)
+        for key, effect in found
+        if isinstance(key, Slot)
     ]
     return (
         tuple(LevelEffect(key, effect) for key, effect in found if isinstance(key, int)),

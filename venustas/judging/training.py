@@ -1,6 +1,6 @@
 """Training a study's judge: on people's votes, on a carried taste, or on the starter taste."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, get_args
 
 import numpy as np
@@ -26,7 +26,14 @@ from ..store.votes import VoteMark, voter_key
 from ..votes.tally import tally
 from .features import form_features, has_teacher, strays, usual_input
 from .starter import starter_head, starter_scores
-from .summary import MIN_VOTES, InputAccuracy, JudgeSummary, judge_summary, missing_votes, required_judge
+from .summary import (
+    MIN_VOTES,
+    InputAccuracy,
+    JudgeSummary,
+    judge_summary,
+    missing_votes,
+    required_judge,
+)
 
 _FEWEST_OWN_VOTES = 10  # to adapt the group's judge to one voter
 _MOST_IMITATED = 500  # library forms, whose scores pass a taste on to other features

@@ -85,7 +85,9 @@ def check_agreement(folder: Folder, options: CreateOptions) -> None:
     differing += differing_options(space.cage, options)
     if space.with_plain(_names(options.get("plain"))).size != space.size:
         differing.append("choice of plain zones")
-    if not agrees_on_ornaments(space, _names(options.get("without")), _names(options.get("always"))):
+    if not agrees_on_ornaments(
+        space, _names(options.get("without")), _names(options.get("always"))
+    ):
         differing.append("choice of ornaments")
     if options.get("taste_from") is not None and folder.judges.carried() is None:
         differing.append("taste")

@@ -7,7 +7,7 @@ from unicodedata import normalize
 from ..forms.elements.vessels import Profile, checked_profile
 from ..forms.errors import VenustasError, blaming
 from ..forms.geometry.zones import zone_name
-from ..forms.io.textfile import read_text
+from ..forms.io.textfile import read_any_text
 from ..forms.solid.options import MILLIMETRES
 
 _MAX_BYTES = 10**6
@@ -27,7 +27,7 @@ _USUAL: _Columns = {"radius": (0, ""), "height": (1, ""), "zone": (2, "")}
 
 def read_profile(path: Path) -> Profile:
     """From the bottom up, whichever way the file runs, and without any floor or lid."""
-    lines = read_text(path, _MAX_BYTES).splitlines()
+    lines = read_any_text(path, _MAX_BYTES).splitlines()
     separator = _separator(lines)
     with blaming(path):
         rows: list[tuple[float, float, str]] = []

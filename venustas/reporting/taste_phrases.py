@@ -64,7 +64,11 @@ def example_rows(effect: MeasureEffect) -> list[tuple[str, tuple[str, ...], bool
     least, middle, most = effect.examples
     if not effect.curved:
         return [(less, least, not is_rising), (more, most, is_rising)]
-    return [(less, least, is_rising), ("in between", middle, not is_rising), (more, most, is_rising)]
+    return [
+        (less, least, is_rising),
+        ("in between", middle, not is_rising),
+        (more, most, is_rising),
+    ]
 
 
 def _liked(effect: MeasureEffect) -> str:

@@ -16,7 +16,21 @@ from starlette.exceptions import HTTPException
 from ..forms.errors import VenustasError
 from ..reporting.phrases import naming
 from ..store.database import DatabaseError
-from . import adjusting, atlas, blind, browsing, editing, explaining, making, searching, setup, studies, uploads, viewing, voting
+from . import (
+    adjusting,
+    atlas,
+    blind,
+    browsing,
+    editing,
+    explaining,
+    making,
+    searching,
+    setup,
+    studies,
+    uploads,
+    viewing,
+    voting,
+)
 from .guard import Guard, Keys, is_for_a_page
 from .studio import Studio
 from .wording import failure, worded

@@ -68,6 +68,7 @@ def browse_page(
         page=page,
         pages=pages,
         judge=judge,
+        library_best=judge and job and folder.judges.library_best(judge.number),
     )
 
 
@@ -81,5 +82,3 @@ def _standings(folder: Folder, *_mark: int) -> dict[str, tuple[float, float, int
         ranking.scores.tolist(), ranking.uncertainties.tolist(), counts.tolist(), strict=True
     )
     return dict(zip((forms[k] for k in voted), rows, strict=True))
-
-

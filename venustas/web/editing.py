@@ -60,7 +60,9 @@ def edit_page(
     folder, space = site.folder, site.folder.space
     if form is None:
         judge = site.judge()
-        form = next(iter(folder.judges.best(judge.number, 1) if judge else folder.forms.ids()), None)
+        form = next(
+            iter(folder.judges.best(judge.number, 1) if judge else folder.forms.ids()), None
+        )
     if form is None:
         values = space.values(np.full(space.size, 127.5))
     else:
@@ -111,7 +113,9 @@ def variations(site: TheSite, edit: _Variation) -> list[JsonObject]:
     values = space.values_of(edit.recipe(site))
     (low, high), point = space.bounds, space.nearest(values)
     sets = np.arange(len(space.stops), dtype=float)
-    set_of = flattened(sets.repeat(space.low[0].size), np.zeros_like(space.dials.low) + sets[:, None])
+    set_of = flattened(
+        sets.repeat(space.low[0].size), np.zeros_like(space.dials.low) + sets[:, None]
+    )
     if not (is_open := ~np.isin(set_of, edit.locked)[space.free]).any():
         raise VenustasError("every zone that can vary is locked; unlock one")
     for _ in range(_VARIATIONS):

@@ -33,7 +33,15 @@ class _Shown(Schema):
 @router.get("/explain")
 def explain_page(request: Request, site: TheSite) -> HTMLResponse:
     judge = site.judge()
-    forms = [one.id for one in form_records(site.folder, site.judge_number) if one.origin in LIBRARY_ORIGINS] if judge else []
+    forms = (
+        [
+            one.id
+            for one in form_records(site.folder, site.judge_number)
+            if one.origin in LIBRARY_ORIGINS
+        ]
+        if judge
+        else []
+    )
     count = min(_EXTREMES, len(forms) // 2)
     return site.page(
         request,
@@ -58,7 +66,8 @@ def explanation_part(request: Request, site: TheSite) -> HTMLResponse:
         judge = required_judge(site.folder, site.judge_number)
         found = explanation(site.folder, judge, site.follower.stopping)
     contrasts = [
-        (one, embedded(one.less), embedded(one.more)) for one in weight_contrasts(site.folder, found)
+        (one, embedded(one.less), embedded(one.more))
+        for one in weight_contrasts(site.folder, found)
     ]
     return site.page(request, "taste", found=found, contrasts=contrasts)
 

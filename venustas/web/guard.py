@@ -134,7 +134,9 @@ class Guard:
     def _check_origin(self, request: Request) -> None:
         host = request.headers.get("host", "").lower()
         if not self._is_own(host[1:].partition("]")[0] if "]" in host else host.partition(":")[0]):
-            raise _Refusal(403, "Open the very address that Venustas printed, or that you were sent.")
+            raise _Refusal(
+                403, "Open the very address that Venustas printed, or that you were sent."
+            )
         # Another site may link to a page, but may not load anything or send anything.
         is_link = request.method == "GET" and request.headers.get("sec-fetch-dest") == "document"
         is_foreign = request.headers.get("sec-fetch-site") in ("cross-site", "same-site")

@@ -90,12 +90,13 @@ def make_page(
 @router.post("/api/make")
 def place(request: Request, studio: TheStudio, site: TheSite, order: _Order) -> JsonObject:
     options, name = _options(site, order), "o" + token_hex(8)
-    is_each = order.form in GROUPS and not order.together
-    file = telling_name(order.form, order.suffix, options)
-    if is_each:
-        file, options["format"] = Path(file).stem, order.suffix
     scratch = studio.scratch.folder(name)
-    commission = Commission(str(site.folder.path), order.form, str(scratch / file), dict(options))
+    out = scratch / telling_name(order.form, order.suffix, options)
+    if order.form in GROUPS and not order.together:
+        out = (scratch / f"{order.form}-{telling_name('', order.suffix, options)}").with_suffix("")
+        out.mkdir()
+        options["format"] = order.suffix
+    commission = Commission(str(site.folder.path), order.form, str(out), dict(options))
     orders: dict[str, Placed] = request.app.state.orders
     orders[name] = Placed(site.token, scratch, studio.workshop.run(partial(carry_out, commission)))
     for old in [key for key, one in orders.items() if one.errand.is_over][:-_KEPT]:
@@ -134,7 +135,8 @@ def _placed(request: Request, site: Site, order: str) -> Placed:
     placed: Placed | None = request.app.state.orders.get(order)
     if placed is None or placed.study != site.token:
         raise HTTPException(
-            404, "what was made is gone, as only the last few wait, until the server stops; make it again"
+            404,
+            "what was made is gone, as only the last few wait, until the server stops; make it again",
         )
     return placed
 

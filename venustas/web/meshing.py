@@ -27,4 +27,6 @@ def mesh_response(recipe: Recipe) -> Response:
         points = Z_UP_FROM_Y @ points
     counts = np.array([len(mesh.vertices), len(mesh.faces)], "<u4")
     parts = counts, points.T.astype("<f4"), mesh.faces.astype("<u4")
-    return Response(b"".join(part.tobytes() for part in parts), media_type="application/octet-stream")
+    return Response(
+        b"".join(part.tobytes() for part in parts), media_type="application/octet-stream"
+    )

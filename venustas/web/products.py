@@ -149,7 +149,9 @@ def offers(cage: Cage, *, is_list: bool) -> dict[str, Offer]:
 
     def offer(product: Product) -> Offer:
         main, more = (
-            fields_of(ExportOptions, [n for n in names if n not in unsuited], _WORDS | product.words)
+            fields_of(
+                ExportOptions, [n for n in names if n not in unsuited], _WORDS | product.words
+            )
             for names in ((*["count"] * is_list, *product.main), product.more)
         )
         is_length = product.words.get("size") == _LENGTH["size"]

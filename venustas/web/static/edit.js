@@ -44,7 +44,8 @@ const draw = keepingUp(async () => {
     Object.assign(byId("picture"), { src: found.picture }).dataset.id = found.id;
     byId("score").textContent = scoreText(found);
     if (!found.judged && dataset.hasJudge) retry = setTimeout(draw, RETRY_MS);
-    if (!same(drawn, form)) formChanged();
+    if (same(drawn, form)) drawVariations(); // the judge may have come since they were drawn
+    else formChanged();
     drawn = form;
   } catch (error) {
     setProse(byId("score"), `This form could not be drawn, so the picture is of an earlier one. ${error.message}`);

@@ -162,12 +162,13 @@ def pages(table: Table, folder: Folder) -> None:
     quick = "/ /blind /browse /browse?show=starred /browse?job=1 /explain /parts/job /edit"
     quick += " /static/vote.js /api/questions /api/blind/round /api/blind/result?round=r"
     quick += " /api/progress?voter=simulated0 /picture?id=F /form?id=F /parts/similar?id=F"
-    quick += " /edit?id=F /turned?id=F&azimuth=30&elevation=10 /solid?id=F"
+    quick += " /edit?id=F /turned?id=F&azimuth=30&elevation=10 /mesh?id=F /make?id=F"
+    quick += " /search /parts/job?whole=true /settings /studies /setup"
     first = "/browse?order=votes /parts/explanation"
-    slow = "/heat?id=F /download?id=F&kind=png /download?id=F&kind=obj"
-    slow += " /parts/solid?id=F&size=200mm /download-solid?id=F&size=200mm&kind=stl"
+    slow = "/heat?id=F"
     posts = {f"/api/edit/{name}": edit for name in ("draw", "recipe", "save")} | {
         "/api/edit/variations": edit | {"reach": 0.2},
+        "/api/setup/preview": {"cage": "cube", "options": {"levels": str(sized(8, 2))}},
         "/api/star": {"id": form, "starred": True},
         "/api/votes": ballot,
         "/api/undo": {"id": "v"},

@@ -21,10 +21,15 @@ from venustas.search.drawing import DrawnForm
 from venustas.store.folder import Folder
 from venustas.web.app import create_app
 from venustas.web.guard import STUDY_HEADER
-from venustas.web.site import Site
+from venustas.web.studio import Studio
 
 AWKWARD_NAMES = ["=1+1", "a b&c#d%20", "Ünï", "-5", "'@x", "o'clock, noon", "plain"]
-_QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
+_QUIET = [
+    "--disable-gpu",
+    "--enable-unsafe-swiftshader",
+    "--disable-quic",
+    "--disable-background-networking",
+]
 
 
 @cache
@@ -73,21 +78,32 @@ def eventually(condition, seconds=60):
 
 
 @contextmanager
-def served(folder, keys=None):
-    """The pages on a loopback port of this process, which loads TensorFlow only once."""
-    site = Site(folder, None, 0)
-    server = uvicorn.Server(uvicorn.Config(create_app(site, keys), log_level="error", ws="none"))
-    with socket.create_server(("127.0.0.1", 0)) as listener:
+def served(folder, keys=None, *, learns=False, port=0):
+    """The pages on a loopback port of this process, which loads TensorFlow only once.
+
+    `folder` may be a path. Unless the study `learns`, its judge stays as it is.
+    """
+    studio = Studio(getattr(folder, "path", folder), None, 0)
+    site, app = studio.current, create_app(studio, keys)
+    if site and not learns:
+        site.learner.start = lambda: None
+    server = uvicorn.Server(uvicorn.Config(app, log_level="error", ws="none"))
+    with socket.create_server(("127.0.0.1", port)) as listener:
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         url = f"http://127.0.0.1:{listener.getsockname()[1]}"
         thread = threading.Thread(target=server.run, args=([listener],))
         thread.start()
         try:
             with httpx.Client(
-                base_url=url, timeout=120, trust_env=False, headers={STUDY_HEADER: folder.token}
+                base_url=url,
+                timeout=120,
+                trust_env=False,
+                headers={STUDY_HEADER: (site or studio).token},
             ) as client:
                 eventually(lambda: server.started)
-                yield SimpleNamespace(url=url, client=client, folder=folder, site=site)
+                yield SimpleNamespace(
+                    url=url, client=client, folder=site and site.folder, site=site, studio=studio
+                )
         finally:
             server.should_exit = True
             thread.join()
@@ -96,17 +112,28 @@ def served(folder, keys=None):
 @pytest.fixture
 def serve():
     with ExitStack() as stack:
-        yield lambda folder, keys=None: stack.enter_context(served(folder, keys))
+        yield lambda *given, **named: stack.enter_context(served(*given, **named))
+
+
+def program(*names):
+    """Skips the test where none is on PATH, except in CI, which installs them."""
+    if (path := next(filter(None, map(shutil.which, names)), None)) is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"there is no {names[0]} on PATH")
+    return path
+
+
+def upload(client, name, content, token="u1"):
+    """As the pages send a file. Returns the last answer."""
+    for at in range(0, max(len(content), 1), 60_000):
+        asked = {"upload": token, "name": name, "size": len(content), "at": at}
+        answer = client.post("/api/upload", params=asked, content=content[at : at + 60_000])
+    return answer
 
 
 @contextmanager
 def chromium():
     from playwright.sync_api import sync_playwright
 
-    path = next(
-        filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
-    )
-    if path is None:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("there is no Chromium on PATH")
+    path = program("chromium", "chromium-browser", "google-chrome")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path, args=_QUIET)

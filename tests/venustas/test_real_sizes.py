@@ -113,11 +113,13 @@ def test_one_forms_capital_goes_on_anothers_shaft(hall, tmp_path, serve):
         and "Openwork" not in page
         and f'data-source="{second.id}"' in page
     )
+    assert re.findall("<h2>(\\w+)</h2>", page) == ["Capital", "Shaft", "Base"]
     edit = json.loads(re.search("data-form='(.*?)'", page)[1])
     taken = client.post("/api/edit/zone", json=edit | {"zone": "capital", "source": second.id})
     assert client.post("/api/edit/draw", json=taken.json()).json()["id"] == both.id
     page = client.get("/form", params={"id": first.id}).text
-    assert "500 × 3,000 mm. About" in page and 'value="3000mm"' in page
+    assert "500 × 3,000 mm. About" in page
+    assert 'value="3000mm"' in client.get("/make", params={"id": first.id}).text
 
 
 def test_a_stored_study_of_zones_keeps_its_ranges_and_can_be_narrowed(tmp_path):

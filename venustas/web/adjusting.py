@@ -18,7 +18,7 @@ from ..forms.io.schema import Schema
 from ..forms.recipes.dials import Dials
 from ..forms.recipes.recipe import Weight
 from ..library.creation import with_camera
-from ..options import DEFAULT_COUNT, ImportOptions
+from ..options import DEFAULT_COUNT, FEWEST_FORMS, ImportOptions
 from ..reporting.names import set_titles
 from ..reporting.phrases import counted
 from ..reporting.to_json import JsonObject
@@ -147,8 +147,11 @@ def grow(site: TheSite, wanted: _Count) -> JsonObject:
 
 @router.post("/api/library/stop")
 def stop_growing(site: TheSite) -> JsonObject:
+    """The library then has the size that the user wants, so nothing offers to go on."""
     if site.growth is not None:
         site.growth.stop()
+    if (have := site.folder.forms.library_size()) >= FEWEST_FORMS:
+        site.folder.facts.library_size.set(have)
     return {}
 
 

@@ -35,8 +35,10 @@ from .guard import Guard, Keys, is_for_a_page
 from .studio import Studio
 from .wording import failure, worded
 
-_PAGES = (voting, blind, browsing, atlas, viewing, editing, explaining, searching, making)
-_AROUND = (studies, setup, adjusting, uploads)
+PAGES = (
+    *(voting, blind, browsing, atlas, viewing, editing, explaining, searching, making),
+    *(studies, setup, adjusting, uploads),
+)
 _EXPECTED = (VenustasError, DatabaseError, OSError, LinAlgError, MemoryError)
 
 
@@ -62,7 +64,7 @@ def create_app(studio: Studio, keys: Keys | None = None) -> FastAPI:
 
     app = FastAPI(lifespan=serving, openapi_url=None)
     app.state.studio, app.state.orders = studio, {}
-    for pages in _PAGES + _AROUND:
+    for pages in PAGES:
         app.include_router(pages.router)
     mimetypes.add_type("text/javascript", ".js")  # Windows' registry may say text/plain
     app.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"))

@@ -14,6 +14,7 @@ from pydantic import Field
 from ..exports.exporting import GROUPS
 from ..exports.lists import listed
 from ..exports.names import telling_name
+from ..exports.solids import solid_options
 from ..forms.errors import VenustasError
 from ..forms.io.schema import Schema
 from ..options import ExportOptions
@@ -154,4 +155,6 @@ def _options(site: Site, order: _Order) -> ExportOptions:
         raise VenustasError("choose one of the built-in cages")
     if order.job is not None:
         options["job"] = order.job
+    if product.fixed.get("solid"):
+        solid_options(options)  # so that a wrong length is refused at once
     return product.fixed | options

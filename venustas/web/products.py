@@ -17,7 +17,7 @@ _WORDS: _Words = {
     "hollow": ("Hollow", "the wall around a cavity with drain holes, as in 3mm (default: solid)"),
     "shell": ("Shell", "an even wall with open rims; vases and shades have 2mm"),
     "foot": ("Flat foot", "how much of the bottom is flattened, or none (default: if needed)"),
-    "min_wall": ("Thinnest wall", "thinner parts are thickened to this (default: by the size)"),
+    "min_wall": ("Minimum wall", "thinner parts are thickened to this (default: by the size)"),
     "detail": ("Detail", "the smallest feature that is kept (default: by the size)"),
     "core": ("Core", "the diameter of an upright hole, as for a rod (default: none)"),
     "count": ("How many", "only the first of the list (default: all)"),

@@ -62,8 +62,10 @@ class Studio:
 
     def open(self, study: Path, judge: int | None = None) -> Site:
         with self._lock:
-            if study not in self._sites:
-                folder = Folder(study)
+            folder, known = Folder(study), self._sites.get(study)
+            if known is None or known.token != folder.token:
+                if known is not None:  # it was removed, and another has taken its name
+                    known.interrupt()
                 judge_summary(folder, judge)
                 restore_pictures(folder)
                 self._sites[study] = Site(folder, judge, folder.seed(self._seed))

@@ -1,10 +1,17 @@
 """The pages, driven in headless Chromium."""
 
+import json
 import re
+from base64 import b64decode
+from dataclasses import replace
 from html import unescape
+from io import BytesIO
 from urllib.parse import parse_qs, urlsplit
 
+import numpy as np
 import pytest
+import trimesh
+from PIL import Image
 from playwright.sync_api import expect
 from web_fixtures import (  # noqa: F401
     AWKWARD_NAMES,
@@ -13,10 +20,13 @@ from web_fixtures import (  # noqa: F401
     picture_study,
     searched_study,
     serve,
+    served,
 )
 
 from venustas import Recipe, Study
 from venustas.judging.records import form_records, winner_records
+from venustas.store.folder import Folder
+from venustas.store.plans import Budget, Steering
 from venustas.web import blind
 from venustas.web.guard import Keys
 
@@ -57,6 +67,16 @@ def pair(page):
     expect(page.locator("#left")).to_have_attribute("aria-disabled", "false")
     sources = (page.get_attribute(f"#{side} img", "src") for side in ("left", "right"))
     return tuple(parse_qs(urlsplit(source).query)["id"][0] for source in sources)
+
+
+def type_in(field, text):
+    field.fill(text)
+    field.press("Enter")
+
+
+def variations(page):
+    expect(page.locator("#variations button:enabled img")).to_have_count(8)
+    return page.eval_on_selector_all("#variations button", "all => all.map(b => b.dataset.id)")
 
 
 def said(web):
@@ -144,7 +164,7 @@ def test_a_guest_on_a_phone_gives_a_name_and_votes_on_pictures(serve, page, tmp_
     keys, name = Keys.new(), "<img src=x onerror=alert(1)>"
     web = serve(picture_study(tmp_path_factory), keys)
     page.set_viewport_size({"width": 375, "height": 667})
-    page.goto(f"{web.url}/?key={keys.guest}")
+    page.goto(f"{web.url}/?key={keys.guest(web.folder.token)}")
     page.get_by_label("Your name").fill(name)
     page.get_by_text("Begin").click()
     shown = pair(page)
@@ -158,7 +178,7 @@ def test_a_guest_on_a_phone_gives_a_name_and_votes_on_pictures(serve, page, tmp_
     page.dispatch_event("#left", "click")  # a tap that leaves the focus in the name
     eventually(lambda: len(said(web)) == 2)
     assert [vote.voter for vote in web.folder.votes.standing()] == [name, "Bo"]
-    assert keys.guest not in page.url
+    assert "key" not in page.url
 
 
 def test_the_blind_test_hides_which_is_the_winner_until_the_end(web, page, monkeypatch):
@@ -174,27 +194,27 @@ def test_the_blind_test_hides_which_is_the_winner_until_the_end(web, page, monke
         page.click("#left" if (left in winners) == wins else "#right")
     expect(page.locator("#phrase")).to_contain_text("75.0% of 4 votes")
     assert Study(web.folder.path).status()["blind_test"]["win_rate"] == 0.75
+    page.reload()
+    page.get_by_text("Undo the last vote").click()
+    assert pair(page) == (left, right)
+    page.click("#left" if left in winners else "#right")
+    expect(page.locator("#phrase")).to_contain_text("100.0% of 4 votes")
 
 
-def test_browsing_to_a_form_starring_and_turning_it(web, page):
+def test_a_star_on_a_forms_page_is_lit_after_back(web, page):
     third = form_records(web.folder)[2]
     page.goto(f"{web.url}/browse")
     page.locator(".forms img").nth(2).click()
-    expect(page.locator("#judgement")).to_contain_text(f"{third.percentile:.1f} percentile")
+    expect(page.locator("#judgement")).to_contain_text(f"Score {third.score:.2f}")
     expect(page.locator("#measures")).to_contain_text("convexity")
     expect(page.locator("#maps img")).to_have_count(5)
     expect(page.locator("#similar figure")).to_have_count(6)
 
-    page.hover("#picture", position={"x": 200, "y": 200})
-    box = page.locator("#picture").bounding_box()
-    page.mouse.down()
-    page.mouse.move(box["x"] + 250, box["y"] + 200)
-    page.mouse.up()
-    expect(page.locator("#picture")).to_have_attribute("src", re.compile("azimuth=25&elevation=24"))
-
     page.click("h1 .star")
     expect(page.locator("h1 .star")).to_have_attribute("aria-pressed", "true")
-    page.get_by_role("link", name="Browse").click()
+    assert third.id in page.get_by_role("link", name="Edit", exact=True).get_attribute("href")
+    page.go_back()
+    expect(page.locator(".forms .star").nth(2)).to_have_attribute("aria-pressed", "true")
     page.get_by_role("link", name="Starred").click()
     expect(page.locator(".forms figure")).to_have_attribute("data-id", third.id)
     page.click(".star")
@@ -222,30 +242,238 @@ def test_editing_varying_downloading_and_saving(web, page):
     expect(picture).to_have_attribute("data-id", start)
     expect(page.locator("#score")).to_contain_text("percentile")
 
-    page.locator('[data-at="[0,1,0]"]').fill("0.25")
+    page.get_by_text("Level 2", exact=True).last.click()
+    type_in(page.locator("""[data-at='["weights",0,1,0]'] [type=number]"""), "0.25")
     weights[0, 1, 0] = 0.25
     page.get_by_text("Twist").click()
-    page.get_by_label("turns").fill("0.5")
+    page.get_by_label("turns", exact=True).fill("0.5")
     ornament = web.folder.forms.recipe(start).ornaments[0] | {"twist": 0.5}
     edited = web.folder.space.recipe_with(weights, ornament).id
     expect(picture).to_have_attribute("data-id", edited)
 
     page.click("#vary")
-    expect(page.locator("#variations img")).to_have_count(8)
-    neighbour = page.locator("#variations button").first
-    chosen = neighbour.get_attribute("data-id")
-    neighbour.click()
+    eight = variations(page)
+    chosen = eight[0]
+    page.locator("#variations button").first.click()
     expect(picture).to_have_attribute("data-id", chosen)
     with page.expect_download() as download:
         page.click("#download")
     assert Recipe.load(download.value.path()).id == chosen != edited
 
-    page.click("#back")
+    page.keyboard.press("Control+z")
     expect(picture).to_have_attribute("data-id", edited)
+    eventually(lambda: variations(page) == eight)
+    page.reload()
+    expect(picture).to_have_attribute("data-id", edited)
+    page.get_by_text("Download the recipe").scroll_into_view_if_needed()
+    for tool in ("#save", "#back"):
+        expect(page.locator(tool)).to_be_in_viewport(ratio=1)
     page.click("#save")
     page.locator("#saved a").click()
     expect(page.locator("#judgement")).to_contain_text("Saved from the editor")
     assert web.folder.forms.ids("edited") == [edited]
+    page.get_by_text("Put it away").click()
+    expect(page.get_by_text("Bring it back")).to_be_visible()
+    assert edited not in web.folder.forms.ids()
+    page.click("h1 .star")
+    eventually(lambda: web.folder.forms.ids("edited") == [edited])
+
+
+def test_a_move_outlasts_a_variation_and_saved_stands_only_beside_the_saved_form(web, page):
+    page.goto(f"{web.url}/edit")
+    picture, massing = page.locator("#picture"), page.get_by_label("Massing, typed")
+    page.click("#vary")
+    before = variations(page)
+    type_in(massing, "50")
+    eventually(lambda: not set(variations(page)) & set(before))
+    chosen = variations(page)[3]
+    page.locator("#variations button").nth(3).click()
+    expect(picture).to_have_attribute("data-id", chosen)
+    expect(massing).to_have_value("50")
+
+    held = []
+    page.route("**/api/edit/save", lambda route: held.append(route), times=1)
+    page.click("#save")
+    eventually(lambda: page.wait_for_timeout(20) or held)
+    type_in(massing, "70")
+    expect(picture).not_to_have_attribute("data-id", chosen)
+    held[0].continue_()
+    page.wait_for_url(re.compile(chosen))
+    expect(page.locator("#saved")).to_be_hidden()
+    page.click("#back")
+    expect(page.locator("#saved")).to_have_text(f"Saved as {chosen}")
+
+    page.route("**/api/edit/draw", lambda route: route.fulfill(status=400, body="No memory."))
+    type_in(massing, "90")
+    expect(page.locator("#score")).to_contain_text("could not be drawn")
+    expect(page.locator("#save")).to_be_disabled()
+    expect(page.locator("#saved")).to_be_hidden()
+
+
+def test_the_3d_view_turns_alike_both_ways_by_touch_and_draws_the_form(web, page):
+    form = web.folder.forms.ids()[0]
+    page.set_viewport_size({"width": 375, "height": 667})
+    page.goto(f"{web.url}/form?id={form}")
+    viewer, touch = page.locator("#viewer"), page.context.new_cdp_session(page)
+    touch.send("Emulation.setTouchEmulationEnabled", {"enabled": True})
+
+    def swipe(*places):
+        for kind, points in zip(("Start", "Move", "Move", "End"), (*places, []), strict=True):
+            fingers = [{"x": x, "y": y, "id": k} for k, (x, y) in enumerate(points)]
+            touch.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": fingers})
+
+    def camera():
+        return json.loads(viewer.get_attribute("data-camera"))
+
+    swipe([(100, 150)], [(150, 150)], [(200, 150)])
+    swipe([(250, 150)], [(250, 200)], [(250, 250)])
+    eventually(lambda: (camera()["azimuth"], camera()["elevation"]) == pytest.approx((5, 64)))
+    expect(viewer).to_have_class("moved")
+
+    def outline(picture):
+        greys = Image.open(BytesIO(picture)).convert("L").point(lambda grey: 255 * (grey > 24))
+        return np.asarray(greys.crop(greys.getbbox()).resize((64, 64))) > 127
+
+    drawn = b64decode(page.eval_on_selector("canvas", "c => c.toDataURL()").partition(",")[2])
+    for elevation, is_alike in ((64, True), (24, False)):
+        asked = {"id": form, "azimuth": 5, "elevation": elevation}
+        own = outline(web.client.get("/turned", params=asked).content)
+        assert ((own == outline(drawn)).mean() > 0.98) == is_alike
+    swipe([(150, 250), (200, 250)], [(140, 250), (210, 250)], [(125, 250), (225, 250)])
+    eventually(lambda: camera()["zoom"] == pytest.approx(2))
+    viewer.press("0")
+    expect(viewer).not_to_have_class("moved")
+
+
+def test_a_held_key_is_one_vote_and_undo_outlasts_a_reload(web, page):
+    page.goto(web.url)
+    first = pair(page)
+    page.focus("#left")
+    page.keyboard.down("Enter")
+    eventually(lambda: said(web))
+    pair(page)
+    page.keyboard.down("Enter")  # as the keyboard repeats it
+    page.keyboard.up("Enter")
+    page.reload()
+    pair(page)
+    assert said(web) == [(*first, "left")]
+    type_in(page.locator("#voter"), "Ada")
+    expect(page.locator("footer")).to_contain_text(re.compile(r"0 votes.*1 more in the study"))
+    type_in(page.locator("#voter"), "")
+    page.click("#undo")
+    assert (pair(page), said(web)) == (first, [])
+
+
+def test_a_guests_pending_vote_outlasts_a_restart_and_its_tab(page, tmp_path_factory):
+    folder, keys, later = picture_study(tmp_path_factory), Keys.new(), Keys.new()
+    with served(folder, keys) as web:
+        page.goto(f"{web.url}/?key={keys.guest(folder.token)}")
+        type_in(page.get_by_label("Your name"), "Bo")
+        shown = pair(page)
+    with served(folder, later, port=urlsplit(web.url).port) as web:
+        page.click("#left")
+        expect(page.get_by_role("alert")).to_contain_text("Ask whoever runs the server")
+        expect(page.get_by_text("Try again")).to_be_focused()
+        page.on("dialog", lambda dialog: dialog.accept())
+        page.reload()
+        expect(page.locator("meta[name=viewport]")).to_have_count(1)
+        expect(page.locator("p")).to_contain_text("Ask whoever runs the server")
+        page.goto(f"{web.url}/?key={later.guest(folder.token)}")
+        expect(page.locator("#count")).to_have_text("1 vote")
+        assert said(web) == [(*shown, "left")]
+        page.goto("about:blank")
+
+
+def test_from_an_empty_folder_to_a_vote_on_a_dragged_profile(serve, page, tmp_path):
+    web = serve(tmp_path / "new")
+    page.route("**/api/setup/preview", lambda route: route.abort(), times=1)  # the column's is slow
+    page.goto(web.url)
+    page.get_by_text("Levels, sets and seed").click()
+    with page.expect_request("**/api/setup/preview") as asked:
+        page.route("**/api/setup/preview", lambda route: route.abort(), times=1)
+        page.check("[value=vase]")
+    assert asked.value.post_data_json["options"] == {}
+    type_in(page.locator("[data-option=levels]"), "3")
+    type_in(page.locator("[data-option=height]"), "tall")
+    expect(page.locator("#preview-fault")).to_contain_text("'tall' is not a length")
+    type_in(page.locator("[data-option=height]"), "30cm")
+    expect(page.locator("#description")).to_contain_text("300 mm high")
+    page.locator("#profile circle").last.hover()
+    box = page.locator("#profile circle").last.bounding_box()
+    page.mouse.down(), page.mouse.move(box["x"] + 50, box["y"] + 5), page.mouse.up()
+    page.check("[name=fine][value=without]")
+    page.fill("[name=elevation]", "30")
+    page.fill("[name=count]", "8")
+    page.get_by_text("Start voting").click()
+    shown = pair(page)
+    page.keyboard.press("ArrowRight")
+    folder = Folder(tmp_path / "new/vase")
+    assert eventually(folder.votes.standing)[0][1:4] == (*shown, "right")
+    vase = folder.space.cage.element
+    assert (vase.height, folder.settings.view.elevation, len(folder.forms.ids())) == (300, 30, 8)
+    assert vase.profile[-1][0] > 80 and vase.profile[:-1] == vase.usual[:-1]
+    assert not any(one.uses("fine_depth") for one in folder.forms.recipes(folder.forms.ids()))
+
+
+def test_a_search_stops_and_continues_outlives_the_server_and_ends_in_winners(
+    page, tmp_path_factory
+):
+    folder = searched_study(tmp_path_factory)
+    first, second = (one.id for one in form_records(folder)[:2])
+    try:
+        with served(folder) as web:
+            page.goto(f"{web.url}/search?from={first}")
+            page.check("[name=origin][value=blend]")
+            page.check(f"#picks [value={second}]")
+            page.get_by_text("Keep parts").click()
+            page.get_by_label("Level 1").check()
+            page.get_by_text("Rules that").click()
+            page.click("#add-rule")
+            type_in(page.get_by_label("Value"), "2")
+            expect(page.locator("#search .fault")).to_contain_text("No form can obey convexity>2")
+            type_in(page.get_by_label("Value"), "0.1")
+            expect(page.get_by_alt_text("The best form so far")).to_be_visible()
+            page.goto("about:blank")
+        assert folder.search_lock.is_held()
+        steering = folder.jobs.get(2).plan.steering
+        assert steering == Steering(first, ("1",), ("convexity>0.1",), blend=second)
+        with served(folder) as web:
+            page.goto(f"{web.url}/search")
+            page.get_by_role("button", name="Stop").click()
+            expect(page.locator("#winners h2")).to_have_text("The winners of job 2 so far")
+            job = folder.jobs.get(2)
+            budget = Budget(evaluations=job.progress.evaluations + 50)
+            folder.jobs.save(2, replace(job.plan, budget=budget), job.progress)
+            page.get_by_text("Continue").click()
+            expect(page.locator("#winners h2")).to_have_text("The winners of job 2")
+            assert folder.jobs.get(2).progress.evaluations == budget.evaluations
+            page.get_by_text("Take the blind test").click()
+            assert set(pair(page)) & {one.id for one in winner_records(folder, 2)}
+            page.goto("about:blank")
+    finally:
+        if folder.search_lock.is_held():
+            Study(folder.path).job().stop()
+
+
+def test_a_solid_is_downloaded_only_at_the_size_that_is_typed(web, page):
+    form = web.folder.forms.ids()[0]
+    page.goto(f"{web.url}/make?id={form}")
+    size = page.locator("[data-product=print] [data-option=size]")
+    for wrong, reason in (("big", "is not a length"), ("0.08", "millimetres")):
+        type_in(size, wrong)
+        expect(page.locator("[data-product=print] .fault")).to_contain_text(reason)
+    page.locator("[data-product=print] summary").click()
+    page.fill("[data-product=print] [data-option=detail]", "0.5mm")
+    type_in(size, "3cm")
+    expect(page.locator("#result img")).to_be_visible()
+    page.reload()
+    with page.expect_download() as download:
+        page.click("#download")
+    solid = trimesh.load_mesh(download.value.path(), "stl")
+    assert solid.is_watertight and solid.extents.max() == pytest.approx(30, abs=0.01)
+    assert download.value.suggested_filename == f"{form}-solid-30mm.stl"
+    size.fill("60mm")
+    expect(page.locator("#download")).to_be_hidden()
 
 
 def test_each_form_gets_a_close_up_that_can_fill_its_place(web, page):

@@ -17,17 +17,16 @@ from itertools import count
 import httpx
 import numpy as np
 import pytest
-import trimesh
 from PIL import Image
 from studies import printed
 from web_fixtures import eventually, picture_study, searched_study, serve, served  # noqa: F401
 
-from venustas import Recipe, Study
+from venustas import Study
 from venustas.cli import main
 from venustas.judging.records import form_records, winner_records
 from venustas.store.folder import Folder
 from venustas.store.votes import Vote
-from venustas.web import browsing, follower
+from venustas.web import app, browsing, follower
 from venustas.web.guard import MAX_BODY_BYTES, STUDY_HEADER, Keys
 
 # ruff: noqa: F811
@@ -160,16 +159,18 @@ def test_a_guest_votes_under_a_name_and_does_nothing_else(serve, tmp_path_factor
     assert [client.get(path).status_code for path in ("/", "/?key=wrong", "/?key=é")] == [403] * 3
     assert client.post("/api/votes", json=vote).status_code == 403
 
-    page = client.get("/", params={"key": keys.guest}, follow_redirects=True)
+    page = client.get("/", params={"key": keys.guest(web.folder.token)}, follow_redirects=True)
     assert "Your name" in page.text and "/browse" not in page.text
     assert client.get(client.get("/api/questions").json()[0]["pictures"][0]).status_code == 200
     assert client.post("/api/votes", json=vote).status_code == 400
     assert client.post("/api/votes", json=vote | {"voter": "Bo"}).status_code == 200
     assert client.post("/api/votes", json=vote | {"voter": "Bo", "source": "blind"}).is_client_error
-    for path in ("/browse", "/form", "/edit", "/blind", "/download", "/turned", "/parts/job"):
-        assert client.get(path, params={"id": vote["left"]}).status_code == 403
-    for path in ("/api/star", "/api/edit/save", "/api/edit/draw"):
-        assert client.post(path, json={}).status_code == 403
+    routes = {(route.path, *route.methods) for pages in app.PAGES for route in pages.router.routes}
+    opened = {path for path, method in routes if client.request(method, path).status_code != 403}
+    assert len(routes) > 50 and opened == {
+        *("/", "/picture", "/enlarged"),
+        *("/api/questions", "/api/votes", "/api/undo", "/api/progress"),
+    }
     assert client.get("/", headers={"host": "elsewhere.example"}).status_code == 403
 
     client.get("/", params={"key": keys.owner})
@@ -207,7 +208,7 @@ def test_the_vote_page_gives_the_accuracy_of_the_judge_that_scores(web, capsys):
         300,
         0,
     )
-    assert f"Next: `venustas run {web.folder.path}`" in progress("Bo")["advice"]
+    assert "Now search" in progress("Bo")["advice"] and progress("Bo")["total"] == 300
     accuracy = Study(web.folder.path).train()["accuracy"]
     said = printed(capsys, "status", web.folder.path).splitlines()[3:5]
     assert progress("Ada")["prediction"] == " ".join(said) and f"{accuracy:.1%}" in said[1]
@@ -239,7 +240,7 @@ def test_a_running_job_shows_its_progress_and_best_form(web):
 @pytest.mark.parametrize("path", ["/browse", "/browse?job=1", "/form?id={}", "/edit"])
 def test_pages_say_that_they_rest_on_the_starter_taste(unchanged, path):
     text = unchanged.client.get(path.format(unchanged.folder.forms.ids()[0])).text
-    assert "starter taste" in text and f"<code>venustas run {unchanged.folder.path}</code>" in text
+    assert "starter taste" in text and "30 more votes" in text and "venustas run" not in text
 
 
 def test_turning_starts_from_the_stored_picture(unchanged):
@@ -252,16 +253,6 @@ def test_turning_starts_from_the_stored_picture(unchanged):
         return np.abs(pixels(answer.content) - stored).mean()
 
     assert gap(0) < 0.1 and gap(30) > 3
-
-
-def test_downloads_hold_the_form(unchanged, tmp_path):
-    form = unchanged.folder.forms.ids()[0]
-    for kind in ("json", "stl"):
-        answer = unchanged.client.get("/download", params={"id": form, "kind": kind})
-        assert f"{form}.{kind}" in answer.headers["content-disposition"]
-        (tmp_path / f"form.{kind}").write_bytes(answer.content)
-    assert Recipe.load(tmp_path / "form.json").id == form
-    assert len(trimesh.load(tmp_path / "form.stl").faces) == 12 * 4**5
 
 
 def as_edit(recipe):
@@ -292,7 +283,7 @@ def test_a_guest_sees_large_pictures_and_close_ups_and_the_stored_one_stays(
 ):
     keys = Keys.new()
     web = serve(searched_study(tmp_path_factory), keys)
-    web.client.get("/", params={"key": keys.guest}, follow_redirects=True)
+    web.client.get("/", params={"key": keys.guest(web.folder.token)}, follow_redirects=True)
     pair = web.client.get("/api/questions").json()[0]
     stored = web.folder.forms.picture(pair["left"]).read_bytes()
     images = [Image.open(BytesIO(web.client.get(pair[k][0]).content)) for k in ("large", "close")]
@@ -319,12 +310,12 @@ def test_what_is_not_there_gets_a_page_that_says_so(unchanged, path):
 def test_a_study_without_forms_says_what_to_do_and_can_be_edited(serve, tmp_path):
     web = serve(Folder(Study.create(tmp_path / "new", levels=3, cage="column", sets=2).path))
     assert all(
-        f"venustas generate {tmp_path}/new" in web.client.get(path).text
-        for path in ("/", "/browse")
+        "No forms yet" in web.client.get(path).text for path in ("/", "/browse", "/search", "/make")
     )
+    assert "Draw them" in web.client.get("/parts/library").text
     assert "needs winners" in web.client.get("/blind", headers=HTML).text
     page = web.client.get("/edit").text
-    assert page.count("data-at=") == 2 * (3 * 7 - 2)
+    assert page.count("""data-at='["weights""") == 2 * (3 * 7 - 2)
     edit = json.loads(re.search("data-form='(.*?)'", page)[1])
     assert web.client.post("/api/edit/draw", json=edit).json()["judged"] is None
     saved = web.client.post("/api/edit/save", json=edit).json()
@@ -408,21 +399,15 @@ def test_the_editors_percentiles_follow_a_growing_library(web):
 
 def test_the_taste_and_a_heat_map_are_shown(web):
     Study(web.folder.path).generate(60)  # among 24 forms, the best measure could be chance
-    assert (
-        "simulated votes of the starter taste favour" in web.client.get("/parts/explanation").text
+    taste = web.client.get("/parts/explanation").text
+    assert "simulated votes of the starter taste favour" in taste
+    assert taste.count("/picture?") >= 6 and taste.count("data:image/png") == 8
+    assert not re.search(
+        r"log odds|\w_(extrude|blend)|less segments|-\d\.\d\d", re.sub("<.*?>", "", taste)
     )
     heat = web.client.get("/heat", params={"id": web.folder.forms.ids()[0]})
     pixels = np.asarray(Image.open(BytesIO(heat.content)), int)
     assert np.abs(pixels[..., 0] - pixels[..., 2]).max() > 50
-
-
-def test_a_solid_is_previewed_and_downloaded(unchanged):
-    asked = {"id": unchanged.folder.forms.ids()[0], "size": "3cm"}
-    assert "30.0" in unchanged.client.get("/parts/solid", params=asked).text
-    file = unchanged.client.get("/download-solid", params=asked | {"kind": "stl"})
-    solid = trimesh.load_mesh(BytesIO(file.content), "stl")
-    assert solid.is_watertight and solid.extents.max() == pytest.approx(30, abs=0.01)
-    assert unchanged.client.get("/solid", params=asked | {"size": "big"}).status_code == 400
 
 
 @pytest.mark.parametrize("named", ["", "another"])

@@ -22,6 +22,7 @@ function show() {
   const result = isCurrent && made.querySelector("[data-shows]"), shown = byId("result");
   if (result && shown.firstElementChild?.getAttribute("src") !== result.dataset.shows) {
     shown.replaceChildren(result.content.cloneNode(true));
+    made.scrollIntoView({ block: "nearest" });
   }
   shown.hidden = !result;
   byId("subject").hidden = Boolean(result);
@@ -40,7 +41,6 @@ for (const form of forms) {
     const order = asked(form);
     if (made.querySelector("progress")) await json("/api/make/stop", { order: placed.order }).catch(() => {});
     placed = { ...await json("/api/make", order), asked: JSON.stringify(order) };
-    made.addEventListener("part", () => made.scrollIntoView({ block: "nearest", behavior: "smooth" }), { once: true });
     watch();
   });
 }

@@ -136,7 +136,8 @@ class Judges:
         Their summaries stay, and so do all numbers. Returns those that were cleared.
         """
         query = """SELECT number FROM judges WHERE number <= (SELECT max(number) FROM judges) - ?
-            AND json_extract(summary, '$.followed') NOTNULL AND number NOT IN (SELECT judge FROM jobs)
+            AND json_extract(summary, '$.followed') NOTNULL
+            AND number NOT IN (SELECT judge FROM jobs)
             AND EXISTS (SELECT 1 FROM scores WHERE judge = number)"""
         with self._db.writing() as db:
             passed = self._db.column(query, kept)
@@ -167,7 +168,8 @@ class Judges:
         return self._db.column(query, number)
 
     def library_best(self, number: int) -> float:
-        query = f"SELECT max(score) FROM scores JOIN forms ON form = id WHERE judge = ? AND {IN_LIBRARY}"
+        query = f"""SELECT max(score) FROM scores JOIN forms ON form = id
+            WHERE judge = ? AND {IN_LIBRARY}"""
         return self._db.value(query, number) or 0.0
 
     def best(self, number: int, count: int) -> list[str]:

@@ -137,7 +137,7 @@ def _placed(request: Request, site: Site, order: str) -> Placed:
     if placed is None or placed.study != site.token:
         raise HTTPException(
             404,
-            "what was made is gone, as only the last few wait, until the server stops; make it again",
+            "that result is gone, since only the last few are kept; make it again",
         )
     return placed
 

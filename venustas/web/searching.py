@@ -40,6 +40,7 @@ _WORDS = {
     "evaluations": ("Forms to try", "stop after this many, if that comes first"),
     "seed": ("Seed", "another number gives another search (default: the study's)"),
 }
+_BEST_PIXELS = 768
 _SAMPLE = 24  # library forms, which show what values a measure takes
 
 router = APIRouter()
@@ -108,7 +109,7 @@ def continue_search(site: TheSite) -> JsonObject:
 
 @router.post("/api/search/stop")
 def stop_search(site: TheSite) -> JsonObject:
-    """It answers at once. The job then chooses its winners so far, as its part of the page shows."""
+    """It answers at once, and the job then chooses its winners so far."""
     if site.launch is not None:
         site.launch.stop()
     if site.folder.search_lock.is_held():
@@ -140,6 +141,7 @@ def job_part(request: Request, site: TheSite, whole: bool = False) -> HTMLRespon
         library=library,
         plot=whole and job.progress.history and progress_plot(job.progress.history, library),
         judge=judge_summary(folder, job.plan.judge),
+        is_judge_older=job.plan.judge != folder.judges.current(),
         has_any=has_winners,
         winners=winner_records(folder, number) if whole and has_winners and not is_running else [],
         is_testable=folder.jobs.latest_finds()[0] == number,
@@ -181,4 +183,6 @@ def _measures(folder: Folder) -> dict[str, str]:
 
 @lru_cache(maxsize=1)
 def _best_picture(folder: Folder, recipe: str) -> str:
-    return embedded(render(folder.forms.parse_recipe(recipe), folder.settings.view).picture)
+    view = folder.settings.view
+    large = view.resized(max(view.width, view.height, _BEST_PIXELS))
+    return embedded(render(folder.forms.parse_recipe(recipe), large).picture)

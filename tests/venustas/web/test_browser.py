@@ -312,7 +312,7 @@ def test_a_move_outlasts_a_variation_and_saved_stands_only_beside_the_saved_form
 
 def test_the_3d_view_turns_alike_both_ways_by_touch_and_draws_the_form(web, page):
     form = web.folder.forms.ids()[0]
-    page.set_viewport_size({"width": 375, "height": 667})
+    page.set_viewport_size({"width": 320, "height": 400})
     page.goto(f"{web.url}/form?id={form}")
     viewer, touch = page.locator("#viewer"), page.context.new_cdp_session(page)
     touch.send("Emulation.setTouchEmulationEnabled", {"enabled": True})
@@ -326,7 +326,7 @@ def test_the_3d_view_turns_alike_both_ways_by_touch_and_draws_the_form(web, page
         return json.loads(viewer.get_attribute("data-camera"))
 
     swipe([(100, 150)], [(150, 150)], [(200, 150)])
-    swipe([(250, 150)], [(250, 200)], [(250, 250)])
+    swipe([(100, 120)], [(100, 170)], [(100, 220)])
     eventually(lambda: (camera()["azimuth"], camera()["elevation"]) == pytest.approx((5, 64)))
     expect(viewer).to_have_class("moved")
 
@@ -339,7 +339,7 @@ def test_the_3d_view_turns_alike_both_ways_by_touch_and_draws_the_form(web, page
         asked = {"id": form, "azimuth": 5, "elevation": elevation}
         own = outline(web.client.get("/turned", params=asked).content)
         assert ((own == outline(drawn)).mean() > 0.98) == is_alike
-    swipe([(150, 250), (200, 250)], [(140, 250), (210, 250)], [(125, 250), (225, 250)])
+    swipe([(120, 200), (170, 200)], [(110, 200), (180, 200)], [(95, 200), (195, 200)])
     eventually(lambda: camera()["zoom"] == pytest.approx(2))
     viewer.press("0")
     expect(viewer).not_to_have_class("moved")
@@ -365,7 +365,7 @@ def test_a_held_key_is_one_vote_and_undo_outlasts_a_reload(web, page):
 
 
 def test_a_guests_pending_vote_outlasts_a_restart_and_its_tab(page, tmp_path_factory):
-    folder, keys, later = picture_study(tmp_path_factory), Keys.new(), Keys.new()
+    folder, keys, later = searched_study(tmp_path_factory), Keys.new(), Keys.new()
     with served(folder, keys) as web:
         page.goto(f"{web.url}/?key={keys.guest(folder.token)}")
         type_in(page.get_by_label("Your name"), "Bo")

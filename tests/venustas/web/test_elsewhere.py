@@ -1,4 +1,4 @@
-"""The pages from a second browser and from another machine, and a server that is stopped at work."""
+"""The pages from a second browser and another machine, and a server that is stopped at work."""
 
 import json
 import re
@@ -12,7 +12,7 @@ from itertools import count
 import httpx
 import psutil
 import pytest
-from web_fixtures import eventually, picture_study, program, searched_study, serve  # noqa: F401
+from web_fixtures import eventually, program, searched_study, serve  # noqa: F401
 from websockets.sync.client import connect
 
 from venustas.web.guard import STUDY_HEADER
@@ -27,13 +27,15 @@ _QUIET_FIREFOX = {  # so that it asks nothing of any other host
 _VOTER = """
 import json, sys, httpx
 link, study = sys.argv[1:]
-client = httpx.Client(base_url=link.partition("?")[0], follow_redirects=True, trust_env=False, timeout=60)
+address = link.partition("?")[0]
+client = httpx.Client(base_url=address, follow_redirects=True, trust_env=False, timeout=60)
 seen = [client.get("/").status_code, client.get(link).status_code]
 client.headers["venustas-study"] = study
 pair = client.get("/api/questions").json()[0]
 vote = {key: pair[key] for key in ("left", "right", "source")}
 vote |= {"id": "v1", "winner": "left", "voter": "Bo"}
-seen += [client.get(pair["pictures"][0]).status_code, client.post("/api/votes", json=vote).status_code]
+seen.append(client.get(pair["pictures"][0]).status_code)
+seen.append(client.post("/api/votes", json=vote).status_code)
 print(json.dumps(seen + [client.get("/setup").status_code]))
 """
 
@@ -109,9 +111,7 @@ def test_firefox_votes_stars_edits_turns_and_sets_up(serve, tmp_path_factory, tm
 
         do(f"{web.url}/edit?id={form}")
         eventually(lambda: do("$('#picture').dataset.id") == form)
-        do(
-            "Object.assign($('.master [type=number]'), {value: 40}).dispatchEvent(new Event('change'))"
-        )
+        do("Object.assign($('.master input'), {value: 40}).dispatchEvent(new Event('change'))")
         do("$('#save').click()")
         (edited,) = eventually(lambda: web.folder.forms.ids("edited"))
         eventually(lambda: do("$('#picture').dataset.id") == edited)
@@ -127,7 +127,7 @@ def test_a_colleague_on_another_machine_can_vote_and_no_more(tmp_path_factory):
     cable = "ip link add here type veth peer name there"
     if not needed or subprocess.run(["unshare", "-rn", *cable.split()]).returncode:
         pytest.skip("this machine allows no network namespaces")
-    folder, piped = picture_study(tmp_path_factory), {"stdout": subprocess.PIPE}
+    folder, piped = searched_study(tmp_path_factory), {"stdout": subprocess.PIPE}
 
     def inside(machine):
         return "nsenter", "--preserve-credentials", "-U", "-n", "-t", str(machine.pid)
@@ -139,10 +139,8 @@ def test_a_colleague_on_another_machine_can_vote_and_no_more(tmp_path_factory):
         guest = stack.enter_context(running(*inside(host), "unshare", "-n", *waiting, **piped))
         guest.stdout.readline()
         for machine, commands in (
-            (
-                host,
-                f"{cable} netns {guest.pid}; ip addr add 192.0.2.1/24 dev here; ip link set here up",
-            ),
+            (host, f"{cable} netns {guest.pid}"),
+            (host, "ip addr add 192.0.2.1/24 dev here; ip link set here up"),
             (guest, "ip addr add 192.0.2.2/24 dev there; ip link set there up"),
         ):
             subprocess.run([*inside(machine), "sh", "-ec", commands], check=True)

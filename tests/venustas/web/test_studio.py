@@ -57,16 +57,16 @@ def test_a_dropped_mesh_starts_the_study_that_init_would(serve, tmp_path):
     assert upload(
         web.client, "Obélisque 1.obj", b"# padding\n" * 20_000 + mesh.read_bytes()
     ).is_success
-    options = {"levels": "3", "azimuth": "10", "without": ["bold"], "seed": " "}
+    options = {"levels": "3", "azimuth": "10", "without": ["fine"], "seed": " "}
     setup = {"cage": "mesh", "upload": "u1", "options": options}
     shown = web.client.post("/api/setup/preview", json=setup).json()
     assert len(set(shown["pictures"])) == 6 and shown["camera"]["azimuth"] == 10
     web.client.post("/api/setup/start", json=setup | {"name": "Ünï", "count": 4}).raise_for_status()
-    typed = Study.create(tmp_path / "typed", cage=mesh, levels=3, azimuth=10, without=["bold"])
+    typed = Study.create(tmp_path / "typed", cage=mesh, levels=3, azimuth=10, without=["fine"])
     typed.generate(4)
     eventually(lambda: Folder(tmp_path / "new/Ünï").forms.ids() == Folder(typed.path).forms.ids())
     with pytest.raises(VenustasError, match="another choice of ornaments"):
-        Study.open_or_create(typed.path, always=["bold"])
+        Study.open_or_create(typed.path, always=["fine"])
 
     upload(web.client, "broken.obj", b"v 1 2", "u2")
     refusal = web.client.post("/api/setup/preview", json=setup | {"upload": "u2"})
@@ -74,9 +74,9 @@ def test_a_dropped_mesh_starts_the_study_that_init_would(serve, tmp_path):
 
 
 def test_an_ornament_can_be_always_there(tmp_path):
-    space = Folder(Study.create(tmp_path / "s", levels=3, always=["bold"]).path).space
+    space = Folder(Study.create(tmp_path / "s", levels=3, always=["fine"]).path).space
     points = space.draw(np.random.default_rng(0), 50)
-    assert all(space.recipe(point).uses("bold_depth") for point in points)
+    assert all(space.recipe(point).uses("fine_depth") for point in points)
 
 
 @pytest.mark.parametrize(
@@ -122,7 +122,7 @@ def test_no_option_names_a_file(web, tmp_path):
 
 def test_each_tab_and_each_guest_keeps_to_its_own_study(serve, tmp_path_factory, tmp_path):
     first, second = (
-        Folder(shutil.move(picture_study(tmp_path_factory).path, tmp_path / name)) for name in "ab"
+        Folder(shutil.move(searched_study(tmp_path_factory).path, tmp_path / name)) for name in "ab"
     )
     (tmp_path / "elsewhere").symlink_to(picture_study(tmp_path_factory).path)
     web = serve(tmp_path, keys := Keys.new())

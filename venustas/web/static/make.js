@@ -1,6 +1,6 @@
 // The Make page. What was made is offered only while the fields still say what it was made with.
 
-import { follow } from "./browse.js";
+import { follow } from "./parts.js";
 import { all, byId, isReturning, json, kept, onSubmit, typed } from "./page.js";
 
 const page = byId("making"), forms = all("form[data-product]"), made = byId("made");

@@ -1,6 +1,6 @@
-// The form that starts a search. The job itself is a part of the page, which browse.js follows.
+// The form that starts a search. The job itself is a part of the page, which parts.js follows.
 
-import { refreshParts } from "./browse.js";
+import { refreshParts } from "./parts.js";
 import { LONG_MS, all, byId, json, onSubmit, typed, uploaded } from "./page.js";
 
 const form = byId("search"), picks = all("#picks input");

@@ -1,6 +1,6 @@
 // A study's settings: its library, its ranges beside a live preview, and its vote files.
 
-import { refreshParts } from "./browse.js";
+import { refreshParts } from "./parts.js";
 import { put } from "./numbers.js";
 import { LONG_MS, all, byId, json, onSubmit, setProse, typed, uploaded } from "./page.js";
 import { livePreview } from "./samples.js";

@@ -36,8 +36,13 @@ export function viewer(frame, asked) {
     [due, lastFrame] = [null, now];
     painter.draw(camera, density);
     frame.classList.toggle("moved", isMoved);
+    refine();
+  }
+
+  function refine() {
     clearTimeout(resting);
     resting = setTimeout(() => {
+      if (pointers.size) return refine(); // a slow frame would hold up the drag
       resting = null;
       painter?.draw(camera, Math.min(FINEST, Math.sqrt(MOST_SAMPLES / canvas.clientWidth / canvas.clientHeight)));
     }, REST_MS);

@@ -32,7 +32,7 @@ async function insisting(failure, action) {
     try {
       return await action();
     } catch (error) {
-      const advice = error.cause ? "" : " It may be restarting, so try again in a moment.";
+      const advice = error.cause ? "" : " It may be restarting, so wait a moment.";
       await complain(`${failure} ${error.message}${advice}`, "Try again");
     }
   }

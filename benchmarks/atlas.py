@@ -1,11 +1,11 @@
 """The atlas against pyribs' CMA-MAE (Fontaine and Nikolaidis), with one judge and the same niches.
 
-    uv run python benchmarks/atlas.py [--evaluations 4000] [--seeds N ...]
+    uv run python benchmarks/atlas.py [--evaluations 16000] [--seeds N ...]
 
 The judge has the starter taste, on ornate cubes. Quality is the sum, over the niches, of how far
 each one's best objective lies above the library's median. Both start with the library's best form
-in each niche. CMA-MAE may keep look-alikes in neighbouring niches, which our atlas refuses, so its
-forms are also counted under that rule.
+in each niche. CMA-MAE may keep look-alikes in neighbouring niches, which our atlas refuses, so the
+forms of both are counted under both rules.
 """
 
 import argparse
@@ -33,23 +33,36 @@ def quality(values, floor):
     return np.maximum(values - floor, 0).sum()
 
 
-def ours(plan, atlas, effects, outcome_of, floor, evaluations, seed):
-    """The quality after each evaluation."""
+class Tally:
+    """Evaluates for a search, and notes the quality of all that it has tried, by both rules."""
+
+    def __init__(self, atlas, outcome_of, floor):
+        self._spaced, self._best = deepcopy(atlas), atlas.values.copy()
+        self._outcome_of, self._floor = outcome_of, floor
+        self.qualities = []  # after each evaluation
+
+    def __call__(self, points):
+        outcome = self._outcome_of(points)
+        np.maximum.at(self._best, self._spaced.niches(outcome.embeddings), outcome.values)
+        self._spaced.offer(as_bytes(points), outcome, [""] * len(points))
+        now = quality(self._best, self._floor), quality(self._spaced.values, self._floor)
+        self.qualities += [now] * len(points)
+        return outcome
+
+
+def ours(plan, atlas, effects, outcome_of, evaluations, seed):
     state = first_state([seed])
-    state.atlas, found = deepcopy(atlas), []
+    state.atlas = deepcopy(atlas)
     starts = [(one.form, as_bytes(one.point)) for one in plan.starts]
     search = TabuSearch(starts, effects, plan.climbs, state)
-    while len(found) < evaluations:
+    while state.evaluations < evaluations:
         while search.ask() is not None:
             pass
-        search.tell(outcome := outcome_of(search.waiting()[0]))
-        found += [quality(state.atlas.values, floor)] * len(outcome.values)
-    return np.array(found)
+        search.tell(outcome_of(search.waiting()[0]))
 
 
 def cma_mae(atlas, outcome_of, floor, evaluations, seed, sigma=SIGMA, rate=LEARNING_RATE):
-    """Its quality by its own rule, and by ours."""
-    filled, spaced, best = atlas.filled(), deepcopy(atlas), atlas.values.copy()
+    filled = atlas.filled()
     archive = CVTArchive(
         solution_dim=atlas.points.shape[1],
         centroids=atlas.centres,
@@ -75,11 +88,8 @@ def cma_mae(atlas, outcome_of, floor, evaluations, seed, sigma=SIGMA, rate=LEARN
     ]
     scheduler = Scheduler(archive, emitters)
     for _ in range(max(evaluations // (EMITTERS * BATCH), 1)):
-        outcome = outcome_of(points := scheduler.ask())
+        outcome = outcome_of(scheduler.ask())
         scheduler.tell(outcome.values, outcome.embeddings)
-        np.maximum.at(best, atlas.niches(outcome.embeddings), outcome.values)
-        spaced.offer(as_bytes(points), outcome, [""] * len(points))
-    return quality(best, floor), quality(spaced.values, floor)
 
 
 def prepared(folder, outcome_of):
@@ -96,23 +106,24 @@ def prepared(folder, outcome_of):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--evaluations", type=int, default=sized(4000, 80))
+    parser.add_argument("--evaluations", type=int, default=sized(16000, 80))
     parser.add_argument("--seeds", nargs="+", type=int, default=sized([0, 1, 2], [0]))
     args, folder = parser.parse_args(), copy_of(library("default"))
     with evaluating(folder) as outcome_of:
         plan, atlas, effects, floor = prepared(folder, outcome_of)
         print(f"{len(atlas.centres)} niches, with a quality of {quality(atlas.values, floor):.0f}")
         for seed in args.seeds:
-            free, spaced = cma_mae(atlas, outcome_of, floor, args.evaluations, seed)
-            found = ours(plan, atlas, effects, outcome_of, floor, args.evaluations // 2, seed)
-            passed = [
-                int((found < one).sum()) if found[-1] >= one else None for one in (free, spaced)
-            ]
-            print(
-                f"CMA-MAE after {args.evaluations:,}: {free:.0f}, or {spaced:.0f} by our rule; "
-                f"ours after half: {found[-1]:.0f}, passing those at {passed[0]} and {passed[1]}",
-                flush=True,
-            )
+            theirs, own = Tally(atlas, outcome_of, floor), Tally(atlas, outcome_of, floor)
+            cma_mae(atlas, theirs, floor, args.evaluations, seed)
+            ours(plan, atlas, effects, own, args.evaluations // 2, seed)
+            for count in (args.evaluations // 4, args.evaluations // 2, args.evaluations):
+                print(
+                    f"seed {seed}, without and with spacing: CMA-MAE after {count:,}",
+                    *np.rint(theirs.qualities[count - 1]).astype(int),
+                    "and ours after half",
+                    *np.rint(own.qualities[count // 2 - 1]).astype(int),
+                    flush=True,
+                )
 
 
 if __name__ == "__main__":

@@ -38,7 +38,6 @@ _KICK = 25.0
 _AGAIN = 0.4  # of the early climbs, that set out again from the best point of all
 _ASTRAY = 30.0  # log odds for each unit by which another family is nearer
 _FEWEST_MAPPED = 8  # forms in the atlas; with fewer, as under a strict rule, scouts do better
-_SURVEY_PATIENCE = 1  # steps without a gain
 # The surveys' share of the evaluations rises to this, as the first peaks settle.
 _SURVEYED, _EARLY = 0.7, 1500
 
@@ -199,10 +198,8 @@ class TabuSearch:
     def _survey_step(self, climb: Climb, gains: Floats) -> None:
         self.state.surveyed += len(gains)
         candidates, k = climb.take_asked(_VISITED), int(gains.argmax())
-        climb.stalled = 0 if gains[k] > _GAIN else climb.stalled + 1
-        if not climb.stalled:
+        if gains[k] > _GAIN:  # a survey ends at its first step without a gain
             climb.point = candidates[k]
-        if climb.stalled < _SURVEY_PATIENCE:
             self.state.climbs.append(climb)
 
     def _new_start(self) -> Peak:

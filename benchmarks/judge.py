@@ -2,13 +2,14 @@
 
     uv run python benchmarks/judge.py [PART...]
 
-Parts: curves, x_ray, plain, plot, personal, inputs.
+Parts: curves, x_ray, plain, plot, personal, inputs, morning.
 Accuracy is the expected share of votes right on 20,000 random pairs of forms never trained on.
 """
 
 import json
 import sys
-from functools import cache
+from functools import cache, partial
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -30,6 +31,7 @@ CHOSEN_COUNTS = sized((60, 100, 200, 300), (10,))
 RANDOM_COUNTS = sized((60, 100, 300, 1000), (60,))
 PLAIN_COUNTS = sized((300, 1000, 3000, 17_000), (60,))
 ASKED_AT_ONCE = 10
+NOBODY = np.empty(0, int)
 
 
 @cache
@@ -49,21 +51,18 @@ def voted(rng, tastes, pairs):
     return Pairs(*pairs.T, cast(rng, tastes, pairs), np.ones(len(pairs), bool))
 
 
-def chosen_votes(rng, tastes, embeddings, count):
+def chosen_votes(rng, tastes, embeddings, count, earlier=None, winners=NOBODY, favourites=NOBODY):
     """Votes on the pairs that the voting page would show, its random share included."""
-    selector, library, nobody = (
-        PairSelector(embeddings),
-        np.arange(len(embeddings)),
-        np.empty(0, int),
-    )
-    pairs, won, seen = np.empty((0, 2), int), np.empty(0), Seen(len(library), nobody, nobody)
+    votes = earlier or voted(rng, tastes, np.empty((0, 2), int))
+    selector, library = PairSelector(embeddings), np.setdiff1d(range(len(embeddings)), winners)
+    seen = Seen(len(embeddings), votes.left, votes.right)
+    pairs, won = np.column_stack([votes.left, votes.right]), votes.won
     while len(won) < count:
-        asked = np.array(
-            [one[:2] for one in selector.ask(ASKED_AT_ONCE, rng, library, nobody, nobody, seen)]
-        )
+        selector = selector.after(votes)
+        asked = selector.ask(ASKED_AT_ONCE, rng, library, winners, favourites, seen)
+        asked = np.array([one[:2] for one in asked])
         pairs, won = np.vstack([pairs, asked]), np.append(won, cast(rng, tastes, asked))
         votes = Pairs(*pairs.T, won, np.ones(len(won), bool))
-        selector = selector.after(votes)
     return votes
 
 
@@ -242,7 +241,41 @@ def inputs():
         )
 
 
+def morning():
+    """What 100 more votes do for the best forms, by where they go.
+
+    The judge's 24 favourites among 1,000 unseen forms stand in for a night's winners. The measure
+    is the true taste for its ten favourites among the 2,000 forms that are left in the pool.
+    """
+    rows, count = [], sized(100, 10)
+    for name, seed in product(REPORTING, range(sized(6, 1))):
+        tastes = voter(name).taste(pool())
+        trial, rng = Trial(tastes, seed), np.random.default_rng([4, seed])
+        first = chosen_votes(rng, trial.tastes, trial.scaling.embed(trial.features), count)
+        head = trial.fit(first)
+        favourites = np.argsort(-head.assess(trial.features).score)[:24]
+        forms = np.append(trial.library, trial.unseen[np.argsort(-trial.assess(head).score)[:24]])
+        others = np.setdiff1d(range(len(tastes)), split(seed))
+        trial.features = features()[forms]
+        more = partial(chosen_votes, rng, tastes[forms], trial.scaling.embed(trial.features))
+        heads = [
+            head,
+            trial.fit(more(2 * count, first)),
+            trial.fit(more(2 * count, first, np.arange(LIBRARY, len(forms)), favourites)),
+        ]
+        judged = [one.assess(features()[others]) for one in heads]
+        best = [others[np.argsort(one.uncertainty - one.score)[:10]] for one in judged]
+        rows.append([(tastes[ten].mean() - tastes.mean()) / tastes.std() for ten in best])
+    gains = np.diff(rows)[:, 1]
+    print(
+        "deviations above the mean before, after votes anywhere, and after votes on the best:",
+        *(f"{value:.2f}" for value in np.mean(rows, axis=0)),
+        f"(a gain of {gains.mean():.2f} ± {gains.std() / len(gains) ** 0.5:.2f})",
+    )
+
+
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (curves, x_ray, plain, plot, personal, inputs)}
+    every = curves, x_ray, plain, plot, personal, inputs, morning
+    parts = {part.__name__: part for part in every}
     for name in sys.argv[1:] or parts:
         parts[name]()

@@ -18,11 +18,11 @@ ROOT = Path(__file__).parents[1]
 SHARED_PARTS = {"plain_stack", "rated", "scale", "strangers", "trial", "voters"}
 # Each benchmark's arguments, and something that it prints last.
 RUNS = {
-    "judge": ("", "weights, from 300"),
+    "judge": ("", "votes on the best"),
     "honesty": ("--runs 1", "a taste, 300 votes, 1,000 forms"),
     "people": ("ratings", "lomas: "),
     "winners": ("--evaluations 32 --voters massive --seeds 0", "all "),
-    "atlas": ("", "passing those at"),
+    "atlas": ("", "and ours after half"),
     "looks": (f"{ROOT}/data/ratings/cube.jsonl", "the teacher"),
     "steering": ("", "nearest library form"),
     "endurance": ("", "8 forms: "),

@@ -141,9 +141,10 @@ class Runner:
         peaks = self._search.peaks()[:WINNERS]
         if peaks and state.evaluations != self._progress.evaluations:
             top, median = max(peaks, key=lambda p: p.score), np.median([p.score for p in peaks])
-            recipe = self._objective.scene.space.recipe(top.point)
-            best = Best(top.score, self._folder.forms.recipe_text(recipe))
-            point = Checkpoint(state.evaluations, round(top.score, 3), round(float(median), 3))
+            if best is None or top.score > best.score:
+                recipe = self._objective.scene.space.recipe(top.point)
+                best = Best(top.score, self._folder.forms.recipe_text(recipe))
+            point = Checkpoint(state.evaluations, round(best.score, 3), round(float(median), 3))
             history = (*history[:: 2 if len(history) >= _HISTORY else 1], point)
         self._progress = replace(
             self._progress,

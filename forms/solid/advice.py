@@ -96,8 +96,8 @@ def about_parts(by_eye: int) -> Iterator[str]:
     if by_eye:
         parts = "1 part sits" if by_eye == 1 else f"{by_eye} parts sit"
         yield (
-            f"{parts} on a neck that is too thin for a pin, and must be placed by eye; "
-            "raise min-wall to 4 mm, or drill a core"
+            f"{parts} over all that lies below with no dowel, and must be placed by the arrow and "
+            "by eye; dowels need a min-wall of about 4 mm"
         )
 
 

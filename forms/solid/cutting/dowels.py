@@ -26,8 +26,13 @@ def dowels_for(
     stack: Sequence[Sequence[Polygon]],
     diameter: float,
     wall: float,
+    *,
+    everywhere: bool,
 ) -> list[Dowel]:
-    """`stack` has each slice's parts. Every hole keeps `wall` of material around it."""
+    """`stack` has each slice's parts. Every hole keeps `wall` of material around it.
+
+    Unless they are wanted `everywhere`, none starts where a scored outline would do.
+    """
     cover = max(wall, diameter / 2)
     inside = [shrunk(section, diameter / 2 + cover) for section in sections]
     # Seams matter only in the slices that a dowel passes through.
@@ -47,6 +52,8 @@ def dowels_for(
         for shape in stack[k]:
             if len(_through(dowels, k, shape)) >= _NEEDED:
                 continue
+            if not everywhere and shows_on(shape, stack[k - 1]):
+                continue
             points = _candidates(shape.intersection(rooms[k - 1]).intersection(rooms[k]))
             points = points[has_room(k - 1, points) & has_room(k, points)]
             runs, is_running = np.ones(len(points)), np.ones(len(points), np.bool_)
@@ -64,7 +71,7 @@ def dowels_for(
     return dowels
 
 
-def shows_on(shape: Polygon, below: Sequence[Polygon]) -> bool:
+def shows_on(shape: Polygon, below: Sequence[BaseGeometry]) -> bool:
     """Whether enough of its outline can be scored on the slice below to place it by."""
     return bool(
         shapely.length(shapely.intersection(shape.exterior, below)).sum()

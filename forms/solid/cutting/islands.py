@@ -1,6 +1,6 @@
 """Slices as polygons, in which every island has a way to be placed.
 
-An island that rests on the slice below is a part of its own. One that would hang from the slice
+An island that can be lined up on the slice below is a part of its own. One that would hang from the slice
 above, or is too small to handle, stays on a bridge to its neighbour until it is glued.
 """
 
@@ -13,10 +13,12 @@ from shapely import Polygon
 from shapely.geometry.base import BaseGeometry
 
 from ..solid import Outline
-from .parts import merged, polygons_of
+from .dowels import shows_on
+from .parts import merged, polygons_of, shrunk
 
 _RESTING = 0.25  # of its area, that an island must have on the slice below
 _SMALLEST = 150.0  # mm², under which a part is lost through the cutter's bed
+_PIN_ROOM = 3.0  # mm, the radius of a patch that takes pins
 BRIDGE = 2.0  # mm wide
 
 
@@ -53,6 +55,9 @@ def _bridged(section: BaseGeometry, below: BaseGeometry) -> Slice:
         return Slice(section, islands, 0)
     areas, resting = shapely.area(islands), shapely.area(shapely.intersection(islands, below))
     is_placed = (resting >= _RESTING * areas) & (areas >= _SMALLEST)
+    for k in np.flatnonzero(is_placed):
+        has_room = not shrunk(islands[k].intersection(below), _PIN_ROOM).is_empty
+        is_placed[k] = has_room or shows_on(islands[k], [below])
     is_placed[resting.argmax()] = True
     gaps, bridges = shapely.distance(np.array(islands)[:, None], islands), []
     while not is_placed.all():  # Prim's tree, so that bridges are short and cross nothing

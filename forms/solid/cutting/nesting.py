@@ -1,29 +1,51 @@
 """Laying parts out on sheets.
 
-A sheet is a grid of cells. The largest part that still fits goes where it hugs the most of what is
-already there: one correlation for each turn tries every place at once, holes in other parts too.
+Parts drop toward one end of a sheet, and come to rest on the skyline of those before them. Of a
+few parts of different sizes, each in every turn and at every place, the one that shuts in the
+least waste goes next. Large holes are filled in the same way.
 """
 
 from collections.abc import Callable, Sequence
-from functools import lru_cache
-from typing import Any
+from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 import shapely
+from numpy.lib.stride_tricks import as_strided
 from numpy.typing import NDArray
-from scipy import fft
-from scipy.ndimage import distance_transform_edt
+from shapely import Polygon
 
 from ...errors import VenustasError
-from .parts import Line, Part, Placement, Sheet, rings_of, turned
+from .parts import Part, Placement, Sheet, polygons_of
 from .segments import TURNS
 
-MARGIN = 3.0  # mm, along a sheet's edges
-_GAP = 1.0  # mm, at least, between two cuts
-_CELLS = 15_000, 120_000  # the fewest and the most on a sheet
-_CELLS_ACROSS = 45  # of a part of middling size, as the root of its area
-_BLOCKED = 2000.0  # what an overlap of one cell costs, which no hugging makes up for
-_SMALLER = 0.88  # after a part finds no place, the next that is tried has at most this of its area
+MARGIN = 2.0  # mm, along a sheet's edges
+_GAP = 0.8  # mm, at least, between two cuts
+_LANES = 100, 600  # the fewest and the most across a sheet
+_LANES_ACROSS = 50  # a part of middling size, as the root of its area
+# Where the parts that are tried lie, from the largest to the least; and those of a last try.
+_RANKS = (0, 0.2, 0.5, 1), (0.3, 0.4, 0.6, 0.7, 0.8, 0.85, 0.9, 0.93, 0.96, 0.98)
+_PULL = 1.5  # toward the sheet's end, against waste
+_FAVOUR = 0.7  # for larger parts, which are hard to place last
+_WALL = 0.4  # of a part's size: a step in the skyline that high is a wall to hug
+_USEFUL = 0.6  # of a part's size: a strip that wide beside it may yet be filled
+Floats = NDArray[np.float32]
+
+
+class _Profile(NamedTuple):
+    """A turned part's underside and top in each lane that it covers, from its axis."""
+
+    turn: float
+    left: float  # where its first lane starts
+    under: Floats
+    over: Floats
+
+
+class _Fit(NamedTuple):
+    cost: float
+    profile: _Profile
+    lane: int
+    height: float
 
 
 def nest(
@@ -33,114 +55,161 @@ def nest(
     progress: Callable[[float], None],
 ) -> list[Sheet]:
     parts = sorted(parts, key=lambda part: -part.shape.area)
-    areas, room = shapely.area([part.shape for part in parts]), np.array(sides) - 2 * MARGIN
-    cells = np.clip(room.prod() / np.median(areas) * _CELLS_ACROSS**2, *_CELLS)
-    step = float(np.sqrt(room.prod() / cells))
-    # Masks reach past their parts, and so may reach into the margin by as much.
-    pad = (kerf + _GAP) / 2 + step * np.sqrt(0.5)
-    free = ((room + 2 * pad - kerf) / step).astype(int)
-    grid = tuple(fft.next_fast_len(int(count) + 1, real=True) for count in free)
-    corner = MARGIN + kerf / 2 - pad + step / 2  # where the middle of cell (0, 0) lies
+    areas, pad = shapely.area([part.shape for part in parts]), (kerf + _GAP) / 2
+    # Parts drop along y, so a wide sheet is filled standing on its end.
+    edge, is_wide = MARGIN - _GAP / 2, sides[0] > sides[1]
+    width, length = min(sides) - 2 * edge, max(sides) - 2 * edge
+    lanes = int(np.clip(width / np.sqrt(np.median(areas)) * _LANES_ACROSS, *_LANES))
+    step, waiting = width / lanes, list(range(len(parts)))
 
-    @lru_cache(maxsize=24)
-    def stencil(index: int) -> _Stencil:
-        return _Stencil(parts[index], pad, step, free, grid)
+    @cache
+    def profiles(index: int) -> list[_Profile]:
+        return _profiles(parts[index].shape, pad, step)
 
-    waiting, sheets = list(range(len(parts))), []
-    while waiting:
-        board, placements, largest = _Board(free, grid), [], np.inf
-        for index in list(waiting):
-            if areas[index] > min(largest, board.free_cells * step**2):
-                continue
-            if (found := board.place(stencil(index))) is None:
-                if not placements:
-                    raise VenustasError(f"part {parts[index].name} fits no sheet; use a larger bed")
-                largest = _SMALLER * areas[index]
-                continue
-            turn, cell = found
-            x, y = (corner + step * (cell - stencil(index).lows[turn])).tolist()
-            placements.append(Placement(parts[index], float(stencil(index).turns[turn]), (x, y)))
+    def fill(floor: Floats, ceiling: Floats, corner: NDArray[np.float64]) -> list[Placement]:
+        """Drop parts between the two, whose first lane starts at `corner`."""
+        placed, floor, most = [], floor.copy(), np.inf
+        while True:
+            most = min(most, float(np.maximum(ceiling - floor, 0).sum()) * step)
+            first = int(np.searchsorted(-areas[waiting], -most))
+            if not (left := waiting[first:]):
+                return placed
+            for ranks in _RANKS:
+                tried = dict.fromkeys(left[round(rank * (len(left) - 1))] for rank in ranks)
+                fits = {k: _best_fit(profiles(k), floor, ceiling, areas[k], step) for k in tried}
+                if found := {k: fit for k, fit in fits.items() if fit}:
+                    break
+            else:
+                return placed
+            index = min(found, key=lambda k: found[k].cost - _FAVOUR * np.log(areas[k]))
+            _, profile, lane, height = found[index]
+            floor[lane : lane + len(profile.over)] = height + profile.over
+            x, y = (corner + np.array([lane * step - profile.left, height])).tolist()
+            placed.append(Placement(parts[index], profile.turn, (x, y)))
             waiting.remove(index)
-        sheets.append(Sheet(sides, placements))
+            inner = [one for hole in _holes(placed[-1], pad, step) for one in fill(*hole)]
+            placed += inner
+            if left[0] not in found:
+                most = 0.97 * areas[left[0]]
+
+    sheets = []
+    while waiting:
+        placed = fill(
+            np.zeros(lanes, np.float32), np.full(lanes, length, np.float32), np.full(2, edge)
+        )
+        if not placed:
+            raise VenustasError(f"part {parts[waiting[0]].name} fits no sheet; use a larger bed")
+        if is_wide:
+            placed = [
+                Placement(one.part, (one.turn - 90) % 360, (one.shift[1], sides[1] - one.shift[0]))
+                for one in placed
+            ]
+        sheets.append(Sheet(sides, placed))
         progress(1 - areas[waiting].sum() / areas.sum())
     # In the order in which they are needed, so that stacking can start before cutting ends.
     return sorted(sheets, key=lambda sheet: min(one.part.slice for one in sheet.placements))
 
 
-class _Stencil:
-    """A part's cells in each turn that fits the sheet. If two parts' cells do not meet, then
-    neither do the parts, since each point lies within 0.71 cells of a cell's middle."""
-
-    def __init__(
-        self, part: Part, pad: float, step: float, free: NDArray[Any], grid: tuple[int, ...]
-    ) -> None:
-        rough = part.shape.simplify(0.1 * step).buffer(pad + 0.15 * step, quad_segs=3)
-        rings = [ring / step for ring in rings_of(rough.simplify(0.05 * step))]
-        edges = np.vstack([np.stack([ring[:-1], ring[1:]], axis=1) for ring in rings])
-        self.turns, self.lows, self.masks = [], [], []
-        for turn in TURNS:
-            ends = turned(edges, turn)
-            low = np.ceil(ends.min(axis=(0, 1)))
-            if (ends.max(axis=(0, 1)) - low < free).all():
-                self.turns.append(turn)
-                self.lows.append(low)
-                self.masks.append(_filled(ends - low))
-        rows = max((len(mask) for mask in self.masks), default=1)
-        padded = np.zeros((len(self.masks), rows, grid[1]), np.float32)
-        for layer, mask in zip(padded, self.masks, strict=True):
-            layer[: mask.shape[0], : mask.shape[1]] = mask
-        self.spectra = fft.fft(fft.rfft(padded), grid[0], axis=1).conj()
-
-
-def _filled(edges: Line) -> NDArray[np.bool_]:
-    """The whole points within (n, 2, 2) edges, by the even-odd rule along each row."""
-    (x0, y0), (x1, y1) = edges[:, 0].T, edges[:, 1].T
-    rows, columns = (edges.max(axis=(0, 1)) // 1).astype(int) + 1
-    x = np.arange(rows)[:, None]
-    row, edge = np.nonzero((x0 <= x) != (x1 <= x))
-    y = y0[edge] + (row - x0[edge]) * (y1[edge] - y0[edge]) / (x1[edge] - x0[edge])
-    flips = np.bincount(
-        row * (columns + 1) + np.ceil(y).astype(int), minlength=rows * (columns + 1)
+def _profiles(shape: Polygon, pad: float, step: float) -> list[_Profile]:
+    """With `pad` around it. No edge is longer than a lane is wide, so its ends bound it."""
+    rough = (
+        Polygon(shape.exterior).simplify(0.1 * step).buffer(1.04 * pad + 0.1 * step, quad_segs=3)
     )
-    return np.asarray(flips.reshape(rows, -1).cumsum(axis=1)[:, :-1] % 2 == 1)
+    ring = shapely.get_coordinates(rough.exterior.segmentize(0.7 * step))
+    angles = np.radians(TURNS)[:, None]
+    x = np.cos(angles) * ring[:, 0] - np.sin(angles) * ring[:, 1]
+    y = (np.sin(angles) * ring[:, 0] + np.cos(angles) * ring[:, 1]).astype(np.float32)
+    lefts = x.min(axis=1)
+    lanes = ((x - lefts[:, None]) / step).astype(np.int64)
+    counts = lanes.max(axis=1) + 1
+    cells = lanes + counts.max() * np.arange(len(TURNS))[:, None]
+    # Both ends of an edge count in the lanes of both.
+    cells, y = (
+        np.r_[cells, cells, cells].ravel(),
+        np.r_[y, np.roll(y, 1, 1), np.roll(y, -1, 1)].ravel(),
+    )
+    under = np.full(len(TURNS) * counts.max(), np.inf, np.float32)
+    over = -under
+    np.minimum.at(under, cells, y)
+    np.maximum.at(over, cells, y)
+    rows = zip(
+        TURNS.tolist(),
+        lefts,
+        counts,
+        under.reshape(len(TURNS), -1),
+        over.reshape(len(TURNS), -1),
+        strict=True,
+    )
+    return [
+        _Profile(turn, left, low[:count], high[:count]) for turn, left, count, low, high in rows
+    ]
 
 
-class _Board:
-    """A sheet's taken cells. The grid wraps around, so one border closes both sides."""
+def _best_fit(
+    profiles: list[_Profile], floor: Floats, ceiling: Floats, area: float, step: float
+) -> _Fit | None:
+    best, sums, lowest = None, np.r_[0, floor.cumsum()], floor.min()
+    is_level, size = ceiling.min() == ceiling.max(), area**0.5
+    before, after = _slivers(floor > lowest + _WALL * size, size / step)
+    for profile in profiles:
+        count = len(profile.under)
+        if count > len(floor):
+            continue
+        shape = count, len(floor) - count + 1
+        heights = (as_strided(floor, shape, floor.strides * 2) - profile.under[:, None]).max(axis=0)
+        if is_level:
+            limits = ceiling[0] - profile.over.max()
+        else:
+            limits = (as_strided(ceiling, shape, ceiling.strides * 2) - profile.over[:, None]).min(
+                axis=0
+            )
+        covered = (count * heights + profile.over.sum() - sums[count:] + sums[:-count]) * step
+        costs = covered / area + _PULL * (heights + profile.over.max() - lowest) / size
+        costs += before[: shape[1]] + after[count - 1 :]
+        costs[heights > limits] = np.inf
+        lane = int(costs.argmin())
+        if costs[lane] < (best.cost if best else np.inf):
+            best = _Fit(float(costs[lane]), profile, lane, float(heights[lane]))
+    return best
 
-    def __init__(self, free: NDArray[Any], grid: tuple[int, ...]) -> None:
-        self._free, self._taken = free, np.ones(grid, np.bool_)
-        self._taken[: free[0], : free[1]] = False
-        x, y = np.indices(grid, np.float32) / max(grid)
-        self._cost = x + 0.2 * y if grid[0] >= grid[1] else y + 0.2 * x  # it fills from one end
-        self._survey()
 
-    def place(self, stencil: _Stencil) -> tuple[int, NDArray[np.int64]] | None:
-        """Take the best place, and return its turn's index and its first cell."""
-        if not stencil.masks:
-            return None
-        scores = fft.irfft2(stencil.spectra * self._spectrum, self._taken.shape)
-        pull = np.float32(1.2 * np.sqrt(stencil.masks[0].sum()))
-        best, found = -np.inf, None
-        for turn, (score, mask) in enumerate(zip(scores, stencil.masks, strict=True)):
-            rows, columns = self._free - mask.shape + 1
-            score = score[:rows, :columns]
-            if score.max() < -_BLOCKED / 4:
-                continue
-            far = self._cost[mask.shape[0] - 1 :, mask.shape[1] - 1 :][:rows, :columns]
-            score = np.where(score < -_BLOCKED / 4, -np.inf, score - pull * far)
-            x, y = divmod(int(score.argmax()), columns)
-            window = self._taken[x : x + mask.shape[0], y : y + mask.shape[1]]
-            if score[x, y] > best and not (window & mask).any():
-                best, found = score[x, y], (turn, np.array([x, y]), window, mask)
-        if found is None:
-            return None
-        turn, cell, window, mask = found
-        window |= mask
-        self._survey()
-        return turn, cell
+def _slivers(is_wall: NDArray[np.bool_], size: float) -> NDArray[np.float64]:
+    """(2, lanes) for a part that starts or ends there, the strip that it wastes up to the next wall.
 
-    def _survey(self) -> None:
-        gaps = distance_transform_edt(~np.pad(self._taken, (1, 0), constant_values=True))[1:, 1:]
-        worth = np.where(self._taken, -_BLOCKED, np.exp(-gaps / 3) / 3).astype(np.float32)
-        self._spectrum, self.free_cells = fft.rfft2(worth), np.count_nonzero(gaps)
+    A strip that is wide enough for another such part costs less.
+    """
+    lanes = np.arange(len(is_wall))
+    before, after = (
+        (lanes - np.maximum.accumulate(np.where(walls, lanes + 1, 0))).clip(0) / size
+        for walls in (is_wall, is_wall[::-1])
+    )
+    gaps = 0, _USEFUL, 1.4 * _USEFUL
+    return np.interp([before, after[::-1]], gaps, (0, _USEFUL, _USEFUL / 3))
+
+
+def _holes(
+    placed: Placement, pad: float, step: float
+) -> list[tuple[Floats, Floats, NDArray[np.float64]]]:
+    """The floor, the ceiling and the corner of the room in each of a part's large holes."""
+    rooms = []
+    for ring in placed.part.shape.interiors:
+        if ring.length < 30 * step:
+            continue
+        hole = Polygon(placed.moved(shapely.get_coordinates(ring)))
+        for room in polygons_of(hole.buffer(-1.04 * pad - 0.3 * step).simplify(0.2 * step))[:1]:
+            left, bottom, right, top = room.bounds
+            starts = np.arange(left, right - step, step)
+            lanes = shapely.box(starts, bottom - 1, starts + step, top + 1)
+            spans = np.array([_span(walls) for walls in shapely.difference(lanes, room)], "f4")
+            if len(spans):
+                rooms.append((spans[:, 0].copy(), spans[:, 1].copy(), np.array([left, 0])))
+    return rooms
+
+
+def _span(walls: Polygon) -> tuple[float, float]:
+    """The longest clear stretch of a lane, between the walls that cross it."""
+    bounds = shapely.bounds(shapely.get_parts(walls))
+    bounds = bounds[bounds[:, 1].argsort()]
+    lows, highs = np.maximum.accumulate(bounds[:, 3]), np.r_[bounds[1:, 1], bounds[-1, 1]]
+    clearest = int((highs - lows).argmax())
+    return lows[clearest], highs[clearest]

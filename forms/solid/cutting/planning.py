@@ -16,10 +16,12 @@ from .nesting import MARGIN, nest
 from .parts import CuttingPlan, Part, Placement, Sheet
 from .segments import segments_of
 
-_AIM = 0.62  # of the sheets, in a trial, so that the whole reaches 60%
-_COUNTS = 1, 2, 3, 4, 6  # of segments, tried in this order
-_TRIAL_SLICES = 14
-_SAVING = 1.12  # more segments must use the sheets this much better
+_AIM = 0.61  # of the sheets, in a trial, so that a whole column reaches 60%
+_LOWER_AIM = 0.25  # for other forms, whose slices have many islands as it is
+_SLENDER = 2.5  # a column is at least this many times as high as wide
+_COUNTS = 1, 2, 3, 4, 6, 8  # of segments, tried in this order
+_TRIAL_SHEETS, _TRIAL_SLICES = 6, (16, 60)  # a trial fills about so many, from so many
+_SAVING = 1.02  # more segments must use the sheets this much better
 _FEW_SHEETS = 3  # segments are not worth their seams for so few
 _BORDER = 2.0  # mm around a slice that has a sheet to itself
 
@@ -39,15 +41,21 @@ def plan_cutting(
             f"the slices cover {area / 1e6:,.0f} m², which takes over {MAX_FILES:,} sheets; "
             "use a larger bed or thicker sheets"
         )
-    count = options.segments or (_segment_count(slices, sides, kerf) if sides else 1)
+    is_column = len(slices) * options.sheet > _SLENDER * np.ptp(shapely.bounds(sections))
+    aim = _AIM if is_column else _LOWER_AIM
+    count = options.segments or (_segment_count(slices, sides, kerf, aim) if sides else 1)
     stack = [_shapes(one, k, count, sides, kerf) for k, one in enumerate(slices)]
     progress(0.15)
 
     diameter = options.dowel
-    if diameter is None and sides:
+    if diameter is None:
         thick = np.median(2 * shapely.area(sections) / shapely.length(sections))
-        diameter = stock_diameter(min(thick / 5, 3 * options.sheet + 2))
-    dowels = dowels_for(sections, stack, diameter, wall) if diameter else []
+        diameter = stock_diameter(min(thick / 6, max(options.sheet, 4)))
+    dowels = (
+        dowels_for(sections, stack, diameter, wall, everywhere=bool(sides or options.dowel))
+        if diameter
+        else []
+    )
     progress(0.25)
     parts, tags = parts_of(sections, stack, dowels)
     progress(0.4)
@@ -66,12 +74,14 @@ def _shapes(
     return [piece for shape in one.shapes for piece in segments_of(shape, count, number, room)]
 
 
-def _segment_count(slices: Sequence[Slice], sides: tuple[float, float], kerf: float) -> int:
+def _segment_count(
+    slices: Sequence[Slice], sides: tuple[float, float], kerf: float, aim: float
+) -> int:
     """The fewest segments that use the sheets well, judged by nesting some of the slices."""
     if sum(one.section.area for one in slices) < _FEW_SHEETS * _AIM * sides[0] * sides[1]:
         return 1
     filling = np.mean([one.section.area for one in slices]) / (sides[0] * sides[1])
-    tried = min(len(slices), int(np.clip(3 / filling, _TRIAL_SLICES, 8 * _TRIAL_SLICES)))
+    tried = min(len(slices), int(np.clip(_TRIAL_SHEETS / filling, *_TRIAL_SLICES)))
     some = ((np.arange(tried) + 0.5) * len(slices) / tried).astype(int)
     best, most = 1, 0.0
     for count in _COUNTS:
@@ -79,7 +89,7 @@ def _segment_count(slices: Sequence[Slice], sides: tuple[float, float], kerf: fl
         parts = [Part("", 0, shape, [], [], "base", 0) for shape in shapes]
         shares = sorted(sheet.used for sheet in nest(parts, sides, kerf, lambda _: None))
         used = float(np.mean(shares[1:] or shares))  # the emptiest is only the trial's remainder
-        if used >= _AIM:
+        if used >= aim:
             return count
         if used > _SAVING * most:
             best, most = count, used

@@ -9,9 +9,9 @@ from shapely import Polygon
 
 from .parts import Line, merged, polygons_of, turned
 
-_LARGE = 1 / 4  # of the sheet's shorter side: a narrower part nests well as it is
+_LARGE = 1 / 8  # of the sheet's shorter side: a narrower part nests well as it is
 _CHIP = 0.03  # of a part's area: less is not left as a segment of its own
-_SLACK = 0.94  # of the sheet, so that the nesting's grid and a tag still leave room
+_SLACK = 0.94  # of the sheet, so that the nesting's lanes and a tag still leave room
 TURNS = np.arange(0, 360, 15)
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageOps, PngImagePlugin
+from PIL import Image, ImageOps, PngImagePlugin, UnidentifiedImageError
 from PIL.ExifTags import Base as Tag
 from PIL.TiffImagePlugin import TiffImageFile
 
@@ -101,7 +101,7 @@ def _as_bytes(greys: NDArray[Any], tags: Mapping[int, Any]) -> Pixels:
     elif white <= 255 and (white > _MAX_HIGHLIGHT**2 or greys.dtype.kind != "f"):
         white = 256
     shares = (np.where(greys == np.inf, white, values) - black) / (white - black)
-    levels = (256 * shares).clip(0, 255).astype(np.uint8)
+    levels: Pixels = (256 * shares).clip(0, 255).astype(np.uint8)
     return ~levels if tags.get(Tag.PhotometricInterpretation) == 0 else levels
 
 
@@ -132,9 +132,9 @@ def _opened(path: Path) -> Iterator[Image.Image]:
         # Given a name, Pillow maps an uncompressed TIFF into memory, and garbles a rotated one.
         with path.open("rb") as file, Image.open(file, formats=tuple(_FORMATS)) as image:
             if isinstance(image, TiffImageFile) and _would_be_garbled(image):
-                raise Image.UnidentifiedImageError
+                raise UnidentifiedImageError
             yield image
-    except Image.UnidentifiedImageError:
+    except UnidentifiedImageError:
         raise VenustasError(
             f"{path}: this picture cannot be read (it is damaged, or of a rare kind); "
             "save it as PNG or JPEG"

@@ -20,7 +20,7 @@ from .profiles import read_profile
 # Recipes call the baluster "column", a name that the command line gives to the element.
 _BUILT_IN = {name: name for name in CAGE_NAMES if name not in KINDS} | {"baluster": "column"}
 _FIELDS = {"undercuts": "castable"}  # the options that are named otherwise than their fields
-_LEVELS_FOR_ORNAMENT = 4  # with fewer, a patch has too few quads for a bold motif
+_LEVELS_FOR_ORNAMENT = 5  # a cage that needs fewer has faces too small for motifs to show
 _COARSE_FACES = 150  # so many quads get six levels, and so every motif
 
 
@@ -92,12 +92,10 @@ def _own_cage(path: Path, options: FormOptions, note: Callable[[str], None]) -> 
     zones = options.get("zones") or ("none" if has_sets else "any")
     up, triangles = options.get("up"), options.get("triangles")
     cage = read_cage(path, up=up, triangles=triangles, zones=zones, note=note)
-    levels = options.get("levels") or default_levels(cage)
-    is_dense = max(levels, default_levels(cage)) < _LEVELS_FOR_ORNAMENT
-    if is_dense and options.get("ornament") != "none":
+    if default_levels(cage) < _LEVELS_FOR_ORNAMENT and options.get("ornament") != "none":
         note(
             f"{path.name}: with {len(cage.faces):,} faces this cage is too dense to carry "
-            f"ornament, so its forms will look much like it; "
+            f"ornament, so its forms will show only a fine texture; "
             f"remesh it to {_COARSE_FACES} faces or fewer."
         )
     return cage
@@ -115,6 +113,6 @@ def _element_fields(options: FormOptions) -> dict[str, Any]:
             value = value == "none"
         elif option not in ("sides", "taper"):
             with blaming(option):
-                value = 0.0 if value in (0, "0") else round(parse_length(str(value)), 6)
+                value = round(parse_length(str(value), may_be_zero=True), 6)
         fields[_FIELDS.get(option, option)] = value
     return fields

@@ -16,7 +16,7 @@ _MONTH = r"(?:jan|feb|m[aä]r|apr|ma[iy]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]
 # Numbers, dates, times, prices and truth values.
 _VALUE = rf"(?=\D*\d)(?:[\d\s.,:/%()$€£+-]|(?<=[\d.])e|[ap]m?$|{_MONTH})++|true|false"
 _NEEDS_MARK = re.compile(rf"'*(?:{_FORMULA}|{_VALUE})", re.IGNORECASE | re.DOTALL)
-_SHORT_INTEGER = re.compile(r"0|[1-9]\d{0,10}")  # which comes back as it was
+_SAFE = re.compile(r"0|[1-9]\d{0,10}")  # a short whole number comes back as it was
 _NUMBER = re.compile(r"[-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[-+]?\d+)?")
 # A number as programs write it: with no spare zeros, or rounded to a few digits and an exponent.
 _REWRITTEN = re.compile(
@@ -26,9 +26,9 @@ _REWRITTEN = re.compile(
 
 def as_cell(value: object) -> str:
     """A value as a CSV cell that a spreadsheet leaves alone, and that import reads back."""
-    text = "" if value is None else str(value)
-    is_safe = not isinstance(value, str) or _SHORT_INTEGER.fullmatch(text)
-    return text if is_safe else marked(text)
+    if not isinstance(value, str):
+        return "" if value is None else str(value)
+    return "'" + value if _NEEDS_MARK.fullmatch(value) and not _SAFE.fullmatch(value) else value
 
 
 def marked(text: str) -> str:
@@ -55,7 +55,8 @@ class FormIds:
         forms = self.meant_by(cell)
         if among:
             forms = tuple(form for form in forms if form in among)
-        self._seen.add((bool(among), cell))
+        if not cell[0].isalpha():
+            self._seen.add((bool(among), cell))
         if len(forms) > 1:
             self._doubts.setdefault((bool(among), cell, forms), row)
         return forms[0] if forms else None

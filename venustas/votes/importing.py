@@ -85,7 +85,7 @@ class _RowReader:
             others = self.ids.meant_by(raw["left"])[1:] + self.ids.meant_by(raw["right"])[1:]
             remedy = f"a spreadsheet may have rewritten {others[0]}" if others else "remove the row"
             raise VenustasError(f"{left!r} is on both sides; {remedy}")
-        cells = {column: from_cell(cell) for column, cell in raw.items()}
+        cells = raw | {column: from_cell(cell) for column, cell in raw.items() if "'" in cell}
         if not (answer := cells.get("winner")):
             return None
         winner = self._words.get(folded(answer))
@@ -116,7 +116,7 @@ class _RowReader:
         if (form := self.ids.form(name, row)) is None:
             raise VenustasError(
                 f"this study has no form {from_cell(name)!r:.60}; `venustas list STUDY` shows its "
-                "ids, which a spreadsheet may have rewritten as numbers or dates"
+                "ids" + ", which a spreadsheet may have rewritten" * name[0].isdigit()
             )
         return form
 

@@ -3,8 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Iterator
-from functools import cache
+from collections.abc import Iterable, Iterator, Sequence
 
 from ..forms.errors import VenustasError
 from ..progress import say
@@ -22,17 +21,15 @@ def csv_text(
     header: Iterable[str],
     rows: Iterable[Iterable[object]],
     newline: str = "\r\n",
-    forms: Iterable[str] = (),
+    forms: Sequence[str] = (),
 ) -> str:
     """With the study's ids as `forms`, 3 is marked as text too if it could be taken for 003."""
     ids, out = FormIds(forms), io.StringIO()
-
-    @cache
-    def cell(value: object) -> str:
-        is_shared = isinstance(value, str) and len(ids.meant_by(value)) > 1
-        return marked(str(value)) if is_shared else as_cell(value)
-
-    csv.writer(out, lineterminator=newline).writerows([header, *(map(cell, row) for row in rows)])
+    known: dict[object, str] = {
+        form: marked(form) if len(ids.meant_by(form)) > 1 else as_cell(form) for form in forms
+    }
+    cells = ([known.get(value) or as_cell(value) for value in row] for row in rows)
+    csv.writer(out, lineterminator=newline).writerows([header, *cells])
     return out.getvalue()
 
 

@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import date
 from pathlib import Path
 
@@ -30,7 +30,7 @@ def sheet_text(path: Path, headings: dict[str, str]) -> str:
     except CalamineError as error:
         reason = " ".join(str(error).split())[:80]
         raise VenustasError(
-            f"this workbook cannot be read ({reason}); save it again, with no password"
+            f"this workbook cannot be read ({reason}); save it as CSV, or with no password"
         ) from None
     found = [name for name, text in texts.items() if has_header(text, headings)]
     if len(found) > 1:
@@ -41,9 +41,10 @@ def sheet_text(path: Path, headings: dict[str, str]) -> str:
     return texts[found[0]] if found else next(iter(texts.values()), "")
 
 
-def _as_csv(rows: Iterable[Iterable[object]]) -> str:
+def _as_csv(rows: Iterable[Sequence[object]]) -> str:
     out = io.StringIO()
-    csv.writer(out, lineterminator="\n").writerows(map(_as_text, row) for row in rows)
+    texts = (() if row.count("") == len(row) else map(_as_text, row) for row in rows)
+    csv.writer(out, lineterminator="\n").writerows(texts)
     return out.getvalue()
 
 

@@ -1,6 +1,7 @@
 """An OBJ file's groups, as the zones of its cage."""
 
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from ...geometry.cage import Cage
 from ...geometry.polygons import Faces, Points, tables_of
 from ...geometry.zones import MAX_ZONES, Zones, zone_name
 from .content import Content
+from .holes import simple_polygons
 
 
 def zoned(cage: Cage, content: Content, *, is_required: bool) -> Cage:
@@ -21,8 +23,10 @@ def zoned(cage: Cage, content: Content, *, is_required: bool) -> Cage:
     labels = content.groups if len(set(content.groups)) > 1 or not is_required else content.objects
     names = []
     if len(set(labels)) > 1:
-        tree = KDTree(_middles(content.vertices, content.faces))
-        nearest = tree.query(_middles(cage.vertices, list(map(list, cage.faces))))[1]
+        pieces = [simple_polygons(content.vertices, face) or [face] for face in content.faces]
+        owner = np.repeat(np.arange(len(pieces)), list(map(len, pieces)))
+        tree = KDTree(_middles(content.vertices, list(chain.from_iterable(pieces))))
+        nearest = owner[tree.query(_middles(cage.vertices, list(map(list, cage.faces))))[1]]
         names = [zone_name(labels[face] or "rest") for face in nearest]
     order = [name for _, name in sorted(zip(nearest, names, strict=True))] if names else []
     distinct = tuple(dict.fromkeys(order))

@@ -15,6 +15,8 @@ _STRAIGHT = 1e-6  # radians
 
 def simple_polygons(vertices: Points, face: list[int]) -> Faces:
     """The face's loops, or convex polygons that cover it if a loop is a hole in another."""
+    if len(set(face)) == len(face):
+        return [face]
     if len(loops := _loops(face)) < 2:
         return loops
     areas = area_vectors(vertices, tables_of(loops))

@@ -29,6 +29,11 @@ _COINCIDENT = 1e-3  # radians between two faces that lie on each other
 _NEIGHBOURS = 3  # how far round a junction a face looks for its partner
 
 
+def bodies(mesh: Topology) -> Indices:
+    """A label for each face, shared by those that hang together by any edges."""
+    return components(len(mesh.face_start) - 1, mesh.corner_face, _first_face(mesh))
+
+
 def without_flaps(faces: Faces, is_two_sided: Mask, mended: Counter[str]) -> Faces:
     """Given one side of each two-sided face: drop flaps, and give walls their other side back.
 
@@ -36,8 +41,7 @@ def without_flaps(faces: Faces, is_two_sided: Mask, mended: Counter[str]) -> Fac
     """
     mesh = tables_of(faces)
     meeting, piece = sharing(mesh.corner_edge), _pieces(mesh)
-    body = components(len(faces), mesh.corner_face, _first_face(mesh))
-    is_spare = ~_any(piece, ~is_two_sided) & _any(body, ~is_two_sided)
+    is_spare = ~_any(piece, ~is_two_sided) & _any(bodies(mesh), ~is_two_sided)
     is_spare &= _any_corner(mesh, piece, meeting > 2)
     is_spare &= ~_any_corner(mesh, piece, (meeting > 2) & (_own_faces(mesh, piece) > 1))
     is_open = _any_corner(mesh, piece, meeting == 1)
@@ -77,6 +81,8 @@ def parted(
     vertex = np.zeros(fan.max() + 1, np.int64)
     vertex[fan] = start
     is_pinched = np.bincount(vertex, minlength=len(vertices)) > 1
+    if not is_pinched.any() and meeting.max() <= 2 and (twin[meeting == 2] >= 0).all():
+        return vertices, faces
     is_pinched[start[meeting > 2]] = is_pinched[end[meeting > 2]] = False
     mended["pinch"] += int(is_pinched.sum())
     vertices, mesh = vertices[vertex], mesh._replace(corner_vertex=fan)
@@ -112,7 +118,10 @@ def _pair(vertices: Points, mesh: Topology, piece: Indices, is_open: Mask, twin:
     order, meeting = np.lexsort([angle, edge]), sharing(edge)
     first = np.searchsorted(edge[order], edge[order])
     steps = np.arange(len(order)) - first + np.arange(1, _NEIGHBOURS + 1)[:, None]
-    one, other = np.tile(order, _NEIGHBOURS), order[first + steps % meeting[order]].ravel()
+    one, other = (
+        np.tile(order, _NEIGHBOURS),
+        order[(first + steps % meeting[order]).astype(np.int64)].ravel(),
+    )
     one, other = one[one != other], other[one != other]
 
     # The angle between two faces through the solid that they bound, if they are wound alike.

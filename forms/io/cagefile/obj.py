@@ -61,8 +61,7 @@ def read_obj(data: bytes) -> Content:
 
     header = text[:1000]
     declared = _DECLARED_FACES.search(header)
-    # MeshLab counts a polygon's triangles.
-    if declared and len(faces) < int(declared[1]) != sum(len(face) - 2 for face in faces):
+    if declared and int(declared[1]) > len(faces):
         raise cut_short(f"at line {number}, after {len(faces)} of its {declared[1]} faces")
     # The format has no end mark, but exporters finish their last line.
     fault = None

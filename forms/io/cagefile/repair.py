@@ -21,7 +21,7 @@ from ...geometry.polygons import (
 from ...geometry.topology import Indices, Topology
 from .cracks import t_junctions, with_vertices
 from .holes import simple_polygons
-from .junctions import parted, without_flaps
+from .junctions import bodies, parted, without_flaps
 from .winding import turned_outward
 
 # Of the mesh's size: what a modeller's own arithmetic may leave between two copies of a vertex.
@@ -71,7 +71,7 @@ def repaired(
 
     mesh = tables_of(faces)
     # Sorted, so that the copy which a weld keeps does not depend on the file's order.
-    used = np.unique(mesh.corner_vertex)
+    used = np.flatnonzero(np.bincount(mesh.corner_vertex))
     used = used[np.lexsort(vertices[used].T)]
     number = np.zeros(len(vertices), np.int64)
     number[used] = np.arange(len(used))
@@ -131,7 +131,7 @@ def repaired(
 def in_canonical_order(vertices: Points, faces: Faces) -> tuple[Points, Faces]:
     """The used vertices and the faces, in an order that depends on the shape alone."""
     mesh = tables_of(faces)
-    used = np.unique(mesh.corner_vertex)
+    used = np.flatnonzero(np.bincount(mesh.corner_vertex))
     # Where objects touch, the neighbours tell two vertices in one place apart.
     lowest = np.full_like(vertices, np.inf)
     np.minimum.at(lowest, mesh.corner_vertex, vertices[ends_of(mesh)[1]])
@@ -174,15 +174,9 @@ def _stray_slivers(vertices: Points, mesh: Topology, position: Indices) -> NDArr
     return np.asarray(is_thin & np.logical_or.reduceat(is_odd, first))
 
 
-def _pieces(mesh: Topology) -> Indices:
-    """A label for each face, shared by those that hang together by their edges."""
-    neighbour = mesh.corner_face[mesh.edge_corner[mesh.corner_edge]]
-    return components(len(mesh.face_start) - 1, mesh.corner_face, neighbour)
-
-
 def _first_copies(mesh: Topology, position: Indices, part: Indices) -> NDArray[np.bool_]:
     """False for a face that repeats another's vertices, or whose whole piece repeats others."""
-    piece = _pieces(mesh)
+    piece = bodies(mesh)
     largest_first = np.argsort(-sharing(piece), kind="stable").tolist()
 
     def is_first(corner_labels: Indices) -> NDArray[np.bool_]:
@@ -212,7 +206,7 @@ def _seams(
     meeting = sharing(seam)
     is_welded = meeting == 2
     if at_junctions and (meeting > 2).any():
-        is_welded |= np.bincount(seam, sharing(_pieces(mesh))[face] <= 2)[seam] > 0
+        is_welded |= np.bincount(seam, sharing(bodies(mesh))[face] <= 2)[seam] > 0
     first = np.unique(seam, return_index=True)[1][seam]
     other = np.flatnonzero(is_welded & (first != np.arange(len(seam))))
     return np.r_[low[first[other]], high[first[other]]], np.r_[low[other], high[other]]
@@ -222,10 +216,8 @@ def _simple(vertices: Points, faces: Faces, mended: Counter[str]) -> Faces:
     """The faces, cut up where they pass twice through a vertex."""
     simple = []
     for face in faces:
-        if len(set(face)) == len(face):
-            simple.append(face)
-        else:
-            simple += (pieces := simple_polygons(vertices, face))
+        simple += (pieces := simple_polygons(vertices, face))
+        if pieces != [face]:
             mended["hole" if pieces else "spare"] += 1
     if not simple:
         raise VenustasError(_NO_AREA)

@@ -42,10 +42,10 @@ def _binary_corners(data: bytes) -> NDArray[np.float64]:
         )
     corners = np.frombuffer(data, _RECORD, held, 84)["corners"]
     # What follows is spare, unless it has the corners of counted triangles: then the count is low.
-    points = np.ascontiguousarray(corners).view("V12").ravel()
-    is_met = np.isin(points[3 * count :], points[: 3 * count]) if held > count else []
-    if (corners[count:].any(axis=(1, 2)).repeat(3) & np.array(is_met, bool)).any():
-        count = held
+    if held > count:
+        points = np.ascontiguousarray(corners).view("V12").reshape(-1, 3)
+        extra = points[count:][corners[count:].any(axis=(1, 2))]
+        count = held if np.isin(extra, points[:count]).any() else count
     check_count(count)
     with np.errstate(invalid="ignore"):
         return corners[:count].reshape(-1, 3).astype(np.float64)

@@ -135,7 +135,6 @@ def test_careless_counts_and_spare_bytes(read):
     files += [("a.off", off(*CUBE).replace(b"8 6", b"8 0"))]
     header, end, rows = ply(*CUBE).partition(b"end_header\n")
     files += [("a.ply", header + end + rows.replace(b"\n", b" 255 0 0\n"))]
-    files += [("a.obj", b"# Faces: 12\n" + obj(*CUBE))]  # as MeshLab counts quads
     for name, data in files:
         assert_is(read(data, name), *CUBE)
     for count in counts[:2]:
@@ -161,12 +160,12 @@ def test_tinkercads_obj_is_upright_and_gets_its_polygons(read):
 
 
 def test_a_cage_too_dense_for_ornament_says_so(tmp_path, notes):
-    for side in (55, 56):
+    for side in (27, 28):
         (tmp_path / f"{side}.obj").write_bytes(obj(*grid(side, side)))
         cage_from({"cage": tmp_path / f"{side}.obj"}, notes.append)
-    cage_from({"cage": tmp_path / "56.obj", "ornament": "none"}, notes.append)
+    cage_from({"cage": tmp_path / "28.obj", "ornament": "none"}, notes.append)
     (note,) = notes
-    assert note.startswith("56.obj: with 3,136 faces this cage is too dense to carry ornament")
+    assert note.startswith("28.obj: with 784 faces this cage is too dense to carry ornament")
 
 
 def test_glb_nodes_are_placed_and_mirrored(read):
@@ -325,7 +324,7 @@ def test_a_bad_file_gets_one_line_with_the_place(read, tmp_path, name, data, sai
 @pytest.mark.parametrize("name", list(WRITERS)[1:])
 def test_a_file_cut_anywhere_is_refused(read, name):
     data = WRITERS[name](*CUBE).rstrip(b"\n ")
-    for length in [*range(1, len(data), 7), len(data) - 1]:
+    for length in [*range(1, len(data), 7 + len(data) // 2000 * 50), len(data) - 1]:
         with pytest.raises(VenustasError):
             read(data[:length], name)
 

@@ -109,6 +109,13 @@ def test_a_square_with_a_hole_becomes_four_quads(read, notes):
     assert notes == ["a.obj: mended the mesh: cut up 1 face with a hole or a loop."]
 
 
+def test_a_polygon_with_a_hole_keeps_its_zone(read):
+    points = tube([(2, 0), (1, 0)], 4)[0]
+    data = obj(points, []) + b"g pane\nf 5 6 7 8\ng wall\nf 1 2 3 4 1 5 8 7 6 5\n"
+    zones = read(data, zones="groups").zones
+    assert Counter(zones.names[k] for k in zones.faces) == {"wall": 4, "pane": 1}
+
+
 def test_a_wall_with_two_windows_is_covered_once(read):
     wall = [(0, 0), (9, 0), (9, 4), (0, 4), (0, 0), (1, 1), (1, 3), (3, 3), (3, 1), (5, 1), (5, 2)]
     wall += [(8, 2), (8, 1), (5, 1), (3, 1), (1, 1)]

@@ -28,16 +28,22 @@ def read_text(path: Path, limit: int, remedy: str = "check that it is the right 
 
 def read_any_text(path: Path, limit: int, remedy: str = "check that it is the right one") -> str:
     """The text of a file that another program saved, with any ends of lines made plain."""
+    return read_with_encoding(path, limit, remedy)[0]
+
+
+def read_with_encoding(path: Path, limit: int, remedy: str) -> tuple[str, str]:
     check_file(path, limit, remedy)
-    return decoded(path.read_bytes()).replace("\r\n", "\n").replace("\r", "\n")
+    text, encoding = decoded(path.read_bytes())
+    return text.replace("\r\n", "\n").replace("\r", "\n"), encoding
 
 
-def decoded(data: bytes) -> str:
-    """By the byte-order mark, or else in the first of these encodings that fits."""
+def decoded(data: bytes) -> tuple[str, str]:
+    """The text and its encoding: by the byte-order mark, or else the first of these that fits."""
     from bs4.dammit import UnicodeDammit
 
     # Detectors that go by letter frequencies misread a short sheet with a few accented names.
-    return UnicodeDammit(data, user_encodings=["utf-8", "cp1252", "latin-1"]).unicode_markup or ""
+    found = UnicodeDammit(data, user_encodings=["utf-8", "cp1252", "latin-1"])
+    return found.unicode_markup or "", found.original_encoding or "utf-8"
 
 
 def check_format(data: Any, newest: int) -> None:

@@ -58,8 +58,8 @@ def _left_out_text(paths: list[Path]) -> str:
     rest = Counter(path.suffix.lower() or "no suffix" for path in paths[_MAX_NAMED:])
     names += [f"{count:,} more with {suffix}" for suffix, count in rest.most_common()]
     return (
-        f"Left out, as no readable picture or as a second one of its name: {', '.join(names)}. "
-        "To use a HEIC, raw or other picture, save it as JPEG or PNG."
+        f"Left out: {', '.join(names)}. Each is not a picture that can be read, or has the name "
+        "of one that is used. To use a HEIC, raw or other picture, save it as JPEG or PNG."
     )
 
 

@@ -6,7 +6,9 @@ An apostrophe in front marks a cell as text. Spreadsheets keep it, and import re
 import re
 from collections import defaultdict
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cache
+from itertools import product
 
 from ..forms.errors import VenustasError
 from ..store.votes import folded
@@ -16,11 +18,20 @@ _MONTH = r"(?:jan|feb|m[aä]r|apr|ma[iy]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]
 # Numbers, dates, times, prices and truth values.
 _VALUE = rf"(?=\D*\d)(?:[\d\s.,:/%()$€£+-]|(?<=[\d.])e|[ap]m?$|{_MONTH})++|true|false"
 _NEEDS_MARK = re.compile(rf"'*(?:{_FORMULA}|{_VALUE})", re.IGNORECASE | re.DOTALL)
-_SAFE = re.compile(r"0|[1-9]\d{0,10}")  # a short whole number comes back as it was
+# A short whole number comes back as it was, and so does a generated id such as feb0123456789.
+_SAFE = re.compile(r"0|[1-9]\d{0,10}|f[0-9a-f]{12}")
 _NUMBER = re.compile(r"[-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[-+]?\d+)?")
 # A number as programs write it: with no spare zeros, or rounded to a few digits and an exponent.
 _REWRITTEN = re.compile(
     r"-?(?:(?:0|[1-9]\d{0,14})(?:[.,](?:0|\d*[1-9]))?|\d(?:[.,](?P<kept>\d+))?(?P<e>e)[-+]\d+)"
+)
+# What else a spreadsheet's plain CSV may be in: the code pages of Windows, of the Mac and of DOS.
+_CODE_PAGES = (
+    *(
+        f"cp{number}"
+        for number in (*range(1250, 1259), 874, 932, 936, 949, 950, 437, 850, 852, 866)
+    ),
+    *("mac_roman", "mac_latin2", "mac_cyrillic"),
 )
 
 
@@ -42,8 +53,9 @@ def from_cell(cell: str) -> str:
 class FormIds:
     """A study's ids, found from cells that a spreadsheet may have rewritten."""
 
-    def __init__(self, forms: Iterable[str]) -> None:
+    def __init__(self, forms: Iterable[str], encoding: str = "utf-8") -> None:
         self._forms = {folded(form): form for form in forms}
+        self._garbled = {} if encoding.startswith("utf") else _garbled(self._forms, encoding)
         self._by_value = cache(self._rounded)
         self.meant_by = cache(self._meant_by)
         # Both are by whether the column is the winner's, which people type in later.
@@ -52,6 +64,11 @@ class FormIds:
 
     def form(self, cell: str, row: int, among: tuple[str, ...] = ()) -> str | None:
         """The form that a cell names, if any. `check_certain` must follow the last row."""
+        if other := self._garbled.get(folded(cell)):
+            raise VenustasError(
+                f"{cell!r:.60} may stand for {other!r}, since the file does not say which alphabet "
+                "it is in; save it as CSV UTF-8, or as a workbook"
+            )
         forms = self.meant_by(cell)
         if among:
             forms = tuple(form for form in forms if form in among)
@@ -87,6 +104,18 @@ class FormIds:
         for key in filter(_NUMBER.fullmatch, self._forms):
             found[_value(key, decimals)].append(self._forms[key])
         return found
+
+
+def _garbled(forms: dict[str, str], encoding: str) -> dict[str, str]:
+    """The ids by what else they read as, if the file was really in another code page."""
+    found = {}
+    for key, form in forms.items():
+        spellings = () if key.isascii() else {key, form, form.upper()}
+        for spelling, page in product(spellings, _CODE_PAGES):
+            with suppress(UnicodeError):
+                if (read := folded(spelling.encode(page).decode(encoding).strip())) != key:
+                    found[read] = form
+    return found
 
 
 def _value(number: str, decimals: int) -> str:

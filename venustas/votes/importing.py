@@ -7,8 +7,9 @@ from secrets import token_hex
 from typing import cast
 
 from ..forms.errors import VenustasError, blaming
-from ..forms.io.textfile import check_file, read_any_text
+from ..forms.io.textfile import check_file, read_with_encoding
 from ..options import ImportOptions
+from ..progress import say
 from ..store.folder import Folder
 from ..store.votes import CHOSEN_SOURCES, Vote, Winner, folded, voter_key, voter_name
 from .cells import FormIds, from_cell
@@ -32,8 +33,8 @@ class Imported:
 def import_votes(folder: Folder, path: Path, options: ImportOptions) -> Imported:
     headings = {one: str(name) for one in COLUMNS if (name := options.get(f"{one}_column"))}
     words = options.get("left_wins"), options.get("right_wins"), options.get("tie")
-    reader = _RowReader(folder, words, options.get("voter") or "")
-    text, rows, unanswered = _text_of(path, headings), {}, 0
+    (text, encoding), rows, unanswered = _text_of(path, headings), {}, 0
+    reader = _RowReader(folder, words, options.get("voter") or "", encoding)
     with blaming(path):
         for row, cells in rows_of(text, headings):
             with blaming(f"row {row}"):
@@ -52,25 +53,33 @@ def import_votes(folder: Folder, path: Path, options: ImportOptions) -> Imported
                 name = path.name.encode(errors="replace").decode()
                 number = folder.imports.add(name, new, found.stored, has_ids=has_ids)
     voters = tuple(name for name in names if voter_key(name) not in known)
+    if not (encoding.startswith("utf") or "".join(voters).isascii()):
+        say(
+            "The file was read as Western European text. If a voter's name has wrong letters, "
+            "take this import back, save the file as CSV UTF-8, and import that."
+        )
     return Imported(number, len(found.new), len(rows) - len(found.new), unanswered, voters)
 
 
-def _text_of(path: Path, headings: dict[str, str]) -> str:
+def _text_of(path: Path, headings: dict[str, str]) -> tuple[str, str]:
+    """The file as CSV text, and the encoding that it was read in."""
     if path.suffix.lower() == ".numbers":
         raise VenustasError(f"{path}: export this from Numbers as Excel or CSV, and import that")
     if path.suffix.lower() not in WORKBOOK_SUFFIXES:
-        return read_any_text(path, MAX_FILE_BYTES, "split it")
+        return read_with_encoding(path, MAX_FILE_BYTES, "split it")
     check_file(path, _MAX_WORKBOOK_BYTES, "split it")
     with blaming(path):
-        return sheet_text(path, headings)
+        return sheet_text(path, headings), "utf-8"
 
 
 class _RowReader:
     """Turns a row's cells into a vote on the study's forms."""
 
-    def __init__(self, folder: Folder, words: tuple[str | None, ...], voter: str) -> None:
+    def __init__(
+        self, folder: Folder, words: tuple[str | None, ...], voter: str, encoding: str
+    ) -> None:
         self._voter = voter
-        self.ids = FormIds(folder.forms.ids("retired") + folder.forms.ids())
+        self.ids = FormIds(folder.forms.ids("retired") + folder.forms.ids(), encoding)
         self._asked = {frozenset(pair): source for *pair, source in folder.votes.asked()}
         sides = "left", "right", "tie"
         own = [(folded(word), side) for word, side in zip(words, sides, strict=True) if word]

@@ -60,9 +60,9 @@ def read_cage(
         if triangles == "join" or (triangles is None and content.only_triangles):
             faces = polygons_of(vertices, faces, tolerance)
         elif triangles is None and (polygons := plain_polygons(vertices, faces, tolerance)):
-            plainly = f"its {len(faces):,} triangles are plainly polygons that were cut up"
+            plainly = f"its {len(faces):,} triangles are plainly split polygons"
             if suffix == ".obj":  # whose writers keep polygons unless they are told not to
-                notes.append(f"{plainly}, and so give other forms; --triangles join undoes that")
+                notes.append(f"{plainly}, and give other forms; --triangles join rejoins them")
             else:
                 faces = polygons
                 notes.append(f"{plainly}, so they were joined; --triangles keep leaves them")

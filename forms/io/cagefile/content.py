@@ -98,7 +98,7 @@ def check_count(faces: int, vertices: int = 0) -> None:
 
 
 def text_of(data: bytes) -> str:
-    return decoded(data).rstrip(PADDING)
+    return decoded(data)[0].rstrip(PADDING)
 
 
 def not_a(kind: str) -> VenustasError:
@@ -143,18 +143,13 @@ def is_count(word: str) -> bool:
 
 
 def counted(
-    lines: Iterator[tuple[int, list[str]]], count: int, noun: str
+    lines: Iterator[tuple[int, list[str]]], count: int, noun: str, *, is_last: bool = False
 ) -> list[tuple[int, list[str]]]:
     """The next `count` statements, each of which holds one `noun`.
 
-    A count of no faces was never filled in if any follow.
+    Faces that end a file are all taken, since writers leave their count at 0 or too low.
     """
-    taken = list(islice(lines, count or (MAX_FILE_FACES + 1) * (noun == "face")))
+    taken = list(islice(lines, MAX_FILE_FACES + 1 if is_last and noun == "face" else count))
     if len(taken) < count:
         raise cut_short(f"at {noun} {len(taken) + 1} of {count}")
     return taken
-
-
-def check_ended(lines: Iterator[tuple[int, list[str]]]) -> None:
-    for number, words in lines:
-        raise bad_line(number, words, "the end of the file, by the counts in its header")

@@ -78,23 +78,29 @@ class _Scene:
 
     def pieces(self) -> Iterator[Piece]:
         for number, _ in self._descend(self._roots, np.eye(4), set()):
-            node = self._nodes[number]
-            mesh = self._tree["meshes"][node["mesh"]] if "mesh" in node else {"primitives": []}
-            for primitive in mesh["primitives"]:
-                attributes = primitive["attributes"]
-                if primitive.get("mode", _TRIANGLES) < _TRIANGLES or "POSITION" not in attributes:
-                    continue
-                points = self._accessor(attributes["POSITION"])
-                weights = node.get("weights", mesh.get("weights", []))
-                for weight, target in zip(weights, primitive.get("targets", []), strict=False):
-                    if weight and "POSITION" in target:
-                        points = points + weight * self._accessor(target["POSITION"])
-                faces = self._triangles(primitive, len(points))
-                if "skin" in node and "JOINTS_0" in attributes:
-                    yield self._posed(points, attributes, self._tree["skins"][node["skin"]]), faces
-                else:
-                    for instance in self._instances(node):
-                        yield placed(self._world[number] @ instance, points, faces)
+            if "mesh" in (node := self._nodes[number]):
+                mesh = self._tree["meshes"][node["mesh"]]
+                whole = joined(self._primitives(node, mesh), "y")
+                is_posed = "skin" in node and "JOINTS_0" in mesh["primitives"][0]["attributes"]
+                world = np.eye(4) if is_posed else self._world[number]
+                for instance in self._instances(node):
+                    yield placed(world @ instance, whole.vertices, whole.faces)
+
+    def _primitives(self, node: dict[str, Any], mesh: dict[str, Any]) -> Iterator[Piece]:
+        """One for each of an object's materials."""
+        for primitive in mesh["primitives"]:
+            attributes = primitive["attributes"]
+            if primitive.get("mode", _TRIANGLES) < _TRIANGLES or "POSITION" not in attributes:
+                continue
+            faces = self._triangles(primitive)
+            points = self._accessor(attributes["POSITION"])
+            weights = node.get("weights", mesh.get("weights", []))
+            for weight, target in zip(weights, primitive.get("targets", []), strict=False):
+                if weight and "POSITION" in target:
+                    points = points + weight * self._accessor(target["POSITION"])
+            if "skin" in node and "JOINTS_0" in attributes:
+                points = self._posed(points, attributes, self._tree["skins"][node["skin"]])
+            yield points, faces
 
     def _descend(
         self, numbers: list[int], above: NDArray[Any], seen: set[int]
@@ -112,16 +118,17 @@ class _Scene:
         rows = zip(*(self._accessor(given[name.upper()]) for name in names), strict=True)
         return (_matrix(dict(zip(names, row, strict=True))) for row in (rows if names else [()]))
 
-    def _triangles(self, primitive: dict[str, Any], count: int) -> list[list[int]]:
-        has_indices, mode = "indices" in primitive, primitive.get("mode", _TRIANGLES)
-        order = (self._accessor(primitive["indices"]) if has_indices else np.arange(count)).ravel()
-        k = np.arange(len(order) - 2)
+    def _triangles(self, primitive: dict[str, Any]) -> list[list[int]]:
+        number = primitive.get("indices", primitive["attributes"]["POSITION"])
+        count, mode = self._tree["accessors"][number]["count"], primitive.get("mode", _TRIANGLES)
+        check_count(count // 3 if mode == _TRIANGLES else count - 2)
+        order = self._accessor(number).ravel() if "indices" in primitive else np.arange(count)
+        k = np.arange(count - 2)
         corners = {
-            _TRIANGLES: np.arange(len(order)),
+            _TRIANGLES: np.arange(count),
             _STRIP: np.c_[k, k + 1 + k % 2, k + 2 - k % 2],
             _FAN: np.c_[0 * k, k + 1, k + 2],
         }[mode].reshape(-1, 3)
-        check_count(len(corners))
         return list(order[corners].astype(np.int64).tolist())
 
     def _posed(self, points: Points, attributes: dict[str, int], skin: dict[str, Any]) -> Points:

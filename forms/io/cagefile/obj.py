@@ -21,7 +21,10 @@ from .content import (
 )
 from .tags import read_tags
 
-_Z_UP_WRITER = re.compile(r"^#.*\b(Rhino|FreeCAD|Tinkercad|Venustas, z up)", re.MULTILINE)
+# Blender's and MeshLab's comments name a file, which may be called Rhino.blend.
+_Z_UP_WRITER = re.compile(
+    r"^#.*\b(Rhino|FreeCAD|Tinkercad|Venustas, z up)(?!.*\.(?:blend|obj)\b)", re.MULTILINE
+)
 # The rest of the specification, and extensions for colours and skin weights.
 _PASSED_OVER = {
     *("vt", "vn", "vp", "p", "l", "s", "mg", "usemtl", "mtllib", "usemap", "maplib", "vc", "vw"),
@@ -74,9 +77,10 @@ def read_obj(data: bytes) -> Content:
             raise VenustasError(message)
         if has_unused or len(faces[-1]) < min(map(len, faces[:-1]), default=0):
             fault = message
-    up: Up = "z" if _Z_UP_WRITER.search(header) else "y"
+    writers = _Z_UP_WRITER.findall(header)
+    up: Up = "z" if writers else "y"
     points, groups = np.array(vertices).reshape(-1, 3), (names["g"], names["o"])
-    return Content(points, faces, parts, up, fault, tags, *groups, "Tinkercad" in header)
+    return Content(points, faces, parts, up, fault, tags, *groups, "Tinkercad" in writers)
 
 
 def _obj_face(number: int, words: list[str], vertex_count: int) -> list[int]:

@@ -8,7 +8,6 @@ from .content import (
     Content,
     bad_line,
     check_count,
-    check_ended,
     counted,
     is_count,
     not_a,
@@ -32,10 +31,9 @@ def read_off(data: bytes) -> Content:
     check_count(face_count, vertex_count)
     vertices = [position(*line) for line in counted(lines, vertex_count, "vertex")]
     faces = []
-    for number, (size, *words) in counted(lines, face_count, "face"):
+    for number, (size, *words) in counted(lines, face_count, "face", is_last=True):
         corners = words[: int(size)] if is_count(size) else []
         if not corners or len(corners) < int(size) or not all(map(is_count, corners)):
             raise bad_line(number, [size, *words], "a count and that many vertex numbers")
         faces.append(list(map(int, corners)))
-    check_ended(lines)
     return Content(np.array(vertices).reshape(-1, 3), faces)

@@ -17,7 +17,6 @@ from .content import (
     Content,
     bad_line,
     check_count,
-    check_ended,
     counted,
     cut_short,
     is_count,
@@ -35,6 +34,7 @@ _PLY_CODES = {
     for name, code in zip(names.split(), "bBhHiIfd", strict=True)
 }
 _PLY_BYTE_ORDERS = {"ascii": "", "binary_little_endian": "<", "binary_big_endian": ">"}
+_TOO_LONG = f"the file goes on past the counts in its header; {AGAIN}"
 
 
 class _PlyElement(NamedTuple):
@@ -112,15 +112,16 @@ def _ascii_tables(
         return values
 
     for element in elements:
-        table = []
-        for number, words in counted(lines, element.rows, element.name):
+        table, is_last = [], element is elements[-1]
+        for number, words in counted(lines, element.rows, element.name, is_last=is_last):
             rest = iter(words)
             try:
                 table.append(element.row(take))  # some writers add colours that they never declare
             except ValueError:
                 raise bad_line(number, words, f"a {element.name} as the header gives it") from None
         yield table
-    check_ended(lines)
+    for number, words in lines:
+        raise bad_line(number, words, "the end of the file, by the counts in its header")
 
 
 def _binary_tables(
@@ -135,12 +136,14 @@ def _binary_tables(
     for element in elements:
         table: list[list[Any]] = []
         try:
-            is_uncounted = element.name == "face" and element is elements[-1] and not element.rows
-            while len(table) < element.rows or (is_uncounted and stream.tell() < end):
+            goes_on = element.name == "face" and element is elements[-1]
+            while len(table) < element.rows or (goes_on and stream.tell() < end):
                 table.append(element.row(take))
-                check_count(len(table) * is_uncounted)
+                check_count(len(table) * goes_on)
         except struct.error:
+            if len(table) >= element.rows > 0:
+                raise VenustasError(_TOO_LONG) from None
             raise cut_short(f"at {element.name} {len(table) + 1} of {element.rows}") from None
         yield table
     if stream.tell() < end:
-        raise VenustasError(f"the file goes on past the counts in its header; {AGAIN}")
+        raise VenustasError(_TOO_LONG)

@@ -103,7 +103,7 @@ def repaired(
         if not (is_new := _first_copies(mesh, position, part)).all():
             faces, part = _kept(faces, part, is_new)
             mesh = tables_of(faces)
-        seams = _seams(mesh, position, part, at_junctions=not across)
+        seams = _seams(mesh, position, part, at_junctions=True)
         faces, is_welded = _welded(mesh, *seams), is_welded or len(seams[0]) > 0
     repeats = len(given) - len(faces)
 

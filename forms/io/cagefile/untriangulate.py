@@ -90,17 +90,21 @@ def polygons_of(vertices: Points, faces: Faces, tolerance: float) -> Faces:
 def plain_polygons(vertices: Points, faces: Faces, tolerance: float) -> Faces | None:
     """The polygons of a mesh of triangles alone, if it was plainly made by cutting them up.
 
-    Nearly all of its triangles must join, or most, and nearly all quads' in the file's order.
+    Nearly all of its triangles must join, into quads that are mostly little bent. Or most must
+    join, and nearly all quads' halves follow each other in the file.
     """
     if max(map(len, faces)) > 3:
         return None
     polygons = polygons_of(vertices, faces, tolerance)
     share = 1 - sum(len(face) == 3 for face in polygons) / len(faces)
-    if _MOST < share < _NEARLY_ALL:
-        pairs = {frozenset(first + second) for first, second in pairwise(faces)}
-        in_order = [frozenset(face) in pairs for face in polygons if len(face) == 4]
-        share = sum(in_order) / max(len(in_order), 1)
-    return polygons if share >= _NEARLY_ALL else None
+    quads = [face for face in polygons if len(face) == 4]
+    sides = np.diff(vertices[np.array(quads, int).reshape(-1, 4)[:, [0, 1, 2, 3, 0]]], axis=1)
+    folds = _angle(np.cross(sides[:, 0], sides[:, 1]), np.cross(sides[:, 2], sides[:, 3]))
+    if share >= _NEARLY_ALL and (folds > _MAX_FOLD / 3).sum() <= _MOST * len(quads):
+        return polygons
+    pairs = {frozenset(first + second) for first, second in pairwise(faces)}
+    in_order = sum(frozenset(quad) in pairs for quad in quads)
+    return polygons if share > _MOST and in_order >= _NEARLY_ALL * max(len(quads), 1) else None
 
 
 def _angle(first: Points, second: Points) -> Angles:

@@ -131,8 +131,9 @@ def test_careless_counts_and_spare_bytes(read):
     counts = (b"\0\0\0\0", b"\xff\xff\xff\xff", b"\5\0\0\0")
     files = [("a.stl", stl[:80] + count + stl[84:]) for count in counts]
     files += [("a.stl", stl + b"Made by a scanner " * 9), ("a.stl", text + b"\nthe end")]
-    files += [("a.ply", ply(*CUBE, order).replace(b"face 6", b"face 0")) for order in ("", "<")]
-    files += [("a.off", off(*CUBE).replace(b"8 6", b"8 0"))]
+    for low in (b"0", b"5"):
+        files += [("a.ply", ply(*CUBE, k).replace(b"face 6", b"face " + low)) for k in ("", "<")]
+        files += [("a.off", off(*CUBE).replace(b"8 6", b"8 " + low))]
     header, end, rows = ply(*CUBE).partition(b"end_header\n")
     files += [("a.ply", header + end + rows.replace(b"\n", b" 255 0 0\n"))]
     for name, data in files:
@@ -140,6 +141,22 @@ def test_careless_counts_and_spare_bytes(read):
     for count in counts[:2]:
         with pytest.raises(VenustasError, match="cut short"):
             read(stl[:80] + count + stl[84:-20], "a.stl")
+
+
+def test_low_pyramids_on_a_cube_are_not_taken_for_split_quads(read, notes):
+    points, quads = CUBE
+    points = np.vstack([points, 1.3 * points[quads].mean(axis=1)])
+    faces = [[quad[k - 1], quad[k], 8 + n] for n, quad in enumerate(quads) for k in range(4)]
+    assert_is(read(ply(points, faces), "a.ply"), points, faces)
+    assert not notes
+
+
+@pytest.mark.parametrize(
+    "header", ["# Blender v2.93 OBJ File: 'Rhino.blend'", "# Object Tinkercad.obj", "o Tinkercad"]
+)
+def test_a_models_name_is_not_taken_for_its_writer(read, header):
+    cage = read(f"{header}\n".encode() + obj(CUBE[0], fans(CUBE[1])))
+    assert cage.up == "y" and len(cage.faces) == 12
 
 
 @pytest.mark.parametrize("shape", ["cube", "globe", "vase", "geodesic 80", "icosahedron"])
@@ -272,6 +289,7 @@ def test_a_narrow_gap_far_away_is_not_welded(read):
 MOEBIUS = tube([(1, 0), (1, 1)], 5)[0], [*tube([(1, 0), (1, 1)], 5)[1][:4], [4, 5, 0, 9]]
 HOLED = np.where(np.arange(24).reshape(8, 3) == 4, np.nan, CUBE[0]), CUBE[1]
 TEXT_STL = WRITERS["text.stl"](*CUBE)
+EDGES = b"element edge 1\nproperty int from\nproperty int to\nend_header"
 DRACO = trimesh.exchange.gltf.export_glb(
     triangle_mesh(*CUBE),
     tree_postprocessor=lambda tree: tree.update(extensionsRequired=["KHR_draco_mesh_compression"]),
@@ -300,9 +318,10 @@ DRACO = trimesh.exchange.gltf.export_glb(
         ("a.obj", b"v\t0\r" * 1_000_002, "vertices and the limit is 1,000,000"),
         ("a.off", b"OFF\n2000000 1 0\n", "vertices and the limit"),
         ("a.ply", ply(*CUBE).replace(b"vertex 8", b"vertex 2000000"), "vertices and the limit"),
-        ("a.off", off(*CUBE).replace(b"8 6", b"8 5"), "line 16: expected the end"),
+        ("a.off", off(*CUBE).replace(b"8 6", b"7 6"), "line 10: expected a count"),
         ("a.off", b"OFF\n8 999999999 0\n", "decimate"),
-        ("a.ply", ply(*CUBE, "<").replace(b"face 6", b"face 5"), "goes on past"),
+        ("a.ply", ply(*CUBE, "<") + b"spare", "goes on past"),
+        ("a.ply", ply(CUBE[0], []).replace(b"end_header", EDGES) + b"0 1\n", "no faces"),
         ("a.ply", ply(*CUBE).replace(b"double y", b"real y"), "line 6: expected"),
         ("a.stl", TEXT_STL.replace(b"vertex", b"vortex", 3), "three vertices"),
         ("a.ply", ply(CUBE[0], []), "no faces"),

@@ -141,3 +141,9 @@ def test_any_heap_of_faces_becomes_a_cage_or_names_a_rare_fault(read):
             read(obj(*(unwelded(*shape) if seed % 4 < 2 else shape)))
         except VenustasError as error:
             assert "crosses itself" in str(error)
+
+
+def test_touching_solids_with_a_group_for_each_face_are_closed(read):
+    points, faces = unwelded(*together(CUBE, (CUBE[0] + (0, 0, 2), CUBE[1])))
+    cage = read(obj(points, faces).replace(b"f ", b"g face\nf "))
+    assert len(cage.faces) == 12 and len(cage.vertices) == 16

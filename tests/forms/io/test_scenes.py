@@ -89,19 +89,76 @@ def test_an_unknown_extension_is_refused_by_name(read, cube):
         read(cube.bytes(), "a.gltf")
 
 
-def test_3mf_components_are_placed(read):
-    points = "".join(f'<vertex x="{x}" y="{y}" z="{z}"/>' for x, y, z in POINTS)
-    faces = "".join(f'<triangle v1="{a}" v2="{b}" v3="{c}"/>' for a, b, c in fans(FACES))
-    model = f"""<model xmlns="http://schemas.microsoft.com/3dmanufacturing/core/2015/02"><resources>
-        <object id="1"><mesh><vertices>{points}</vertices><triangles>{faces}</triangles></mesh>
-        </object><object id="2"><components><component objectid="1"/>
-        <component objectid="1" transform="-1 0 0 0 1 0 0 0 1 5 0 0"/></components></object>
-        </resources><build><item objectid="2" transform="2 0 0 0 2 0 0 0 2 0 0 0"/></build></model>
-    """
+def test_the_materials_of_one_gltf_object_close_up_before_it_meets_the_next(read, cube):
+    *rest, lid = sorted(FACES, key=lambda face: POINTS[face, 1].sum())
+    cube.primitive["indices"] = cube.add(np.ravel(fans(rest)), "u4")
+    cube.mesh["primitives"].append(
+        cube.primitive | {"indices": cube.add(np.ravel(fans([lid])), "u4")}
+    )
+    cube.tree["nodes"].append({"mesh": 0, "translation": [0, 2, 0]})
+    cube.tree["scenes"][0]["nodes"].append(1)
+    assert len(read(cube.bytes(), "a.gltf").faces) == 12
+
+
+def test_a_dense_gltf_is_refused_by_its_count_of_faces(read, cube):
+    cube.tree["accessors"][cube.primitive["indices"]]["count"] = 1_200_000
+    with pytest.raises(VenustasError, match="400,000 faces"):
+        read(cube.bytes(), "a.gltf")
+
+
+def solid(key, points=POINTS, faces=FACES, kind="model"):
+    vertices = "".join(f'<vertex x="{x}" y="{y}" z="{z}"/>' for x, y, z in points)
+    triangles = "".join(f'<triangle v1="{a}" v2="{b}" v3="{c}"/>' for a, b, c in fans(faces))
+    mesh = f"<vertices>{vertices}</vertices><triangles>{triangles}</triangles>"
+    return f'<object id="{key}" type="{kind}"><mesh>{mesh}</mesh></object>'
+
+
+def part(objects, items=""):
+    home = "http://schemas.microsoft.com/3dmanufacturing"
+    spaces = f'xmlns="{home}/core/2015/02" xmlns:p="{home}/production/2015/06"'
+    return f"<model {spaces}><resources>{objects}</resources><build>{items}</build></model>"
+
+
+def package(objects, items, others=()):
     with zipfile.ZipFile(out := io.BytesIO(), "w") as archive:
-        archive.writestr("3D/3dmodel.model", model)
-    expected = together((2 * POINTS, FACES), (2 * POINTS + (10, 0, 0), FACES))
-    assert_is(read(out.getvalue(), "a.3mf"), *expected)
+        for name, text in [("3D/3dmodel.model", part(objects, items)), *others]:
+            archive.writestr(name, text)
+    return out.getvalue()
+
+
+def test_3mf_components_and_items_from_other_parts_are_placed(read, notes):
+    group = """<object id="2"><components><component objectid="1"/>
+        <component objectid="1" transform="-1 0 0 0 1 0 0 0 1 5 0 0"/></components></object>"""
+    items = """<item objectid="2" transform="2 0 0 0 2 0 0 0 2 0 0 0"/>
+        <item objectid="1" p:path="/3D/B.model" transform="0 1 0 -1 0 0 0 0 1 0 0 9"/>"""
+    data = package(solid(1) + group, items, [("3D/B.model", part(solid(1, TALL)))])
+    turned = TALL[:, [1, 0, 2]] * (-1, 1, 1) + (0, 0, 9)
+    shapes = [(points, FACES) for points in (2 * POINTS, 2 * POINTS + (10, 0, 0), turned)]
+    assert_is(read(data, "a.3mf"), *together(*shapes))
+    assert not notes
+
+
+def test_a_slicers_modifiers_and_supports_are_no_part_of_the_shape(read, notes):
+    uses = "".join(f'<component p:path="/3D/o.model" objectid="{key}"/>' for key in (1, 2))
+    roles = '<part id="1" subtype="normal_part"/><part id="2" subtype="modifier_part"/>'
+    bambu = [
+        ("3D/o.model", part(solid(1) + solid(2, 3 * POINTS))),
+        ("Metadata/model_settings.config", f'<config><object id="3">{roles}</object></config>'),
+    ]
+    volumes = "".join(
+        f'<volume firstid="{k}" lastid="{k + 11}"><metadata key="name" value="a"/>'
+        f'<metadata key="volume_type" value="{kind}"/></volume>'
+        for k, kind in [(0, "SupportBlocker"), (12, "ModelPart")]
+    )
+    config = f'<config><object id="3">{volumes}</object></config>'
+    prusa, item = [("Metadata/Slic3r_PE_model.config", config)], '<item objectid="3"/>'
+    for data in (
+        package(f'<object id="3"><components>{uses}</components></object>', item, bambu),
+        package(solid(3, *together((3 * POINTS, FACES), CUBE)), item, prusa),
+        package(solid(3) + solid(4, 3 * POINTS, kind="support"), item + '<item objectid="4"/>'),
+    ):
+        assert_is(read(data, "a.3mf"), *CUBE)
+        assert ["left out" in note for note in notes] == [True]
 
 
 def test_rhinos_blocks_are_placed_and_what_is_hidden_or_nurbs_is_left_out(read, notes):

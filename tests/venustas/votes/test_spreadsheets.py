@@ -70,6 +70,31 @@ def test_a_short_sheet_keeps_its_accents(folder, load, encoding):
     assert [vote.voter for vote in folder.votes.standing()] == names
 
 
+@pytest.mark.parametrize(
+    ("encoding", "typed", "other"),
+    [
+        ("cp1250", "Č1", "è1"),
+        ("cp1251", "в", "â"),
+        ("mac_roman", "é", "ž"),
+        ("cp850", "sofá", "sof"),
+    ],
+)
+def test_another_code_page_never_gives_another_picture(
+    load, tmp_path_factory, encoding, typed, other
+):
+    study = named_study(tmp_path_factory, [typed.lower(), other, "ü-2", *IDS])
+    with pytest.raises(VenustasError, match=f"row 2: .* may stand for '{typed.lower()}'.*UTF-8"):
+        load(f"{HEADER}{typed},f0,left".encode(encoding), into=study)
+    assert load(f"{HEADER}ü-2,f0,left".encode("cp1252"), into=study) == [("ü-2", "f0", "left")]
+    assert load(f"{HEADER}{other},f0,tie", into=study)[-1] == (other, "f0", "tie")
+
+
+def test_a_line_warns_of_new_names_whose_letters_may_be_wrong(load, capsys):
+    for row, encoding in [("f0,f1,tie,Иван", "utf-8"), ("f0,12,tie,Пётр", "cp1251")]:
+        load(f"left,right,winner,voter\n{row}".encode(encoding))
+        assert ("wrong letters" in capsys.readouterr().err) == (encoding == "cp1251")
+
+
 @pytest.mark.parametrize("name", ["back.csv", "back.xlsx"])
 def test_an_export_survives_a_spreadsheet(folder, load, tmp_path, tmp_path_factory, name):
     votes = [Vote(f"0{k}", form, "f1", "left", "007", "", "duel", 9) for k, form in enumerate(IDS)]
@@ -85,6 +110,7 @@ def test_an_export_survives_a_spreadsheet(folder, load, tmp_path, tmp_path_facto
 def test_only_what_a_spreadsheet_would_change_is_marked():
     changed = ["003", "1e5", "1.10", "1,5", "2024-01-02", "MAR1", "3 Sept", "12:30", "5%", "TRUE"]
     kept = ["12", "0", "a3e5", "e5", "3fa9c2d41b07", "May", "IMG_003", "2026-01-02T03:04:05"]
+    changed, kept = [*changed, "feb012"], [*kept, "feb0123456789", "feb01234e6789"]  # generated ids
     assert [as_cell(text) for text in changed + kept] == ["'" + text for text in changed] + kept
 
 

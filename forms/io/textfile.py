@@ -41,6 +41,8 @@ def decoded(data: bytes) -> tuple[str, str]:
     """The text and its encoding: by the byte-order mark, or else the first of these that fits."""
     from bs4.dammit import UnicodeDammit
 
+    if not data:  # of which it would log a complaint
+        return "", "utf-8"
     # Detectors that go by letter frequencies misread a short sheet with a few accented names.
     found = UnicodeDammit(data, user_encodings=["utf-8", "cp1252", "latin-1"])
     return found.unicode_markup or "", found.original_encoding or "utf-8"

@@ -21,6 +21,7 @@ _NEEDS_MARK = re.compile(rf"'*(?:{_FORMULA}|{_VALUE})", re.IGNORECASE | re.DOTAL
 # A short whole number comes back as it was, and so does a generated id such as feb0123456789.
 _SAFE = re.compile(r"0|[1-9]\d{0,10}|f[0-9a-f]{12}")
 _NUMBER = re.compile(r"[-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[-+]?\d+)?")
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")  # to a German spreadsheet, 1.100 is 1100
 # A number as programs write it: with no spare zeros, or rounded to a few digits and an exponent.
 _REWRITTEN = re.compile(
     r"-?(?:(?:0|[1-9]\d{0,14})(?:[.,](?:0|\d*[1-9]))?|\d(?:[.,](?P<kept>\d+))?(?P<e>e)[-+]\d+)"
@@ -103,6 +104,8 @@ class FormIds:
         found = defaultdict(list)
         for key in filter(_NUMBER.fullmatch, self._forms):
             found[_value(key, decimals)].append(self._forms[key])
+            if _THOUSANDS.fullmatch(key):
+                found[_value(key[:-4] + key[-3:], decimals)].append(self._forms[key])
         return found
 
 

@@ -29,9 +29,10 @@ _COINCIDENT = 1e-3  # radians between two faces that lie on each other
 _NEIGHBOURS = 3  # how far round a junction a face looks for its partner
 
 
-def bodies(mesh: Topology) -> Indices:
-    """A label for each face, shared by those that hang together by any edges."""
-    return components(len(mesh.face_start) - 1, mesh.corner_face, _first_face(mesh))
+def bodies(mesh: Topology, corners: Mask | slice = slice(None)) -> Indices:
+    """A label for each face, shared by those that hang together by those corners' edges."""
+    first = mesh.corner_face[mesh.edge_corner[mesh.corner_edge]]
+    return components(len(mesh.face_start) - 1, mesh.corner_face[corners], first[corners])
 
 
 def without_flaps(faces: Faces, is_two_sided: Mask, mended: Counter[str]) -> Faces:
@@ -40,7 +41,7 @@ def without_flaps(faces: Faces, is_two_sided: Mask, mended: Counter[str]) -> Fac
     A wall is a two-sided piece with junctions all round, which two solids have in common.
     """
     mesh = tables_of(faces)
-    meeting, piece = sharing(mesh.corner_edge), _pieces(mesh)
+    piece = bodies(mesh, (meeting := sharing(mesh.corner_edge)) == 2)
     is_spare = ~_any(piece, ~is_two_sided) & _any(bodies(mesh), ~is_two_sided)
     is_spare &= _any_corner(mesh, piece, meeting > 2)
     is_spare &= ~_any_corner(mesh, piece, (meeting > 2) & (_own_faces(mesh, piece) > 1))
@@ -59,7 +60,7 @@ def parted(
     meeting = sharing(mesh.corner_edge)
     twin = np.where(meeting == 2, mesh.twin, -1)
     if (meeting > 2).any():
-        piece = _pieces(mesh)
+        piece = bodies(mesh, meeting == 2)
         is_open = _any_corner(mesh, piece, meeting == 1)
         _pair(vertices, mesh, piece, is_open, twin)
         is_left = ~_any_corner(mesh, piece, (meeting > 2) & (twin >= 0))
@@ -103,11 +104,8 @@ def _pair(vertices: Points, mesh: Topology, piece: Indices, is_open: Mask, twin:
     """Enter in `twin` which half-edges of each junction belong together."""
     corner = np.flatnonzero(sharing(mesh.corner_edge) > 2)
     start, end = (ends[corner] for ends in ends_of(mesh))
-    edge, face, areas = (
-        mesh.corner_edge[corner],
-        mesh.corner_face[corner],
-        area_vectors(vertices, mesh),
-    )
+    edge, face = mesh.corner_edge[corner], mesh.corner_face[corner]
+    areas = area_vectors(vertices, mesh)
     sign = np.where(start < end, 1, -1)
     axis = sign[:, None] * (vertices[end] - vertices[start])
     inward = np.cross(areas[face], sign[:, None] * axis)
@@ -118,10 +116,8 @@ def _pair(vertices: Points, mesh: Topology, piece: Indices, is_open: Mask, twin:
     order, meeting = np.lexsort([angle, edge]), sharing(edge)
     first = np.searchsorted(edge[order], edge[order])
     steps = np.arange(len(order)) - first + np.arange(1, _NEIGHBOURS + 1)[:, None]
-    one, other = (
-        np.tile(order, _NEIGHBOURS),
-        order[(first + steps % meeting[order]).astype(np.int64)].ravel(),
-    )
+    one = np.tile(order, _NEIGHBOURS)
+    other = order[(first + steps % meeting[order]).astype(np.int64)].ravel()
     one, other = one[one != other], other[one != other]
 
     # The angle between two faces through the solid that they bound, if they are wound alike.
@@ -139,18 +135,6 @@ def _pair(vertices: Points, mesh: Topology, piece: Indices, is_open: Mask, twin:
     for a, b in zip(corner[one[ranked]].tolist(), corner[other[ranked]].tolist(), strict=True):
         if twin[a] < 0 and twin[b] < 0:
             twin[a], twin[b] = b, a
-
-
-def _first_face(mesh: Topology) -> Indices:
-    """For each corner, the first face on its edge."""
-    return mesh.corner_face[mesh.edge_corner[mesh.corner_edge]]
-
-
-def _pieces(mesh: Topology) -> Indices:
-    is_plain = sharing(mesh.corner_edge) == 2
-    return components(
-        len(mesh.face_start) - 1, mesh.corner_face[is_plain], _first_face(mesh)[is_plain]
-    )
 
 
 def _own_faces(mesh: Topology, piece: Indices) -> Indices:

@@ -103,7 +103,7 @@ def repaired(
         if not (is_new := _first_copies(mesh, position, part)).all():
             faces, part = _kept(faces, part, is_new)
             mesh = tables_of(faces)
-        seams = _seams(mesh, position, part, at_junctions=True)
+        seams = _seams(mesh, position, part)
         faces, is_welded = _welded(mesh, *seams), is_welded or len(seams[0]) > 0
     repeats = len(given) - len(faces)
 
@@ -191,7 +191,7 @@ def _first_copies(mesh: Topology, position: Indices, part: Indices) -> NDArray[n
 
 
 def _seams(
-    mesh: Topology, position: Indices, part: Indices, *, at_junctions: bool
+    mesh: Topology, position: Indices, part: Indices, *, at_junctions: bool = True
 ) -> tuple[Indices, Indices]:
     """The pairs of vertices to weld, where just two open edges of a part lie on each other.
 

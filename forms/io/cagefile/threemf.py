@@ -10,7 +10,16 @@ import numpy as np
 
 from ...errors import VenustasError
 from ...geometry.polygons import Points
-from .content import MAX_FILE_BYTES, Content, Piece, check_count, damage_reported, joined, placed
+from .content import (
+    MAX_FILE_BYTES,
+    Content,
+    Piece,
+    check_count,
+    damage_reported,
+    joined,
+    not_a,
+    placed,
+)
 
 _PATH = "{http://schemas.microsoft.com/3dmanufacturing/production/2015/06}path"
 _BAMBU, _PRUSA = "metadata/model_settings.config", "metadata/slic3r_pe_model.config"
@@ -18,6 +27,8 @@ _NOTE = "the slicer's modifiers, supports and negative parts are left out"
 
 
 def read_3mf(data: bytes) -> Content:
+    if not data.startswith(b"PK"):
+        raise not_a("a 3MF")
     with damage_reported(), ZipFile(io.BytesIO(data)) as archive:
         entries, left_out = {one.filename.lower(): one for one in archive.infolist()}, set()
 

@@ -170,3 +170,15 @@ def test_a_damaged_workbook_gets_one_line(folder, tmp_path):
 
     clean = workbook(votes=[["left", "right", "winner"], ["f0", "f1", "tie"]])
     try_damage(clean, read, 30, tmp_path / "a.xlsx")
+
+
+def test_a_point_may_have_been_read_as_marking_thousands(load, tmp_path_factory):
+    study = named_study(tmp_path_factory, ["1.100", "1100", *IDS[-2:]])
+    with pytest.raises(VenustasError, match=r"1100 may be 1100 or 1\.100"):
+        load(HEADER + "1100,f0,left", into=study)
+
+
+def test_an_empty_file_gets_only_its_error(load, caplog):
+    with pytest.raises(VenustasError, match="no header row"):
+        load("")
+    assert not caplog.records

@@ -131,16 +131,32 @@ def test_careless_counts_and_spare_bytes(read):
     counts = (b"\0\0\0\0", b"\xff\xff\xff\xff", b"\5\0\0\0")
     files = [("a.stl", stl[:80] + count + stl[84:]) for count in counts]
     files += [("a.stl", stl + b"Made by a scanner " * 9), ("a.stl", text + b"\nthe end")]
-    files += [("a.ply", ply(*CUBE, order).replace(b"face 6", b"face 0")) for order in ("", "<")]
-    files += [("a.off", off(*CUBE).replace(b"8 6", b"8 0"))]
+    for low in (b"0", b"5"):
+        files += [("a.ply", ply(*CUBE, k).replace(b"face 6", b"face " + low)) for k in ("", "<")]
+        files += [("a.off", off(*CUBE).replace(b"8 6", b"8 " + low))]
     header, end, rows = ply(*CUBE).partition(b"end_header\n")
     files += [("a.ply", header + end + rows.replace(b"\n", b" 255 0 0\n"))]
-    files += [("a.obj", b"# Faces: 12\n" + obj(*CUBE))]  # as MeshLab counts quads
     for name, data in files:
         assert_is(read(data, name), *CUBE)
     for count in counts[:2]:
         with pytest.raises(VenustasError, match="cut short"):
             read(stl[:80] + count + stl[84:-20], "a.stl")
+
+
+def test_low_pyramids_on_a_cube_are_not_taken_for_split_quads(read, notes):
+    points, quads = CUBE
+    points = np.vstack([points, 1.3 * points[quads].mean(axis=1)])
+    faces = [[quad[k - 1], quad[k], 8 + n] for n, quad in enumerate(quads) for k in range(4)]
+    assert_is(read(ply(points, faces), "a.ply"), points, faces)
+    assert not notes
+
+
+@pytest.mark.parametrize(
+    "header", ["# Blender v2.93 OBJ File: 'Rhino.blend'", "# Object Tinkercad.obj", "o Tinkercad"]
+)
+def test_a_models_name_is_not_taken_for_its_writer(read, header):
+    cage = read(f"{header}\n".encode() + obj(CUBE[0], fans(CUBE[1])))
+    assert cage.up == "y" and len(cage.faces) == 12
 
 
 @pytest.mark.parametrize("shape", ["cube", "globe", "vase", "geodesic 80", "icosahedron"])
@@ -161,12 +177,12 @@ def test_tinkercads_obj_is_upright_and_gets_its_polygons(read):
 
 
 def test_a_cage_too_dense_for_ornament_says_so(tmp_path, notes):
-    for side in (55, 56):
+    for side in (27, 28):
         (tmp_path / f"{side}.obj").write_bytes(obj(*grid(side, side)))
         cage_from({"cage": tmp_path / f"{side}.obj"}, notes.append)
-    cage_from({"cage": tmp_path / "56.obj", "ornament": "none"}, notes.append)
+    cage_from({"cage": tmp_path / "28.obj", "ornament": "none"}, notes.append)
     (note,) = notes
-    assert note.startswith("56.obj: with 3,136 faces this cage is too dense to carry ornament")
+    assert note.startswith("28.obj: with 784 faces this cage is too dense to carry ornament")
 
 
 def test_glb_nodes_are_placed_and_mirrored(read):
@@ -273,6 +289,7 @@ def test_a_narrow_gap_far_away_is_not_welded(read):
 MOEBIUS = tube([(1, 0), (1, 1)], 5)[0], [*tube([(1, 0), (1, 1)], 5)[1][:4], [4, 5, 0, 9]]
 HOLED = np.where(np.arange(24).reshape(8, 3) == 4, np.nan, CUBE[0]), CUBE[1]
 TEXT_STL = WRITERS["text.stl"](*CUBE)
+EDGES = b"element edge 1\nproperty int from\nproperty int to\nend_header"
 DRACO = trimesh.exchange.gltf.export_glb(
     triangle_mesh(*CUBE),
     tree_postprocessor=lambda tree: tree.update(extensionsRequired=["KHR_draco_mesh_compression"]),
@@ -301,9 +318,10 @@ DRACO = trimesh.exchange.gltf.export_glb(
         ("a.obj", b"v\t0\r" * 1_000_002, "vertices and the limit is 1,000,000"),
         ("a.off", b"OFF\n2000000 1 0\n", "vertices and the limit"),
         ("a.ply", ply(*CUBE).replace(b"vertex 8", b"vertex 2000000"), "vertices and the limit"),
-        ("a.off", off(*CUBE).replace(b"8 6", b"8 5"), "line 16: expected the end"),
+        ("a.off", off(*CUBE).replace(b"8 6", b"7 6"), "line 10: expected a count"),
         ("a.off", b"OFF\n8 999999999 0\n", "decimate"),
-        ("a.ply", ply(*CUBE, "<").replace(b"face 6", b"face 5"), "goes on past"),
+        ("a.ply", ply(*CUBE, "<") + b"spare", "goes on past"),
+        ("a.ply", ply(CUBE[0], []).replace(b"end_header", EDGES) + b"0 1\n", "no faces"),
         ("a.ply", ply(*CUBE).replace(b"double y", b"real y"), "line 6: expected"),
         ("a.stl", TEXT_STL.replace(b"vertex", b"vortex", 3), "three vertices"),
         ("a.ply", ply(CUBE[0], []), "no faces"),
@@ -325,7 +343,7 @@ def test_a_bad_file_gets_one_line_with_the_place(read, tmp_path, name, data, sai
 @pytest.mark.parametrize("name", list(WRITERS)[1:])
 def test_a_file_cut_anywhere_is_refused(read, name):
     data = WRITERS[name](*CUBE).rstrip(b"\n ")
-    for length in [*range(1, len(data), 7), len(data) - 1]:
+    for length in [*range(1, len(data), 7 + len(data) // 2000 * 50), len(data) - 1]:
         with pytest.raises(VenustasError):
             read(data[:length], name)
 

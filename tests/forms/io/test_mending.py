@@ -109,6 +109,13 @@ def test_a_square_with_a_hole_becomes_four_quads(read, notes):
     assert notes == ["a.obj: mended the mesh: cut up 1 face with a hole or a loop."]
 
 
+def test_a_polygon_with_a_hole_keeps_its_zone(read):
+    points = tube([(2, 0), (1, 0)], 4)[0]
+    data = obj(points, []) + b"g pane\nf 5 6 7 8\ng wall\nf 1 2 3 4 1 5 8 7 6 5\n"
+    zones = read(data, zones="groups").zones
+    assert Counter(zones.names[k] for k in zones.faces) == {"wall": 4, "pane": 1}
+
+
 def test_a_wall_with_two_windows_is_covered_once(read):
     wall = [(0, 0), (9, 0), (9, 4), (0, 4), (0, 0), (1, 1), (1, 3), (3, 3), (3, 1), (5, 1), (5, 2)]
     wall += [(8, 2), (8, 1), (5, 1), (3, 1), (1, 1)]
@@ -134,3 +141,9 @@ def test_any_heap_of_faces_becomes_a_cage_or_names_a_rare_fault(read):
             read(obj(*(unwelded(*shape) if seed % 4 < 2 else shape)))
         except VenustasError as error:
             assert "crosses itself" in str(error)
+
+
+def test_touching_solids_with_a_group_for_each_face_are_closed(read):
+    points, faces = unwelded(*together(CUBE, (CUBE[0] + (0, 0, 2), CUBE[1])))
+    cage = read(obj(points, faces).replace(b"f ", b"g face\nf "))
+    assert len(cage.faces) == 12 and len(cage.vertices) == 16

@@ -29,7 +29,7 @@ class Contrast:
 def weight_contrasts(folder: Folder, found: Explanation) -> list[Contrast]:
     if not found.weights or folder.judges.is_lost(found.judge):
         return []
-    space, scorer, contrasts = folder.space, Scorer(folder, found.judge), []
+    space, scorer, contrasts = folder.space, Scorer(folder, found.judge), list[Contrast]()
     best = folder.forms.recipes(folder.judges.best(found.judge, _CANDIDATES))
 
     def at(level: int | None, name: str, zone: str | None) -> list[int]:

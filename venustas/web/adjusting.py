@@ -3,7 +3,7 @@
 from dataclasses import replace
 from secrets import token_hex
 from shutil import rmtree
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 from fastapi import APIRouter, Request
@@ -59,7 +59,7 @@ class _Ranges(Schema):
 
     def settings(self, site: Site) -> Settings:
         settings, space = site.folder.settings, site.folder.space
-        given = self.low, self.high, self.least, self.most, self.absent
+        given: list[list[Any]] = [self.low, self.high, self.least, self.most, self.absent]
         arrays = []
         for rows, own in zip(given, _arrays(settings).values(), strict=True):
             if np.array(rows, object).shape != np.shape(own):

@@ -97,7 +97,7 @@ def _made(out: Path, written: list[Exported]) -> Made:
             facts += [whose + worded(line) for line in (summary, *workshop_phrases(one.solid))]
             warnings += [whose + worded(line) for line in own]
     size = download.stat().st_size
-    return Made(str(download), len(files), size, picture and str(picture), facts, warnings)
+    return Made(str(download), len(files), size, str(picture) if picture else None, facts, warnings)
 
 
 def _main() -> None:

@@ -43,7 +43,8 @@ _REFUSAL = """<!doctype html><html lang="en"><meta charset="utf-8"><title>Venust
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <body style="margin: 18vh auto; max-width: 32rem; padding: 0 1.25rem; background: #161616;
  color: #e6e2da; font: 1.1rem/1.55 system-ui, sans-serif">
-<h1 style="font: 1.7rem Georgia, serif">This page cannot be shown</h1><p>{}</p></body></html>"""
+<h1 style="font: 1.7rem Georgia, serif">This page cannot be shown</h1><p>{}</p>{}</body></html>"""
+_WAY_OUT = '<p><a href="/" style="color: #d3b274">Go to what is served here now</a></p>'
 _REFUSAL_POLICY = "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'"
 _EXPIRED = (
     "This link is wrong or has expired, as links do when the server is restarted. Ask whoever "
@@ -83,7 +84,8 @@ class _Refusal(Exception):
         if not is_for_a_page(request):
             return PlainTextResponse(self._reason, self._status)
         headers = {"content-security-policy": _REFUSAL_POLICY}
-        return HTMLResponse(_REFUSAL.format(escape(self._reason)), self._status, headers)
+        page = _REFUSAL.format(escape(self._reason), _WAY_OUT * (self._status == 409))
+        return HTMLResponse(page, self._status, headers)
 
 
 def is_for_a_page(request: Request) -> bool:
@@ -160,7 +162,7 @@ class Guard:
         raise _Refusal(
             409,
             "This page belongs to another study than those that are served here now. It will work "
-            f"again when that one is. To change over, open {request.headers['host']}.",
+            "again when that one is.",
         )
 
     def _is_own(self, name: str) -> bool:

@@ -17,6 +17,7 @@ from ..exports.names import telling_name
 from ..exports.solids import solid_options
 from ..forms.errors import VenustasError
 from ..forms.io.schema import Schema
+from ..judging.atlas import atlas_job
 from ..options import ExportOptions
 from ..reporting.to_json import JsonObject
 from .commission import Commission, Made, carry_out
@@ -66,7 +67,10 @@ def make_page(
     if not choices and form is None:
         return site.page(request, "empty")
     form = form or choices[0]
-    forms = listed(folder, form, job) if form in GROUPS else [known(site, form)]
+    if form == "atlas":  # `listed` would first draw it, which the order can do in the background
+        forms = [entry.form for entry in folder.atlases.entries(atlas_job(folder, job) or 0)]
+    else:
+        forms = listed(folder, form, job) if form in GROUPS else [known(site, form)]
     lists = {
         "starred": bool(folder.forms.starred()),
         "winners": bool(folder.jobs.with_winners()),
@@ -83,7 +87,7 @@ def make_page(
         shown=[one for one in forms[:_SHOWN] if folder.forms.has(one)],
         choices=choices,
         lists=[name for name, has_any in lists.items() if has_any],
-        offers=offers(space.cage, is_list=form in GROUPS),
+        offers=offers(space.cage, len(forms) if form in GROUPS else None),
         cages=CAGES,
     )
 

@@ -10,6 +10,7 @@ from .fields import Field, fields_of
 _Words = dict[str, tuple[str, str]]  # an option's label and hint
 
 _USUAL_SIZE = "200mm"
+_USUAL_COUNT = 24  # of a longer list, so that one click does not start a thousand solids
 _LENGTH: _Words = {"size": ("Longest side", "as in 200mm, 20cm, 3m or 8in")}
 _PIXELS = "along the longer side, or as in 1920x1080 or 4k"
 _WORDS: _Words = {
@@ -142,8 +143,15 @@ class Offer:
     preset: dict[str, str]
 
 
-def offers(cage: Cage, *, is_list: bool) -> dict[str, Offer]:
-    """Each product's fields, as they suit forms of this cage. An element keeps its real size."""
+def offers(cage: Cage, listed: int | None) -> dict[str, Offer]:
+    """Each product's fields, as they suit forms of this cage. An element keeps its real size.
+
+    `listed` is the length of the list that is to be made, if it is one.
+    """
+    is_list, first = (
+        listed is not None,
+        {"count": str(_USUAL_COUNT)} if (listed or 0) > _USUAL_COUNT else {},
+    )
     size = f"{cage.element.size:g}mm" if cage.element else _USUAL_SIZE
     unsuited = () if isinstance(cage.element, Tile) else ("tiles",)
 
@@ -155,6 +163,8 @@ def offers(cage: Cage, *, is_list: bool) -> dict[str, Offer]:
             for names in ((*["count"] * is_list, *product.main), product.more)
         )
         is_length = product.words.get("size") == _LENGTH["size"]
-        return Offer(product, main, more, product.preset | ({"size": size} if is_length else {}))
+        return Offer(
+            product, main, more, first | product.preset | ({"size": size} if is_length else {})
+        )
 
     return {name: offer(product) for name, product in PRODUCTS.items()}

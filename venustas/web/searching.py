@@ -1,7 +1,7 @@
 """Starting a search, watching it, stopping it and going on. It runs in a process of its own."""
 
 from functools import lru_cache
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Request
 from fastapi.responses import HTMLResponse
@@ -125,7 +125,11 @@ def job_part(request: Request, site: TheSite, whole: bool = False) -> HTMLRespon
     is_launching = launch is not None and not launch.is_over
     status = job_status(folder, number) if (number := folder.jobs.last_number()) else None
     is_running = status is not None and status.state == "running"
-    values = {"launch": launch, "is_launching": is_launching and not is_running, "whole": whole}
+    values: dict[str, Any] = {
+        "launch": launch,
+        "is_launching": is_launching and not is_running,
+        "whole": whole,
+    }
     values |= {"is_growing": is_growing(site), "is_running": is_running}
     if status is None or values["is_launching"]:
         return site.page(request, "job", job=None, **values)
@@ -157,7 +161,7 @@ def _require_idle(site: Site) -> None:
 def _holds(space: Space) -> dict[str, str]:
     """What `--hold` takes, and its label."""
     titles, ornaments = set_titles(space), ornaments_of(space)
-    varied = (space.high > space.low).any(axis=(0, 2))
+    varied = [bool(level.any()) for level in (space.high > space.low).swapaxes(0, 1)]
     return {
         **({"shape": "The shape", "ornament": "All ornament"} if ornaments else {}),
         **({space.zone_names[k]: title for k, title in titles.items()} if space.zone_names else {}),

@@ -43,7 +43,8 @@ class Studio:
         first = self._first()
         if first is None and judge is not None:
             raise VenustasError(f"{root} has no study, and so no judge; leave --judge out")
-        self.current = first and self.open(first, judge)  # for an address that names no study
+        # For an address that names no study.
+        self.current = self.open(first, judge) if first else None
 
     def studies(self) -> list[Path]:
         inside = [] if self.home.is_symlink() else studies_in(self.home)

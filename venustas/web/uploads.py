@@ -11,7 +11,7 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Query, Request
 
 from ..forms.errors import VenustasError
-from ..forms.io.cagefile import MAX_FILE_BYTES
+from ..forms.io.cagefile.content import MAX_FILE_BYTES
 from ..reporting.to_json import JsonObject
 from .fields import Token
 from .studio import Studio, TheStudio

@@ -28,8 +28,9 @@ def reported_to(listener: Listener) -> Iterator[None]:
 
 def say(message: str) -> None:
     if listener := _LISTENER.get():
-        return listener(message, None)
-    return tqdm.write(message, file=sys.stderr)  # above any bar, and not through it
+        listener(message, None)
+    else:
+        tqdm.write(message, file=sys.stderr)  # above any bar, and not through it
 
 
 class Progress:

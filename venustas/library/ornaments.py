@@ -41,9 +41,9 @@ def with_ornaments(space: Space, without: Sequence[str], always: Sequence[str]) 
 
 def agrees_on_ornaments(space: Space, without: Sequence[str], always: Sequence[str]) -> bool:
     have, dials = ornaments_of(space), space.dials
-    is_never_off = ((dials.low > 0) | (dials.high <= 0)).all(axis=0)
+    is_never_off = (dials.low > 0) | (dials.high <= 0)
     return not set(map(_column, without)) & set(map(_column, have)) and all(
-        is_never_off[_column(name)] and name in have for name in always
+        is_never_off[:, _column(name)].all() and name in have for name in always
     )
 
 

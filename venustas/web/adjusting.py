@@ -71,7 +71,7 @@ class _Ranges(Schema):
         camera = self.azimuth, self.elevation
         if camera == (settings.view.azimuth, settings.view.elevation):
             return replace(settings, space=space)
-        if site.folder.facts.lasting.get() or is_growing(site):
+        if site.folder.facts.lasting.get() or site.is_growing:
             raise VenustasError("the camera is fixed once there are forms; start another study")
         return replace(settings, space=space, view=with_camera(settings.view, *camera))
 
@@ -131,7 +131,7 @@ def library_part(request: Request, site: TheSite) -> HTMLResponse:
         "library",
         have=have,
         wanted=site.folder.facts.library_size.get() or (0 if have else DEFAULT_COUNT),
-        is_growing=is_growing(site),
+        done=site.growth.done if site.growth and site.growth.stage == "Generating" else None,
         is_busy=site.folder.work_lock.is_held(),
         error=site.growth and site.growth.error,
     )
@@ -176,10 +176,6 @@ def import_votes(studio: TheStudio, site: TheSite, file: _Import) -> JsonObject:
 def revert_import(site: TheSite, which: _Revert) -> JsonObject:
     operations.revert_import(site.folder, which.number)
     return {"next": site.link("/settings")}
-
-
-def is_growing(site: Site) -> bool:
-    return site.growth is not None and not site.growth.is_over
 
 
 def _arrays(settings: Settings) -> JsonObject:

@@ -17,6 +17,7 @@ _BATCH = 10  # votes that are worth a new judge at once
 _QUIET = 4.0  # seconds without a vote, after which fewer are too
 _REST_PER_WORK = 5  # so that voting keeps most of the processor
 _AFTER_FAILURE = 60.0  # seconds
+_LAST_WAIT = 10.0  # seconds; a fit that takes longer has stored nothing, and may be abandoned
 _KEPT = 3  # of the latest judges, which a page or a command may still be using
 
 
@@ -35,7 +36,7 @@ class Learner:
 
     def join(self) -> None:
         if self._thread.is_alive():
-            self._thread.join()
+            self._thread.join(_LAST_WAIT)
 
     def caught_up(self) -> JudgeSummary:
         """A judge that knows every vote so far."""

@@ -26,7 +26,6 @@ from ..reporting.taste_phrases import MEANINGS
 from ..reporting.to_json import JsonObject
 from ..search.rules import PHYSICAL
 from ..store.folder import Folder
-from .adjusting import is_growing
 from .errands import Errand
 from .fields import Token, Typed, fields_of, options_from
 from .site import Site, TheSite, embedded
@@ -130,7 +129,7 @@ def job_part(request: Request, site: TheSite, whole: bool = False) -> HTMLRespon
         "is_launching": is_launching and not is_running,
         "whole": whole,
     }
-    values |= {"is_growing": is_growing(site), "is_running": is_running}
+    values |= {"is_running": is_running}
     if status is None or values["is_launching"]:
         return site.page(request, "job", job=None, **values)
     job, best = status.record, status.record.progress.best

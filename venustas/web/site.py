@@ -83,6 +83,10 @@ class Site(Pages):
     def judge(self) -> JudgeSummary | None:
         return judge_summary(self.folder, self.judge_number)
 
+    @property
+    def is_growing(self) -> bool:
+        return self.growth is not None and not self.growth.is_over
+
     def grow(self, count: int) -> None:
         """The library, in the background."""
         check_count(count)
@@ -112,6 +116,7 @@ class Site(Pages):
         ratio = settings.view.height / settings.view.width
         return {
             "has_study": True,
+            "is_growing": self.is_growing,
             "has_recipes": settings.space is not None,
             "has_winners": bool(self.folder.jobs.latest_finds()[0]),
             "has_atlas": bool(self.folder.atlases.jobs()),

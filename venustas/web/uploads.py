@@ -36,7 +36,7 @@ def upload_piece(
     piece: Annotated[bytes, Depends(_content)],
 ) -> JsonObject:
     """Of a file with that name and size. Those that were dropped together share `upload`."""
-    path = dropped_folder(studio, upload) / plain_name(name, "a file")
+    path = dropped_folder(studio, upload) / plain_name(re.sub(r'[:*?"<>|]', "_", name), "a file")
     if size > MAX_FILE_BYTES:
         raise VenustasError(f"{name}: a file may hold {MAX_FILE_BYTES // 10**6} MB at most")
     if at + len(piece) > size or at > (path.stat().st_size if path.exists() else 0):
@@ -51,8 +51,10 @@ def upload_piece(
 
 def plain_name(name: str, what: str) -> str:
     """One that makes a single visible entry of a folder, on any system."""
-    is_odd = re.search(r'^[. ]|[. ]$|[\\/:*?"<>|]', name) or _RESERVED.fullmatch(name)
-    if not name or is_odd or not name.isprintable() or len(name.encode()) > 200:
+    is_odd = re.search(
+        r'^\.|[. ]$|[\\/:*?"<>|\x00-\x1f\ud800-\udfff]', name
+    ) or _RESERVED.fullmatch(name)
+    if not name or is_odd or len(name.encode()) > 200:
         raise VenustasError(
             f"{what} cannot be called {name!r:.60}; use a short name that neither starts nor ends "
             'with a dot, and has none of / \\ : * ? " < > |'

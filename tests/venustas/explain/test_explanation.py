@@ -5,6 +5,7 @@ import pytest
 from PIL import Image
 from studies import cast_simulated, command, printed
 
+from venustas import Study
 from venustas.forms.measures import measure
 from venustas.store.folder import Folder
 from venustas.store.votes import Vote
@@ -93,3 +94,14 @@ def test_a_voter_who_never_errs_is_told_the_measure_that_they_follow(study):
     cast_simulated(study, 240, taste)
     study.train()
     assert study.explain()["named"][0]["measure"] == "white_space"
+
+
+def test_each_weight_is_named_with_its_zone(tmp_path, capsys):
+    study = Study.create(tmp_path / "vase", cage="vase", levels=2, ornament="none")
+    study.generate(8)
+    study.train(input="weights")
+    first = study.explain()["weights"][0]
+    assert first["zone"] in ("foot", "body", "neck")
+    said = printed(capsys, "explain", study.path)
+    assert f"the {first['zone']}'s" in said
+    assert f"({first['zone']}.{first['level']}.{first['weight']})" in said

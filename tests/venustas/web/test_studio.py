@@ -21,6 +21,7 @@ from web_fixtures import (  # noqa: F401
 )
 
 from venustas import Recipe, Study, VenustasError
+from venustas.forms.io.picturefile import png_bytes
 from venustas.forms.recipes.controls import CONTROL_NAMES
 from venustas.judging.records import form_records
 from venustas.options import ExportOptions
@@ -71,6 +72,16 @@ def test_a_dropped_mesh_starts_the_study_that_init_would(serve, tmp_path):
     upload(web.client, "broken.obj", b"v 1 2", "u2")
     refusal = web.client.post("/api/setup/preview", json=setup | {"upload": "u2"})
     assert refusal.status_code == 400 and refusal.text.startswith("broken.obj: ")
+
+
+def test_dropped_pictures_start_a_study_whatever_their_names(serve, tmp_path, monkeypatch):
+    monkeypatch.setattr(follower.Follower, "start", lambda _: None)  # spares loading the teacher
+    web, names = serve(tmp_path), ["Screenshot 1.02\u202fPM", "why?", "Ünï", "a b"]
+    for k, name in enumerate(names):
+        upload(web.client, f"{name}.png", png_bytes(np.full((8, 8), 60 * k, np.uint8)))
+    start = {"cage": "pictures", "upload": "u1", "name": "mine"}
+    web.client.post("/api/setup/start", json=start).raise_for_status()
+    assert set(Folder(tmp_path / "mine").forms.ids()) == {one.replace("?", "_") for one in names}
 
 
 def test_an_ornament_can_be_always_there(tmp_path):

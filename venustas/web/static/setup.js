@@ -1,6 +1,6 @@
 // Setting up a study. Only the fields that are on show count, so a cage never gets another's sizes.
 
-import { LONG_MS, all, byId, element, json, onSubmit, reporting, setProse, typed, uploaded } from "./page.js";
+import { LONG_MS, all, byId, complain, element, json, onSubmit, reporting, setProse, typed, uploaded } from "./page.js";
 import { profileEditor } from "./profile.js";
 import { livePreview } from "./samples.js";
 
@@ -87,7 +87,8 @@ const ends = (kind) => ({ name }) => known.suffixes[kind].some((suffix) => name.
 addEventListener("dragover", (event) => event.preventDefault());
 addEventListener("drop", (event) => {
   event.preventDefault();
-  const files = [...event.dataTransfer.files], isProfile = files.length === 1 && /\.(csv|tsv|txt)$/i.test(files[0].name);
+  if ([...event.dataTransfer.items].some((item) => item.webkitGetAsEntry()?.isDirectory)) return complain("Open the folder, and drop its files.");
+  const files = [...event.dataTransfer.files].filter(({ name }) => !name.startsWith(".")), isProfile = files.length === 1 && /\.(csv|tsv|txt)$/i.test(files[0].name);
   take(files, isProfile ? "profile" : !files.some(ends("mesh")) && files.some(ends("pictures")) ? "pictures" : "mesh");
 });
 

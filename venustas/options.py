@@ -54,7 +54,8 @@ class BoundaryOption(TypedDict, total=False):
 class CageFileOptions(TypedDict, total=False):
     up: Annotated[Literal["y", "z"] | None, Help("a cage file's up axis (default: its format's)")]
     triangles: Annotated[
-        Literal["keep", "join"] | None, Help("default: join into polygons in STL and GLB")
+        Literal["keep", "join"] | None,
+        Help("default: join into polygons in STL, glTF, 3MF and other plainly split files"),
     ]
 
 
@@ -87,7 +88,8 @@ class FormOptions(BoundaryOption, ElementOptions, CageFileOptions, total=False):
     """What a new study's forms are like."""
 
     cage: Annotated[
-        PathName | None, Help(f"{_CAGES}, or an OBJ, PLY, OFF, STL or GLB file", "NAME|FILE")
+        PathName | None,
+        Help(f"{_CAGES}, or an OBJ, PLY, OFF, STL, glTF, 3MF or 3DM file", "NAME|FILE"),
     ]
     levels: Annotated[int | None, Help("default: what gives about 400,000 quads", "N")]
     ornament: Annotated[

@@ -15,7 +15,7 @@ from .picture import drawn, in_picture, solid_picture
 from .solid import Piece, Solid
 
 _RED, _INK, _BOARD, _PART = (235, 60, 50), (255, 214, 102), (62, 56, 48), (214, 190, 150)
-_APART = 0.55  # how far pieces are pulled apart, in their own sides
+_APART = 0.95  # how far pieces are pulled apart, in their own sides
 _SIDES = 900, 2400  # pixels, for few pieces and for many
 _SHEETS = 12  # that are shown, from all through the stack
 

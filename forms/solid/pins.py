@@ -119,7 +119,7 @@ class _Joint:
         ]
         # In a cavity, the boss must grow out of the wall.
         places = np.argwhere(
-            (clear >= outer + 0.5) & (distance_transform_edt(~region) < outer - 1.5)
+            (clear >= outer + 0.5) & (distance_transform_edt(~region) < outer - 0.6)
         )
         is_off_fold = (places > 0) | ~self._runs_on
         places = places[~(self._runs_on & is_off_fold & (places < outer)).any(axis=1)]

@@ -153,7 +153,7 @@ def _write(
                 writer, recipes, views, out, options, is_traced=bool(photo_options(options))
             )
         else:
-            showing.write_small_glb(writer, recipes, out, options)
+            showing.write_small_glb(writer, names, recipes, out, options)
     elif not is_several:
         write_form(
             writer, recipes[0], out, views[0], renderers[0], size, maps=bool(options.get("maps"))
@@ -167,7 +167,7 @@ def _write(
 
         write_sheet(writer, names, picture, out, views[0], size)
     else:
-        write_grid(writer, recipes, out, size, may_coarsen=levels is None)
+        write_grid(writer, names, recipes, out, size, may_coarsen=levels is None)
     return [out.resolve()], None
 
 

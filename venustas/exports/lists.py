@@ -92,7 +92,13 @@ def write_sheet(
 
 
 def write_grid(
-    writer: Writer, recipes: Sequence[Recipe], out: Path, size: str | None, *, may_coarsen: bool
+    writer: Writer,
+    names: Sequence[str],
+    recipes: Sequence[Recipe],
+    out: Path,
+    size: str | None,
+    *,
+    may_coarsen: bool,
 ) -> None:
     """The forms side by side on the floor, in rows from the front left."""
     if len({(one.cage.up, one.cage.name is None) for one in recipes}) > 1 and (
@@ -115,10 +121,9 @@ def write_grid(
             progress.update(len(meshes) / len(recipes))
     places = grid_places(len(meshes), float(np.max([plan for *_, plan in meshes])))
     places = (places if up == "z" else places[:, [0, 2, 1]] * [1, 1, -1]).astype(np.float32)
-    names = numbered([one.id for one in recipes])
     placed = {
         name: (vertices + place, faces)
-        for name, (vertices, faces, _), place in zip(names, meshes, places, strict=True)
+        for name, (vertices, faces, _), place in zip(numbered(names), meshes, places, strict=True)
     }
     with writer.open(out) as file:
         write_meshes(file, out.suffix.lower(), placed, up)

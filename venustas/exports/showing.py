@@ -88,7 +88,11 @@ def write_film(
 
 
 def write_small_glb(
-    writer: Writer, recipes: Sequence[Recipe], out: Path, options: ExportOptions
+    writer: Writer,
+    names: Sequence[str],
+    recipes: Sequence[Recipe],
+    out: Path,
+    options: ExportOptions,
 ) -> None:
     from ..forms.studio.gltf import small_glb
 
@@ -108,9 +112,7 @@ def write_small_glb(
             # As in a plain GLB, a cage without sizes keeps its units.
             models.append(model.scaled(size / own / 1000 if size else 0.001 if element else 1))
         places = grid_places(len(models), float(np.max([model.sides[:2] for model in models])))
-        named = zip(
-            numbered([one.id for one in recipes]), zip(models, places, strict=True), strict=True
-        )
+        named = zip(numbered(names), zip(models, places, strict=True), strict=True)
         content = small_glb(
             dict(named), MATERIALS[options.get("material") or "plaster"], 1e6 * megabytes
         )

@@ -54,8 +54,8 @@ def nest(
     kerf: float,
     progress: Callable[[float], None],
 ) -> list[Sheet]:
-    parts = sorted(parts, key=lambda part: -part.shape.area)
-    areas, pad = shapely.area([part.shape for part in parts]), (kerf + _GAP) / 2
+    parts = sorted(parts, key=lambda part: -_outer_area(part))
+    areas, pad = np.array([_outer_area(part) for part in parts]), (kerf + _GAP) / 2
     # Parts drop along y, so a wide sheet is filled standing on its end.
     edge, is_wide = MARGIN - _GAP / 2, sides[0] > sides[1]
     width, length = min(sides) - 2 * edge, max(sides) - 2 * edge
@@ -108,6 +108,10 @@ def nest(
         progress(1 - areas[waiting].sum() / areas.sum())
     # In the order in which they are needed, so that stacking can start before cutting ends.
     return sorted(sheets, key=lambda sheet: min(one.part.slice for one in sheet.placements))
+
+
+def _outer_area(part: Part) -> float:
+    return Polygon(part.shape.exterior).area
 
 
 def _profiles(shape: Polygon, pad: float, step: float) -> list[_Profile]:

@@ -2,7 +2,6 @@
 
 import io
 import json
-import re
 import subprocess
 import sys
 import xml.etree.ElementTree as ET
@@ -202,12 +201,22 @@ def test_pieces_fit_the_bed_and_add_up_to_the_whole():
     assert sum(piece.volume for piece in pieces) == pytest.approx(solid.report.volume_mm3, 0.005)
 
 
-def test_crumbs_that_the_pieces_lack_are_reported():
+@pytest.mark.parametrize(("height", "bodies"), [(40, [1, 1]), (31.5, [2, 1])])
+def test_a_crumb_stays_on_the_piece_that_it_grows_from_if_that_still_fits(height, bodies):
+    stem, top = [(9, 0), (9, 30), (9, 36), (10, 36)], [(19, 37), (9, 45), (9, 60)]
+    drooping = turned([*stem, (15, 36), (16, 27), (16.5, 26), (18, 26), (18.5, 27), *top])
+    solid = make_solid(drooping, SolidOptions(size=60, detail=0.6, bed=(50, 50, height)))
+    meshes = [sound(stl) for stl in contents(solid, "a.stl").values()]
+    assert [mesh.body_count for mesh in meshes] == bodies
+    assert max(mesh.extents[2] for mesh in meshes) <= height
+    assert sum(mesh.volume for mesh in meshes) == pytest.approx(solid.report.volume_mm3, rel=0.005)
+
+
+def test_the_smallest_pieces_still_add_up_to_the_whole():
     ball, options = plain(builtin_cage("icosahedron")), {"size": 30, "detail": 0.5, "min_wall": 3}
     solid = make_solid(ball, SolidOptions(**options, bed=(7, 7, 7)))
     kept = sum(trimesh.Trimesh(piece.vertices, piece.faces).volume for piece in solid.pieces)
-    (said,) = re.findall(r"lack ([\d.]+)% of the volume", " ".join(solid.report.warnings))
-    assert float(said) == pytest.approx(100 * (1 - kept / solid.report.volume_mm3), rel=0.5)
+    assert kept == pytest.approx(solid.report.volume_mm3, rel=0.02)
     with pytest.raises(VenustasError, match="every piece would be smaller"):
         make_solid(ball, SolidOptions(**options, bed=(3.6, 3.6, 3.6)))
 

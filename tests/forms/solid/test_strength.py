@@ -145,7 +145,7 @@ def test_slices_hold_together_where_a_neck_falls_between_two_sheets():
 def test_the_exact_measures_are_the_reports():
     recipe = dumbbell(1)
     report = make_solid(recipe, SolidOptions(size=150)).report
-    expected = (*report.size_mm, report.volume_mm3, report.thinnest_neck_mm)
+    expected = (*report.size_mm, report.volume_mm3, report.thinnest_neck_mm, report.overhang)
     assert astuple(solid_measures(recipe, 150)) == expected
     assert asdict(report)["weak_necks"][0].keys() == {"thickness_mm", "place_mm"}
 

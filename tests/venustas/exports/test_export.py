@@ -1,4 +1,5 @@
 import shutil
+from itertools import combinations
 from pathlib import Path
 
 import numpy as np
@@ -6,9 +7,13 @@ import pytest
 import trimesh
 from awkward import CAGES, gap, random_recipe
 from PIL import Image
+from revolved import dumbbell, plain
 from studies import command, contents
 
 from venustas import Recipe, VenustasError, export, subdivide
+from venustas.exports import exporting
+from venustas.exports.names import telling_name
+from venustas.exports.phrases import workshop_phrases
 from venustas.forms.geometry.cage import Cage
 from venustas.forms.io.cagefile import read_cage
 from venustas.forms.rendering.samples import MAP_NAMES
@@ -110,6 +115,15 @@ def test_weights_apply_to_another_cage(tmp_path, capsys):
         ("f.stl", {"sheet": "3mm"}, "a name in .svg"),
         ("f.svg", {"sheet": "3mm", "bed": "9x9x9"}, "leave --bed out"),
         ("f.stl", {"solid": True, "maps": True}, "no maps"),
+        ("f.stl", {"solid": True, "size": 0.08}, "speck; a bare number means millimetres"),
+        ("f.stl", {"size": "0.08"}, "write 0.08m"),
+        ("f.stl", {"pins": True}, "add --bed"),
+        ("f.stl", {"kerf": 0.2}, "kerf is for slices"),
+        ("f.dxf", {"sheet": 3, "pins": True}, "slices get dowels"),
+        ("f.dxf", {"sheet": 3, "bed": "6x4"}, "at least 50 mm each way"),
+        ("f.dxf", {"sheet": 3, "segments": 0}, "from 1 to 12"),
+        ("f.png", {"count": 3}, "count is for a list"),
+        ("f.obj", {"up": "y"}, "up is for a cage file"),
     ],
 )
 def test_a_bad_export_writes_nothing(tmp_path, out, options, message):
@@ -205,3 +219,73 @@ def test_a_second_export_of_the_stars_clears_the_first_and_nothing_else(study, t
     assert {path.name for path in out.glob("*.json")} == expected
     assert len(list(out.glob("*.obj"))) == 4
     assert f"not part of this export: 02-{forms[1]}.json" in capsys.readouterr().err
+
+
+def test_the_library_goes_onto_a_sheet_or_into_a_grid_best_first(study, tmp_path):
+    best = [form["id"] for form in study.forms()[:5]]
+    assert len(study.export("library", tmp_path / "all.png", size=16)) == 80
+    written = study.export("library", tmp_path / "five.png", count=5)
+    sheet = np.asarray(Image.open(tmp_path / "five.png"))
+    assert [one["id"] for one in written] == best and sheet.shape == (1024, 1536)
+    assert np.array_equal(
+        sheet[:480, 512:1024], np.asarray(Image.open(study.forms()[1]["picture"]))[:480]
+    )
+
+    for name in ("grid.glb", "grid.obj", "grid.ply", "grid.stl"):
+        study.export("library", tmp_path / name, count=5, levels=2, size="10cm")
+        assert len(read_back(tmp_path / name)[1].faces) == 5 * 2 * 96
+    meshes = trimesh.load_scene(tmp_path / "grid.glb").dump()
+    assert sorted(mesh.metadata["name"] for mesh in meshes) == [
+        f"0{k + 1}-{best[k]}" for k in range(5)
+    ]
+    for one, other in combinations(meshes, 2):
+        assert (one.bounds[0] > other.bounds[1]).any() or (other.bounds[0] > one.bounds[1]).any()
+    assert (tmp_path / "grid.obj").read_text().count("\no ") == 5
+    with pytest.raises(VenustasError, match="no atlas yet"):
+        study.export("atlas", tmp_path / "atlas.png")
+
+
+def test_nested_slices_come_with_their_lists_and_sentences(tmp_path):
+    options = {"size": 80, "detail": 2, "sheet": "8mm", "bed": "20x15cm", "kerf": "0.2mm"}
+    (made,) = exporting.export(None, RECIPE, tmp_path / "a.dxf", options)
+    names, cutting = [path.name for path in made.files], made.solid.cutting
+    assert names[0] == "a-sheet-001.dxf" and made.picture == made.files[-1]
+    assert names[cutting.sheets :] == ["a-parts.csv", "a-dowels.csv", "a-solid.png"]
+    assert (tmp_path / "a-parts.csv").read_text().count("\n") == cutting.parts + 1
+    assert f"200 × 150 mm, and use {cutting.used:.0%}" in " ".join(workshop_phrases(made.solid))
+
+
+def test_a_weak_neck_is_ringed_on_the_picture(tmp_path):
+    (made,) = export(dumbbell(2), tmp_path / "a.stl", size=100, detail=0.6)
+    pixels = np.asarray(Image.open(made["files"][-1])).astype(int)
+    ringed = np.argwhere(pixels[..., 0] > pixels[..., 2] + 100) / pixels.shape[:2]
+    assert len(made["weak_necks"]) == 1 and np.median(ringed, axis=0) == pytest.approx(
+        0.5, abs=0.08
+    )
+
+
+def test_a_form_on_a_point_gets_a_foot_unless_told_not_to(tmp_path):
+    ball, options = plain(CAGES["cube"], 3), {"size": 20, "detail": 1}
+    made = [export(ball, tmp_path / "a.stl", foot=foot, **options) for foot in (None, "none", 0, 3)]
+    assert [one["has_foot"] for (one,) in made] == [True, False, False, False]
+
+
+def test_a_cage_file_takes_its_up_axis_and_a_tile_says_what_it_cannot_take(tmp_path):
+    for up in "yz":
+        export(RECIPE, tmp_path / "a.json", cage=DATA / "cages/vase.obj", up=up, triangles="keep")
+        assert Recipe.load(tmp_path / "a.json").cage.up == up
+    with pytest.raises(VenustasError, match=r"a tile takes one set of weights.*shaft"):
+        export(DATA / "commissions/column-1.json", tmp_path / "b.json", cage="tile")
+
+
+def test_names_tell_what_a_file_is():
+    asked = [
+        (".stl", {}),
+        (".stl", {"solid": True, "size": "6cm"}),
+        (".png", {"material": "stone"}),
+    ]
+    assert [telling_name("f1", *one) for one in asked] == [
+        "f1-mesh.stl",
+        "f1-solid-60mm.stl",
+        "f1-photo-stone.png",
+    ]

@@ -24,9 +24,9 @@ class Box:
     def holds(self, cells: Indices) -> NDArray[np.bool_]:
         """Which of (n, 3) voxels of the whole grid are its material."""
         field, own = self.voxels.field, cells - self.corner
-        is_held = ((own >= 0) & (own < field.shape)).all(axis=1)
+        is_held = np.asarray(((own >= 0) & (own < field.shape)).all(axis=1))
         is_held[is_held] = field[tuple(own[is_held].T)] < 0
-        return np.asarray(is_held)
+        return is_held
 
     def add(self, cells: Indices, values: NDArray[np.int8]) -> None:
         field, own = self.voxels.field, cells - self.corner
@@ -54,7 +54,7 @@ def hand_over_crumbs(boxes: list[Box], wall: float, bed: NDArray[np.float64]) ->
         field, bodies = box.voxels.field, bodies_of(box.voxels.field)
         # A body that fills much of its box is a piece, however small the boxes are.
         is_crumb = bodies.volumes < min((_CRUMB * wall / box.voxels.step) ** 3, field.size / 20)
-        crumbs += [_lifted(box, bodies, body) for body in np.flatnonzero(is_crumb)]
+        crumbs += [_lifted(box, bodies, body) for body in np.flatnonzero(is_crumb).tolist()]
         bodies.paint(field, is_crumb, OUTSIDE)
         ends = bodies.run_ends(~is_crumb[bodies.labels]) + box.corner
         spans[box] = _span(ends) if len(ends) else ends

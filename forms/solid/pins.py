@@ -53,8 +53,9 @@ def drill_pins(
     counts, bare = dict.fromkeys(sizes, 0), 0
     for axis in range(3):
         others = [k for k in range(3) if k != axis]
-        for layer, *spans in product(
-            cuts[axis][1 - on_fold[axis] : -1], *(pairwise(cuts[k]) for k in others)
+        across, along = (pairwise(cuts[k]) for k in others)
+        for layer, spans in product(
+            cuts[axis][1 - int(on_fold[axis]) : -1], product(across, along)
         ):
             joint = _Joint(voxels, room, layout, axis, layer, spans, on_fold[others])
             copies = 2 if voxels.folded[axis] and layer else 1

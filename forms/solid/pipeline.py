@@ -130,7 +130,7 @@ def make_solid(
     plan = None
     if sheets:
         plan = plan_cutting(slices, options, layout.wall, lambda done: progress(0.3 + 0.65 * done))
-    cutting = plan and cutting_report(plan)
+    cutting = cutting_report(plan) if plan else None
 
     is_hollow = len(body.drain_holes) > 0
     done = options if is_hollow else replace(options, hollow=None)

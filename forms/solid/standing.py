@@ -45,7 +45,7 @@ def with_foot(surface: ClosedSurface) -> ClosedSurface:
             (0 * upper, top),
         )
     ]
-    k = len(points) + np.arange(len(rings) * _CORNERS).reshape(len(rings), -1)
+    k = len(points) + np.arange(len(rings) * _CORNERS, dtype=np.int32).reshape(len(rings), -1)
     after = np.roll(k, -1, axis=1)
     quads = np.stack([k[:-1], after[:-1], after[1:], k[1:]], axis=-1).reshape(-1, 4)
     return surface._replace(

@@ -38,7 +38,9 @@ def developed(exposure: Exposure, gain: float, *, is_transparent: bool) -> Pixel
 def _toned(light: Floats) -> Floats:
     over = np.maximum(light - _KNEE, 0)
     light = np.clip(light - over + (1 - _KNEE) * -np.expm1(-over / (1 - _KNEE)), 0, 1)
-    return np.where(light < 0.0031308, 12.92 * light, 1.055 * light ** (1 / 2.4) - 0.055)
+    return np.asarray(
+        np.where(light < 0.0031308, 12.92 * light, 1.055 * light ** (1 / 2.4) - 0.055)
+    )
 
 
 def _cut_out(pixels: Floats, light: Floats, exposure: Exposure) -> Floats:

@@ -91,7 +91,7 @@ def _lips(points: NDArray[np.float64], quads: FaceArray, wall: float) -> NDArray
     radii = np.maximum(np.hypot(outer[..., :1], outer[..., 1:2]), wall)
     inner = outer - outer * [1, 1, 0] * wall / radii
     strips = np.concatenate([outer, inner[:, ::-1]], axis=1).reshape(-1, 3)
-    return np.asarray(strips[triangles_of(np.arange(len(strips)).reshape(-1, 4))])
+    return np.asarray(strips[triangles_of(np.arange(len(strips), dtype=np.int32).reshape(-1, 4))])
 
 
 def smoothest(recipe: Recipe, quads: float) -> Recipe:

@@ -11,7 +11,7 @@ from ..geometry.polygons import triangles_of
 from .models import Model
 
 PERSON_HEIGHT = 1750.0  # mm
-_STEP = 8.0  # mm, of the grid that the person is modelled on
+_STEP = 10.0  # mm, of the grid that the person is modelled on
 # Chains of (x, y, z, radius) in mm, facing -y, with the weight on one leg.
 _LIMBS = (
     ((8, -8, 1668, 80), (6, -28, 1590, 56)),
@@ -33,23 +33,18 @@ _BLEND = 11.0  # mm over which limbs run into each other
 def person() -> Model:
     """A mannequin in mm, standing on the origin."""
     low = np.array([-320, -240, -40])
-    axes = (
-        np.arange(start, end, _STEP, np.float32)
-        for start, end in zip(low, (320, 180, 1800), strict=True)
-    )
-    grid = np.meshgrid(*axes, indexing="ij", sparse=True)
-    closeness = np.float32(1e-30)
-    for chain in map(np.float32, _LIMBS):
-        gaps = []
+    grid = np.moveaxis(np.indices((64, 43, 185), np.float32), 0, -1) * _STEP + low.astype("f4")
+    closeness = np.full(grid.shape[:3], 1e-30, np.float32)
+    for limb in _LIMBS:
+        chain, gaps = np.array(limb, np.float32), []
         for start, along in zip(chain, np.diff(chain, axis=0), strict=False):
-            offsets = [axis - at for axis, at in zip(grid, start, strict=False)]
-            share = sum(o * a for o, a in zip(offsets, along, strict=False)) / (
-                along[:3] @ along[:3]
+            offsets = grid - start[:3]
+            share = (offsets @ along[:3] / (along[:3] @ along[:3])).clip(0, 1)
+            offsets -= share[..., None] * along[:3]
+            gaps.append(
+                np.sqrt(np.einsum("...c,...c", offsets, offsets)) - start[3] - share * along[3]
             )
-            share = np.clip(share, 0, 1)
-            squared = sum((o - share * a) ** 2 for o, a in zip(offsets, along, strict=False))
-            gaps.append(np.sqrt(squared) - start[3] - share * along[3])
-        closeness = closeness + np.exp(-np.min(gaps, axis=0) / _BLEND)
+        closeness += np.exp(-np.min(gaps, axis=0) / _BLEND)
     points, faces, _, _ = marching_cubes(np.log(closeness), 0.0)
     points = points * _STEP + low
     points[:, 2] -= points[:, 2].min()

@@ -82,10 +82,11 @@ def stage_for(
     models, groups = [], []
     for recipe, view in zip(recipes, views, strict=True):
         model, scale = _posed(recipe, view, staging, is_alone=len(recipes) == 1)
-        tile = recipe.cage.element
-        is_wall = on_wall and isinstance(tile, Tile)
         models.append(model)
-        groups.append(scale * _wall(tile, staging.tiles or _WALL) if is_wall else np.zeros((1, 3)))
+        if on_wall and isinstance(tile := recipe.cage.element, Tile):
+            groups.append(scale * _wall(tile, staging.tiles or _WALL))
+        else:
+            groups.append(np.zeros((1, 3)))
     outlines = [
         _outline(model, group, is_turning) for model, group in zip(models, groups, strict=True)
     ]
@@ -157,7 +158,8 @@ def _wall(tile: Tile, counts: tuple[int, int]) -> Points:
     across, up = (axis.ravel().astype(float) for axis in np.indices(counts))
     if tile.sides == 6:
         across, up = across + up % 2 / 2, up * np.sqrt(3) / 2
-    return np.column_stack([across - across.max() / 2, 0 * up, up]) * tile.side * (1 + _JOINT)
+    places = np.column_stack([across - across.max() / 2, 0 * up, up])
+    return np.asarray(places * tile.side * (1 + _JOINT))
 
 
 def _outline(model: Model, places: Points, is_turning: bool) -> Points:

@@ -9,7 +9,7 @@ from PIL import Image, ImageDraw, ImageFont
 from ..forms.errors import VenustasError
 from ..forms.geometry.polygons import Points
 from ..forms.io.meshfile import write_meshes
-from ..forms.io.picturefile import BACKGROUND, Pixels, contact_sheet, png_bytes
+from ..forms.io.picturefile import Pixels, contact_sheet, png_bytes
 from ..forms.memory import require_memory
 from ..forms.recipes.recipe import Recipe
 from ..forms.rendering.view import View
@@ -84,8 +84,8 @@ def write_sheet(
             cell = Image.fromarray(picture(index, view)).resize((view.width, view.height))
             text = f"{index + 1}  {name}" if view.width >= _LABELLED else f"{index + 1}"
             if view.width >= _LABELLED / 3:
-                outline = {"stroke_width": 1, "stroke_fill": f"rgb{(BACKGROUND,) * 3}"}
-                ImageDraw.Draw(cell).text((4, view.height - 3), text, "#aaa", font, "ld", **outline)
+                pen, corner = ImageDraw.Draw(cell), (4, view.height - 3)
+                pen.text(corner, text, "#aaa", font, "ld", stroke_width=1, stroke_fill="#161616")
             cells.append(np.asarray(cell))
             progress.update(len(cells) / len(names))
     writer.write(out, png_bytes(contact_sheet(cells)))
@@ -132,7 +132,7 @@ def write_grid(
 def grid_places(count: int, width: float) -> Points:
     """(count, 3) on the plane z = 0."""
     rows, columns = np.divmod(np.arange(count), int(np.ceil(np.sqrt(1.5 * count))))
-    return np.column_stack([columns, rows, 0 * rows]) * width * _SPACING
+    return np.asarray(np.column_stack([columns, rows, 0 * rows]) * width * _SPACING)
 
 
 def coarsened(recipes: Sequence[Recipe], quads: float) -> list[Recipe]:

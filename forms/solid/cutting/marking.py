@@ -26,7 +26,7 @@ def parts_of(
     parts, tags = [], 0
     for k, shapes in enumerate(stack):
         holes = [Point(one.x, one.y).buffer(one.diameter / 2, quad_segs=8) for one in near[k]]
-        is_top, taken = k + 1 == len(stack), list(shapes)
+        is_top, taken = k + 1 == len(stack), list[BaseGeometry](shapes)
         following = [] if is_top else list(zip(stack[k + 1], placings[k + 1], strict=True))
         guides = [shape.boundary for shape, way in following if way != "dowels"]
         for index, shape in enumerate(shapes):
@@ -40,7 +40,7 @@ def parts_of(
                 drilled, tags = polygons_of(drilled.union(tag))[0], tags + 1
                 taken.append(tag)
             # Where the section's own edge crosses the part, a bridge is to be cut off.
-            edges = [*guides]
+            edges = list[BaseGeometry](guides)
             if (
                 drilled.area + sum(one.area for one in own)
                 > 1e-3 + shape.intersection(sections[k]).area

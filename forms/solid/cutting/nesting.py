@@ -22,7 +22,7 @@ from .segments import TURNS
 MARGIN = 2.0  # mm, along a sheet's edges
 _GAP = 0.8  # mm, at least, between two cuts
 _LANES = 100, 600  # the fewest and the most across a sheet
-_LANES_ACROSS = 50  # a part of middling size, as the root of its area
+_LANES_ACROSS = 90  # a part of middling size, as the root of its area
 # Where the parts that are tried lie, from the largest to the least; and those of a last try.
 _RANKS = (0, 0.2, 0.5, 1), (0.3, 0.4, 0.6, 0.7, 0.8, 0.85, 0.9, 0.93, 0.96, 0.98)
 _PULL = 1.5  # toward the sheet's end, against waste
@@ -68,7 +68,7 @@ def nest(
 
     def fill(floor: Floats, ceiling: Floats, corner: NDArray[np.float64]) -> list[Placement]:
         """Drop parts between the two, whose first lane starts at `corner`."""
-        placed, floor, most = [], floor.copy(), np.inf
+        placed, floor, most = list[Placement](), floor.copy(), np.inf
         while True:
             most = min(most, float(np.maximum(ceiling - floor, 0).sum()) * step)
             first = int(np.searchsorted(-areas[waiting], -most))
@@ -188,7 +188,7 @@ def _slivers(is_wall: NDArray[np.bool_], size: float) -> NDArray[np.float64]:
         for walls in (is_wall, is_wall[::-1])
     )
     gaps = 0, _USEFUL, 1.4 * _USEFUL
-    return np.interp([before, after[::-1]], gaps, (0, _USEFUL, _USEFUL / 3))
+    return np.asarray(np.interp([before, after[::-1]], gaps, (0, _USEFUL, _USEFUL / 3)))
 
 
 def _holes(
@@ -203,10 +203,11 @@ def _holes(
         for room in polygons_of(hole.buffer(-1.04 * pad - 0.3 * step).simplify(0.2 * step))[:1]:
             left, bottom, right, top = room.bounds
             starts = np.arange(left, right - step, step)
-            lanes = shapely.box(starts, bottom - 1, starts + step, top + 1)
+            lanes = [shapely.box(x, bottom - 1, x + step, top + 1) for x in starts.tolist()]
+            if not lanes:
+                continue
             spans = np.array([_span(walls) for walls in shapely.difference(lanes, room)], "f4")
-            if len(spans):
-                rooms.append((spans[:, 0].copy(), spans[:, 1].copy(), np.array([left, 0])))
+            rooms.append((spans[:, 0].copy(), spans[:, 1].copy(), np.array([left, 0])))
     return rooms
 
 

@@ -90,8 +90,10 @@ def polygons_of(geometry: BaseGeometry) -> list[Polygon]:
 
 def lines_of(geometry: BaseGeometry) -> list[Line]:
     lines = [one for one in shapely.get_parts(geometry) if one.length > 0]
-    merged = shapely.get_parts(shapely.line_merge(shapely.multilinestrings(lines))) if lines else []
-    return [shapely.get_coordinates(line) for line in merged]
+    if not lines:
+        return []
+    joined = shapely.get_parts(shapely.line_merge(shapely.multilinestrings(lines)))
+    return [shapely.get_coordinates(line) for line in joined]
 
 
 def rings_of(shape: BaseGeometry) -> list[Line]:

@@ -16,7 +16,7 @@ from .nesting import MARGIN, nest
 from .parts import CuttingPlan, Part, Placement, Sheet
 from .segments import segments_of
 
-_AIM = 0.61  # of the sheets, in a trial, so that a whole column reaches 60%
+_AIM = 0.635  # of the sheets in a trial, whose parts are more varied than a whole column's
 _LOWER_AIM = 0.25  # for other forms, whose slices have many islands as it is
 _SLENDER = 2.5  # a column is at least this many times as high as wide
 _COUNTS = 1, 2, 3, 4, 6, 8  # of segments, tried in this order

@@ -31,14 +31,14 @@ def info(path):
 @pytest.mark.parametrize("suffix", [".stl", ".3mf"])
 def test_it_is_one_manifold_part_of_the_right_size_and_slices(tmp_path, suffix):
     out = tmp_path / f"form{suffix}"
-    (made,) = export(CUBE, out, solid=True, size="2cm", detail=0.5, levels=5)
+    (made,) = export(CUBE, out, solid=True, size="3cm", detail=0.75, levels=5)
     seen = info(out)
     assert (seen["manifold"], seen["number_of_parts"]) == ("yes", "1")
     assert not {"degenerate_facets", "edges_fixed", "facets_removed", "facets_reversed"} & set(seen)
     assert [float(seen[f"size_{axis}"]) for axis in "xyz"] == pytest.approx(
         made["size_mm"], abs=0.01
     )
-    assert max(made["size_mm"]) == 20
+    assert max(made["size_mm"]) == 30
     assert float(seen["volume"]) == pytest.approx(made["volume_mm3"], rel=1e-3)
 
     layers = "--layer-height", 0.4, "--first-layer-height", 0.4, "--perimeters", 1
@@ -53,7 +53,7 @@ def test_it_is_one_manifold_part_of_the_right_size_and_slices(tmp_path, suffix):
         out,
     )
     heights = re.findall(r"^;Z:([\d.]+)", (tmp_path / "a.gcode").read_text(), re.M)
-    assert float(heights[-1]) == pytest.approx(made["size_mm"][2], abs=0.8) and len(heights) > 45
+    assert float(heights[-1]) == pytest.approx(made["size_mm"][2], abs=0.8) and len(heights) > 70
 
 
 def test_it_would_notice_a_form_that_is_not_made_solid(tmp_path):

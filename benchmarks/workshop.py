@@ -91,8 +91,9 @@ def restack(
 
 
 def section(mesh: trimesh.Trimesh, spans: np.ndarray, height: float) -> shapely.Geometry:
-    near = np.flatnonzero((spans[:, 0] <= height) & (height <= spans[:, 1]))
-    lines = trimesh.intersections.mesh_plane(mesh, (0, 0, 1), (0, 0, height), local_faces=near)
+    near = mesh.triangles[(spans[:, 0] <= height) & (height <= spans[:, 1])]
+    band = trimesh.Trimesh(**trimesh.triangles.to_kwargs(near), process=False)
+    lines = trimesh.intersections.mesh_plane(band, (0, 0, 1), (0, 0, height))
     edges = shapely.union_all(shapely.linestrings(lines[..., :2]), grid_size=1e-4)
     return shapely.build_area(edges)
 

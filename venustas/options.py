@@ -236,7 +236,7 @@ class PhotoOptions(TypedDict, total=False):
     tiles: Annotated[str | None, Help("a wall of this many tiles (default: 4x3)", "WxH")]
     lit: Annotated[bool | None, Help("a lamp inside a shade or a pierced form, in a dark room")]
     turn: Annotated[float | None, Help("turn the form by this many degrees", "DEG")]
-    samples: Annotated[int | None, Help("rays for each pixel (default: 6, or 2 in a film)", "N")]
+    samples: Annotated[int | None, Help("rays for each pixel (default: 4, or 2 in a film)", "N")]
 
 
 class ListOptions(TypedDict, total=False):

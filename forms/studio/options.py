@@ -18,7 +18,7 @@ class Staging:
     tiles: tuple[int, int] | None = None  # across and up
     is_lit: bool = False
     turn: float = 0.0  # degrees, counter-clockwise from above
-    samples: int = 6
+    samples: int = 4
 
     def __post_init__(self) -> None:
         if not 1 <= self.samples <= MAX_SAMPLES:

@@ -53,8 +53,9 @@ def drill_pins(
     counts, bare = dict.fromkeys(sizes, 0), 0
     for axis in range(3):
         others = [k for k in range(3) if k != axis]
-        for layer, *spans in product(
-            cuts[axis][1 - on_fold[axis] : -1], *(pairwise(cuts[k]) for k in others)
+        across, along = (pairwise(cuts[k]) for k in others)
+        for layer, spans in product(
+            cuts[axis][1 - int(on_fold[axis]) : -1], product(across, along)
         ):
             joint = _Joint(voxels, room, layout, axis, layer, spans, on_fold[others])
             copies = 2 if voxels.folded[axis] and layer else 1
@@ -119,7 +120,7 @@ class _Joint:
         ]
         # In a cavity, the boss must grow out of the wall.
         places = np.argwhere(
-            (clear >= outer + 0.5) & (distance_transform_edt(~region) < outer - 1.5)
+            (clear >= outer + 0.5) & (distance_transform_edt(~region) < outer - 0.6)
         )
         is_off_fold = (places > 0) | ~self._runs_on
         places = places[~(self._runs_on & is_off_fold & (places < outer)).any(axis=1)]

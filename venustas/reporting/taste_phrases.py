@@ -106,8 +106,9 @@ def weight_phrases(found: Explanation) -> list[str]:
 
 def range_phrase(row: RangeChange, *, with_name: bool = False) -> str:
     return (
-        f"Forms keep losing at one end of {_phrase(row)}{f' ({_typed(row)})' * with_name}: "
-        f"its range of {_range_text(row, row.range)} could become {_range_text(row, row.narrower)}."
+        f"{_phrase(row).capitalize()}{f' ({_typed(row)})' * with_name} runs from "
+        f"{_range_text(row, row.range)}, and forms at one end keep losing. "
+        f"It could be {_range_text(row, row.narrower)}."
     )
 
 
@@ -127,4 +128,4 @@ def _typed(row: WeightEffect | RangeChange) -> str:
 
 def _range_text(row: RangeChange, ends: tuple[float, float]) -> str:
     choices = next((one.choices for one in CONTROLS if one.name == row.weight), ())
-    return " to ".join(choices[round(end)] if choices else f"{end:g}" for end in ends)
+    return " to ".join(choices[round(end)] if choices else f"{end:g}" for end in sorted(set(ends)))

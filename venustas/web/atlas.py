@@ -63,7 +63,8 @@ def atlas_part(request: Request, site: TheSite, job: JobNumber = None) -> HTMLRe
 
 @router.get("/thumbnail")
 def thumbnail(site: TheSite, form: Form) -> Response:
-    restore_pictures(site.folder, [known(site, form)])
+    if not site.folder.forms.picture(known(site, form)).exists():
+        restore_pictures(site.folder, [form])
     small, out = Image.fromarray(stored_picture(site.folder.forms.picture(form))), BytesIO()
     small.reduce(_THUMBNAIL).save(out, "JPEG", quality=88)
     return Response(out.getvalue(), headers=KEPT, media_type="image/jpeg")

@@ -55,6 +55,10 @@ def test_each_solid_has_its_warnings_beside_its_files():
             weight_kg={"PLA": 1},
             capacity_mm3=None,
             warnings=warnings,
+            has_foot=False,
+            cutting=None,
+            piece_list=(),
+            overhang=0.1,
         )
 
     written = [
@@ -62,7 +66,9 @@ def test_each_solid_has_its_warnings_beside_its_files():
         Exported("b", ["sound.stl"], solid()),
     ]
     weak, sound = text.exported(written).split("\n\n")
-    assert weak.endswith("it may snap\nweak.stl") and sound.endswith("PLA.\nsound.stl")
+    support = "As it stands, 10% of its surface needs support."
+    assert weak.endswith(f"it may snap\n{support}\nweak.stl")
+    assert sound.endswith(f"PLA.\n{support}\nsound.stl")
 
 
 def test_the_bare_command_lists_the_commands(capsys):

@@ -1,6 +1,7 @@
 """The pages from a second browser and another machine, and a server that is stopped at work."""
 
 import json
+import os
 import re
 import shutil
 import signal
@@ -20,7 +21,11 @@ from venustas.web.guard import STUDY_HEADER
 # ruff: noqa: F811
 
 _QUIET_FIREFOX = {  # so that it asks nothing of any other host
+    "network.proxy.type": 0,
     "network.dns.disabled": True,
+    "services.settings.server": "data:,#remote-settings-dummy/v1",
+    "app.normandy.enabled": False,
+    "app.shield.optoutstudies.enabled": False,
     "network.captive-portal-service.enabled": False,
     "network.connectivity-service.enabled": False,
 }
@@ -59,7 +64,8 @@ def firefox(profile):
     lines = (f"user_pref({json.dumps(k)}, {json.dumps(v)});" for k, v in _QUIET_FIREFOX.items())
     (profile / "user.js").write_text("\n".join(lines))
     words = "--headless", "--no-remote", "--profile", profile, "--remote-debugging-port=0"
-    with running(program("firefox-esr", "firefox"), *words, stderr=subprocess.PIPE) as process:
+    options = {"stderr": subprocess.PIPE, "env": os.environ | {"MOZ_REMOTE_SETTINGS_DEVTOOLS": "1"}}
+    with running(program("firefox-esr", "firefox"), *words, **options) as process:
         address = next(filter(None, (re.search(r"ws://\S+", line) for line in process.stderr)))[0]
         with connect(f"{address}/session", proxy=None, max_size=None) as socket:
             numbers, faults = count(), []

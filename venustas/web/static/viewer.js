@@ -16,6 +16,7 @@ export function viewer(frame, asked) {
 
   const load = keepingUp(async () => {
     if (painter === undefined) painter = plaster(canvas, home);
+    frame.classList.toggle("flat", !painter);
     if (!painter || !isStale) return;
     isStale = false;
     const [address, body] = asked();

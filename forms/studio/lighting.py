@@ -34,7 +34,7 @@ STANDING = Rig(
     0.07,
 )
 # Low along a wall, so that shallow relief casts shadows.
-RAKING = Rig((Softbox(-66, 42, 8, 2.2, _WARM), Softbox(50, 10, 35, 0.07, _COOL)), 0.06)
+RAKING = Rig((Softbox(-56, 43, 11, 1.7, _WARM), Softbox(40, 10, 35, 0.12, _COOL)), 0.09)
 NIGHT = Rig((Softbox(-55, 35, 30, 0.11, _COOL),), 0.012)
 LAMP: Colour = (1.0, 0.62, 0.30)
 

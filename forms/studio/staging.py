@@ -77,7 +77,7 @@ def stage_for(
     _check(recipes, staging, len(tiles), is_turning)
     on_wall = bool(tiles) and not is_turning
     material = MATERIALS[staging.material]
-    mood = staging.background or ("room" if staging.is_lit else material.background)
+    mood = staging.background or ("room" if staging.is_lit or on_wall else material.background)
 
     models, groups = [], []
     for recipe, view in zip(recipes, views, strict=True):

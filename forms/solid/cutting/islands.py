@@ -1,7 +1,7 @@
 """Slices as polygons, in which every island has a way to be placed.
 
-An island that can be lined up on the slice below is a part of its own. One that would hang from the slice
-above, or is too small to handle, stays on a bridge to its neighbour until it is glued.
+An island that can be lined up on the slice below is a part of its own. One that would hang from
+the slice above, or is too small to handle, stays on a bridge to its neighbour until it is glued.
 """
 
 from collections.abc import Sequence

@@ -178,7 +178,7 @@ def _best_fit(
 
 
 def _slivers(is_wall: NDArray[np.bool_], size: float) -> NDArray[np.float64]:
-    """(2, lanes) for a part that starts or ends there, the strip that it wastes up to the next wall.
+    """(2, lanes) the strip that a part starting or ending there wastes, up to the next wall.
 
     A strip that is wide enough for another such part costs less.
     """

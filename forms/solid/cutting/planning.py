@@ -21,7 +21,7 @@ _LOWER_AIM = 0.25  # for other forms, whose slices have many islands as it is
 _SLENDER = 2.5  # a column is at least this many times as high as wide
 _COUNTS = 1, 2, 3, 4, 6, 8  # of segments, tried in this order
 _TRIAL_SHEETS, _TRIAL_SLICES = 6, (16, 60)  # a trial fills about so many, from so many
-_SAVING = 1.02  # more segments must use the sheets this much better
+_NOISE = 0.03  # of a trial. Short of the aim, more segments win unless they do worse by more
 _FEW_SHEETS = 3  # segments are not worth their seams for so few
 _BORDER = 2.0  # mm around a slice that has a sheet to itself
 
@@ -83,7 +83,7 @@ def _segment_count(
     filling = np.mean([one.section.area for one in slices]) / (sides[0] * sides[1])
     tried = min(len(slices), int(np.clip(_TRIAL_SHEETS / filling, *_TRIAL_SLICES)))
     some = ((np.arange(tried) + 0.5) * len(slices) / tried).astype(int)
-    best, most = 1, 0.0
+    best, most, fewer = 1, 0.0, 0
     for count in _COUNTS:
         shapes = [shape for k in some for shape in _shapes(slices[k], k, count, sides, kerf)]
         parts = [Part("", 0, shape, [], [], "base", 0) for shape in shapes]
@@ -91,8 +91,8 @@ def _segment_count(
         used = float(np.mean(shares[1:] or shares))  # the emptiest is only the trial's remainder
         if used >= aim:
             return count
-        if used > _SAVING * most:
-            best, most = count, used
+        if used > most - _NOISE and len(shapes) > fewer:
+            best, most, fewer = count, max(used, most), len(shapes)
     return best
 
 

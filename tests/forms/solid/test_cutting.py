@@ -1,4 +1,4 @@
-"""Slices for a laser cutter, from outlines whose parts are known, and read back from their files."""
+"""Slices for a laser cutter, from outlines whose parts are known, read back from their files."""
 
 import csv
 import io

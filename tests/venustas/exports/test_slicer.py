@@ -28,10 +28,14 @@ def info(path):
     )
 
 
-@pytest.mark.parametrize("suffix", [".stl", ".3mf"])
-def test_it_is_one_manifold_part_of_the_right_size_and_slices(tmp_path, suffix):
+# On an icosahedron the form has a foot. On a cube it stands on tips too fine for a first layer.
+@pytest.mark.parametrize(
+    ("suffix", "cage", "support"),
+    [(".stl", "icosahedron", []), (".3mf", "cube", ["--support-material"])],
+)
+def test_it_is_one_manifold_part_of_the_right_size_and_slices(tmp_path, suffix, cage, support):
     out = tmp_path / f"form{suffix}"
-    (made,) = export(CUBE, out, solid=True, size="3cm", detail=0.75, levels=5)
+    (made,) = export(CUBE, out, solid=True, size="3cm", detail=0.75, levels=4, cage=cage)
     seen = info(out)
     assert (seen["manifold"], seen["number_of_parts"]) == ("yes", "1")
     assert not {"degenerate_facets", "edges_fixed", "facets_removed", "facets_reversed"} & set(seen)
@@ -42,7 +46,7 @@ def test_it_is_one_manifold_part_of_the_right_size_and_slices(tmp_path, suffix):
     assert float(seen["volume"]) == pytest.approx(made["volume_mm3"], rel=1e-3)
 
     layers = "--layer-height", 0.4, "--first-layer-height", 0.4, "--perimeters", 1
-    layers += "--fill-density", "0%"
+    layers += "--fill-density", "0%", *support
     prusa(
         "--datadir",
         tmp_path / "settings",

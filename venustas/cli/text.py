@@ -44,7 +44,7 @@ def created(preview: Path | None, forms: int) -> str:
         return f"Copied {forms:,} pictures. Next: `venustas serve STUDY`"
     return lines(
         f"Look at {preview}",
-        "To change the ranges or the camera, use the Ranges page of `venustas serve STUDY`,",
+        "To change the ranges or the camera, use Settings in `venustas serve STUDY`,",
         "or edit study.toml and run `venustas preview STUDY`",
         "Next: `venustas run STUDY`",
     )

@@ -140,7 +140,7 @@ def slices(name: str, folder: Path) -> None:
 
 
 def overhang(count: int) -> None:
-    space = default_space(builtin_cage("cube"), LEVELS)
+    space = default_space(builtin_cage("cube"), LEVELS, ornament=True)
     recipes = [space.recipe(point) for point in space.draw(np.random.default_rng(0), count)]
     size = sized(200, 20)
     guessed, true = np.array(

@@ -12,25 +12,33 @@ from typing import Any, TypeVar, cast
 import numpy as np
 from numba import njit
 from numba.core.caching import FunctionCache, IndexDataCacheFile
+from numba.extending import register_jitable
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 # No flag that lets LLVM round differently. With one, freshly compiled kernels differ from cached
 # ones in their last bits, and a resumed job ends on other winners than an unbroken one.
-_FAST = {"nnan", "nsz"}
+_OPTIONS: dict[str, Any] = {"fastmath": {"nnan", "nsz"}, "error_model": "numpy"}
+_PARTS: set[object] = set()  # the functions that are compiled only as parts of kernels
 
 
 def kernel(function: F) -> F:
     """Compile once per install, and release the GIL so that threads use every core."""
-    compiled: Any = njit(nogil=True, fastmath=_FAST, error_model="numpy")(function)
+    compiled: Any = njit(nogil=True, no_cfunc_wrapper=True, **_OPTIONS)(function)
     with suppress(RuntimeError):  # neither the install nor the user's cache folder can be written
         compiled._cache = _DeepCache(function)
     return cast(F, compiled)
 
 
+def inner(function: F, **options: bool) -> F:
+    """A function for kernels to call. It needs no way in from Python, so it compiles sooner."""
+    _PARTS.add(function)
+    return cast(F, register_jitable(no_cfunc_wrapper=True, **options, **_OPTIONS)(function))
+
+
 def inlined(function: F) -> F:
     """A small function that is compiled into its callers' loops."""
-    return cast(F, njit(forceinline=True, fastmath=_FAST, error_model="numpy")(function))
+    return inner(function, forceinline=True)
 
 
 class _DeepCache(FunctionCache):
@@ -65,6 +73,8 @@ def _names(code: CodeType) -> set[str]:
 def _described(value: Any) -> bytes:
     if hasattr(value, "py_func"):
         return _digest(value.py_func)
+    if callable(value) and value in _PARTS:
+        return _digest(value)
     if isinstance(value, np.ndarray):
         return repr((value.dtype, value.tolist())).encode()
     if isinstance(value, int | float | str | tuple | np.generic):

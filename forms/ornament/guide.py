@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from ..geometry.seams import Grids, Seams, stitch
 from ..geometry.vectors import Vector, cross, dot, minus
-from ..jit import inlined, kernel
+from ..jit import inlined, inner, kernel
 
 Field = NDArray[np.float32]  # (computed patches, guide side + 1, guide side + 1)
 
@@ -78,7 +78,7 @@ def _measured(grids: Grids, seams: Seams, side: int, axis: int, is_ball: bool) -
     return outward, spacing, stretch, bend, reach, facing, area, usual, _inland(seams, side)
 
 
-@kernel
+@inner
 def _smooth(grids: Grids, seams: Seams) -> None:
     """In place: each point moves halfway to the mean of its four neighbours."""
     width = grids.shape[2]
@@ -109,7 +109,7 @@ def _differences(grids: Grids, patch: int, i: int, j: int) -> tuple[Vector, Vect
     )
 
 
-@kernel
+@inner
 def _smoothed_points(grids: Grids, seams: Seams, side: int) -> Grids:
     step = (grids.shape[2] - 3) // side
     points = np.zeros((len(grids), 3, side + 3, side + 3), f32)
@@ -122,7 +122,7 @@ def _smoothed_points(grids: Grids, seams: Seams, side: int) -> Grids:
     return points
 
 
-@kernel
+@inner
 def _frames(points: Grids, seams: Seams) -> tuple[Grids, NDArray[np.float32], Field, Field]:
     """The normals, as grids with a ring; and the spacing, the stretch and each point's area."""
     side, copies = points.shape[2] - 3, np.bincount(seams.source)
@@ -147,7 +147,7 @@ def _frames(points: Grids, seams: Seams) -> tuple[Grids, NDArray[np.float32], Fi
     return normals, spacing, stretch, area
 
 
-@kernel
+@inner
 def _bend(normals: Grids, seams: Seams) -> Field:
     side = normals.shape[2] - 3
     bend = np.zeros((len(normals), 1, side + 3, side + 3), f32)
@@ -162,7 +162,7 @@ def _bend(normals: Grids, seams: Seams) -> Field:
     return bend[:, 0, 1:-1, 1:-1].copy()
 
 
-@kernel
+@inner
 def _seen_from_middle(points: Grids, normals: Grids, axis: Any) -> tuple[Field, Field]:
     """The reach and the facing, from that axis or, if it is -1, from the centre."""
     size = points.shape[2] - 2
@@ -179,7 +179,7 @@ def _seen_from_middle(points: Grids, normals: Grids, axis: Any) -> tuple[Field, 
     return reach, facing
 
 
-@kernel
+@inner
 def _share_out(
     area: Field, spacing: NDArray[np.float32], radius: Field, patches: int, is_ball: bool
 ) -> float:
@@ -198,7 +198,7 @@ def _share_out(
     return float(min(narrow, most) / total)
 
 
-@kernel
+@inner
 def _outward_sign(area: Field, radius: Field, radial: Field, is_ball: bool, is_open: Any) -> Field:
     """-1 where a closed form is inside out. It passes through 0, so that relief never jumps."""
     sign = np.ones_like(area)
@@ -216,7 +216,7 @@ def _outward_sign(area: Field, radius: Field, radial: Field, is_ball: bool, is_o
     return sign
 
 
-@kernel
+@inner
 def _inland(seams: Seams, side: int) -> Field:
     inland = np.ones((len(seams.across), side + 1, side + 1), f32)
     for patch, k in np.ndindex(seams.across.shape):

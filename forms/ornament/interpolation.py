@@ -11,14 +11,14 @@ from numpy import float32 as f32
 from numpy.typing import NDArray
 
 from ..geometry.seams import Grids
-from ..jit import inlined, kernel
+from ..jit import inlined, inner, kernel
 from .guide import Field
 from .tiles import Tile
 
 Heights = NDArray[np.float32]  # (computed patches, side + 1, side + 1), in cage radii
 
 
-@kernel
+@inner
 def _widen(field: NDArray[np.float32], out: NDArray[np.float32]) -> None:
     """Interpolate each row of one patch's field to the length of the rows of `out`."""
     step = (out.shape[1] - 1) // (field.shape[1] - 1)

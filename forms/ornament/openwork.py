@@ -16,7 +16,7 @@ from numpy import float32 as f32
 from numpy.typing import NDArray
 
 from ..geometry.seams import Grids
-from ..jit import inlined, kernel
+from ..jit import inlined, inner, kernel
 from ..recipes.controls import Ornament, shares_of
 from .guide import Field, Guide, smoothstep
 from .interpolation import Heights
@@ -108,7 +108,7 @@ def _pierce(
         _open_quad(points, relief, opening, inner, rim_height)
 
 
-@kernel
+@inner
 def _open_quad(points: Any, relief: Any, opening: float, inner: int, rim_height: float) -> None:
     """`inner` is half the side of the dropped square. Points inside it gather on the rim."""
     old, half = points.copy(), len(relief) // 2

@@ -12,7 +12,7 @@ from numpy import float32 as f32
 from numpy import uint64 as u64
 from numpy.typing import NDArray
 
-from ..jit import inlined, kernel
+from ..jit import inlined, inner, kernel
 from .seams import BOTTOM, LEFT, RIGHT, TOP, welded_borders
 from .shot import TILE, Shot
 
@@ -20,7 +20,7 @@ _DEPTH_BUCKETS = 256
 _ROUNDING = 1e-6  # of the frame's side: several times what float32 loses in placing a point
 
 
-@kernel
+@inner
 def _tiles_in_frame(
     shot: Shot, moved: NDArray[np.float32]
 ) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
@@ -58,7 +58,7 @@ def samples_between(low: Any, high: Any, count: int) -> tuple[Any, Any]:
     return max(np.int32(np.ceil(low)), 0), max(min(np.int32(np.floor(high)) + 1, count), 0)
 
 
-@kernel
+@inner
 def _front_to_back(nearest: NDArray[np.float32]) -> NDArray[np.int32]:
     """A counting sort: a rough order hides nearly as much as an exact one."""
     order, starts = np.empty(len(nearest), np.int32), np.zeros(_DEPTH_BUCKETS + 1, np.int32)

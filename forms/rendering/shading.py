@@ -11,7 +11,7 @@ from numpy import float32 as f32
 from numpy.typing import NDArray
 
 from ..io.picturefile import BACKGROUND
-from ..jit import inlined, kernel
+from ..jit import inlined, inner, kernel
 from .samples import Planes
 from .scratch import scratch
 from .view import STUDIO, Light
@@ -21,7 +21,7 @@ _DIRECTIONS = 8  # in which occlusion is looked for, at each distance
 _FILL = (0.8, 0.1, 0.59)  # toward a weak light on the right, which casts no shadow
 
 
-@kernel
+@inner
 def _blur(image: Planes, step: int, spare: Planes) -> None:
     """In place, by weights 1-2-1 that lie `step` apart."""
     rows, columns = image.shape
@@ -46,7 +46,7 @@ def _overlap(span: Any, dx: int, columns: int) -> tuple[int, int]:
     return start, max(min(span[1], columns - dx), start)
 
 
-@kernel
+@inner
 def _occlude(
     planes: Planes, spans: Any, blurred: Planes, distance: float, turn: float, light: Planes
 ) -> None:
@@ -75,7 +75,7 @@ def _occlude(
             line[k] *= f32(1) - min(dimming[k] * f32(1.0 / _DIRECTIONS), f32(0.7))
 
 
-@kernel
+@inner
 def _shadow(
     depth: Planes, spans: Any, blurred: Planes, distance: float, light: Light, shadow: Planes
 ) -> None:

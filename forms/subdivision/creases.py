@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-from ..jit import inlined, kernel
+from ..jit import inlined, inner
 from .rule import Array, boundary_point
 from .weighting import CREASE, LINEAGES, LOCK, Weighting, is_sharp, point_weight, point_weights
 
@@ -63,7 +63,7 @@ def sharp_vertex_point(smooth: Any, p: Any, edges: Edges, lock: Any, on_rim: boo
     return softer + share * (point - softer)
 
 
-@kernel
+@inner
 def sharpen_grids(
     old: Array,
     position: Array,

@@ -32,7 +32,7 @@ from numpy import uint64 as u64
 
 from ..geometry.seams import side_of
 from ..geometry.topology import Indices
-from ..jit import kernel
+from ..jit import inner, kernel
 from .creases import sharpen_grids
 from .patches import Limits
 from .rule import (
@@ -52,7 +52,7 @@ _STACKED_POINTS = (
 )
 
 
-@kernel
+@inner
 def _grid_normals(grid: Array, width: int, count: int, normals: Array) -> None:
     x, y, z = grid[0], grid[1], grid[2]
     x_below, y_below, z_below = x[width:], y[width:], z[width:]
@@ -63,7 +63,7 @@ def _grid_normals(grid: Array, width: int, count: int, normals: Array) -> None:
         nx[k], ny[k], nz[k] = quad_normal(p, q)
 
 
-@kernel
+@inner
 def _grid_faces(p: Array, normal: Array, width: int, w: Array, roles: Array, out: Array) -> None:
     """`roles` tells which corner of each cell the last level made as a vertex point."""
     below, wf, w3, w4 = p[width:], w[0], w[1], w[2]
@@ -75,7 +75,7 @@ def _grid_faces(p: Array, normal: Array, width: int, w: Array, roles: Array, out
         out[k] = face_point((p0 + p1 + p2 + p3) * f32(0.25), v, c, normal[k], wf[k], w3[k], w4[k])
 
 
-@kernel
+@inner
 def _grid_edges(
     p: Array, faces: Array, normal: Array, along: int, across: int, w: Array, out: Array
 ) -> None:
@@ -87,7 +87,7 @@ def _grid_edges(
         out[k] = edge_point(both, midpoint, (normal[k] + other_normal[k]) * half, we[k], w1[k])
 
 
-@kernel
+@inner
 def _grid_vertices(p: Array, faces: Array, normal: Array, width: int, w: Array, out: Array) -> None:
     """The vertex at the last corner of cell k."""
     row, below, wp, w2 = p[width:], p[2 * width :], w[0], w[1]
@@ -100,7 +100,7 @@ def _grid_vertices(p: Array, faces: Array, normal: Array, width: int, w: Array, 
         out[k] = vertex_point(face, edge, row[k + 1], mean_normal, f32(4), wp[k], w2[k])
 
 
-@kernel
+@inner
 def _interleave(made: Array, width: int, count: int, out: Array, spacing: int) -> None:
     """Weave face, edge and vertex points into `count` new grids that start `spacing` apart."""
     new_width, pairs, one = 2 * width - 3, u64(width - 2), u64(1)
@@ -117,7 +117,7 @@ def _interleave(made: Array, width: int, count: int, out: Array, spacing: int) -
             out[target + pairs + pairs] = made[first, start + pairs]
 
 
-@kernel
+@inner
 def _mend_sides(
     old: Array, width: int, open_sides: Array, share: float, new: Array, spacing: int
 ) -> None:
@@ -135,7 +135,7 @@ def _mend_sides(
                     new[to + outward], new[to + step + outward] = new[to], new[to + step]
 
 
-@kernel
+@inner
 def _mend_corners(fan: Array, fan_points: Indices, width: int, new: Array, spacing: int) -> None:
     """Overwrite each corner, and the ring beside it, from its fan."""
     for side in range(4):
@@ -147,7 +147,7 @@ def _mend_corners(fan: Array, fan_points: Indices, width: int, new: Array, spaci
             new[u64(at - step)] = fan[u64(fan_points[patch, side, 2])]
 
 
-@kernel
+@inner
 def _grid_weights(
     position: Array, width: int, count: int, weighting: Weighting, level: int, made: Array, w: Array
 ) -> None:

@@ -8,7 +8,7 @@ from numpy import float32 as f32
 
 from ..geometry.topology import Indices, Topology
 from ..geometry.vectors import Vector, cross
-from ..jit import inlined, kernel
+from ..jit import inlined, inner, kernel
 from .creases import NO_EDGES, sharp_edge_point, sharp_vertex_point, with_edge
 from .patches import Fans, Limits, Tags
 from .rule import (
@@ -123,7 +123,7 @@ def refine_mesh(
     return new
 
 
-@kernel
+@inner
 def _sharpen_mesh(
     p: Array,
     position: Array,
@@ -213,7 +213,7 @@ def refine_fans(points: Array, fans: Fans, weighting: Weighting, limits: Limits)
     return result
 
 
-@kernel
+@inner
 def _sharpen_fans(
     p: Array, position: Array, fans: Fans, weighting: Weighting, level: int, out: Array
 ) -> None:

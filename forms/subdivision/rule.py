@@ -11,7 +11,7 @@ from numpy import float32 as f32
 from numpy.typing import NDArray
 
 from ..geometry.vectors import Vector, cross, dot
-from ..jit import inlined, kernel
+from ..jit import inlined, inner, kernel
 from .patches import Limits
 
 Array = NDArray[Any]
@@ -60,7 +60,7 @@ def boundary_point(p: Any, neighbours: Any, share: Any) -> Any:
     return p + share * (neighbours - p - p)
 
 
-@kernel
+@inner
 def confine(x: Array, y: Array, z: Array, limits: Limits) -> None:
     """Draw points that lie beyond a boundary plane straight toward the middle, onto it."""
     planes, squeeze = limits.planes, limits.squeeze

@@ -18,7 +18,7 @@ from numpy import float32 as f32
 from numpy.typing import NDArray
 
 from ..geometry.tags import lasting
-from ..jit import inlined, kernel
+from ..jit import inlined, inner
 from ..recipes.controls import MAX_SHARP_LEVEL, shares_of
 from ..recipes.recipe import Recipe
 
@@ -100,7 +100,7 @@ def point_weight(weighting: Weighting, level: int, column: int, position: Any) -
     return weight
 
 
-@kernel
+@inner
 def point_weights(
     weighting: Weighting, level: int, column: int, position: NDArray[Any], out: NDArray[Any]
 ) -> None:

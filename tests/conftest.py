@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 from pathlib import Path
@@ -5,6 +6,8 @@ from pathlib import Path
 import pytest
 
 from venustas import Study, VenustasError
+
+gc.set_threshold(10_000)  # as the command line does
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -36,6 +36,9 @@ RUNS = {
     "elements": ("forms commissions", "estimate is"),
     "renderers": ("", "mean difference"),
     "subdivision": (f"{ROOT}/data/cages/vase.obj 2", "with no symmetry"),
+    "reading": ("", "3mf: 512 triangles"),
+    "workshop": ("slices", "faults: none"),
+    "photos": ("--only wall.png grey-film.webp vase.glb", "vase.glb: "),
     "solids": ("forms --count 1", "cube-"),
 }
 

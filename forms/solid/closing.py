@@ -36,7 +36,7 @@ class ClosedSurface(NamedTuple):
     caps: int = 0  # how many openings were closed, a shell's floor aside
     brim: float | None = None  # the height up to which a shell with a floor can be filled
     is_relief: bool = False  # it has a flat back to lie on
-    has_foot: bool = False  # one was added to stand on
+    has_foot: bool = False  # a foot, or pads under its tips, were added to stand on
 
 
 def upright(cage: Cage) -> NDArray[np.float64]:

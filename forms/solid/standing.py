@@ -1,4 +1,4 @@
-"""A foot for a form that would stand on a point, or topple."""
+"""A foot for a form that would stand on a point or topple, and pads for one on fine tips."""
 
 import numpy as np
 
@@ -10,22 +10,22 @@ _STEADY = 0.05  # of its width, that its stance must reach beyond its middle on 
 _RADIUS = 0.2  # of its width
 _HEIGHTS = 0.03, 0.1  # of its height, the least and the most
 _COLLAR = 0.04  # of its width, by which the foot's top is wider than the form there
-_CORNERS = 96
+_PAD = 0.02, 0.1  # of the size, a pad's usual radius and its greatest
+_LEAST_PAD = 1.5  # mm of radius, in which a nozzle can draw a few rings
+_ANGLES = np.arange(96) * 2 * np.pi / 96
+_WAYS = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
 
 
 def with_foot(surface: ClosedSurface) -> ClosedSurface:
     """A low cone around its lowest point, if it needs one. The form keeps its box and its tip."""
-    points = surface.points
-    low, high = np.array([(axis.min(), axis.max()) for axis in points.T]).T
+    points, (low, high) = surface.points, _box(surface)
     (*plan, height), heights = high - low, points[:, 2] - low[2]
     width, middle = min(plan), _middle(surface)
-    angles = np.arange(_CORNERS) * 2 * np.pi / _CORNERS
-    ways = np.column_stack([np.cos(angles), np.sin(angles)])
 
     def reach(below: float) -> Points:
         """How far the part under that height reaches from the middle, in each direction."""
         under = points[heights <= below, :2] - middle
-        return np.array([(under @ way).max() for way in ways])
+        return np.array([(under @ way).max() for way in _WAYS])
 
     stance = reach(_TOUCHING * (high - low).max())
     if stance.min() >= _STEADY * width:
@@ -35,25 +35,51 @@ def with_foot(surface: ClosedSurface) -> ClosedSurface:
             break
     lower = np.maximum(stance + 2 * _COLLAR * width, _RADIUS * width)
     upper = np.minimum(np.maximum(stance, max(held.min(), 0)) + _COLLAR * width, 0.9 * lower)
-    rings = [
-        np.column_stack([(middle + ways * radii[:, None]).clip(low[:2], high[:2]), 0 * radii + z])
-        for radii, z in (
-            (0 * lower, 0),
-            (lower, 0),
-            (lower, top / 4),
-            (upper, top),
-            (0 * upper, top),
-        )
-    ]
-    k = len(points) + np.arange(len(rings) * _CORNERS, dtype=np.int32).reshape(len(rings), -1)
-    after = np.roll(k, -1, axis=1)
-    quads = np.stack([k[:-1], after[:-1], after[1:], k[1:]], axis=-1).reshape(-1, 4)
+    return _with_cones(surface, middle[None], lower, upper, top)
+
+
+def with_pads(surface: ClosedSurface, size: float | None) -> ClosedSurface:
+    """A small cone under each tip, if they are too fine for a printer's first layer.
+
+    `size` is its longest side in mm, unless the cage's units are millimetres.
+    """
+    points, (low, high) = surface.points, _box(surface)
+    longest = float((high - low).max())
+    radius = longest * float(np.clip(_LEAST_PAD / (size or max(longest, _LEAST_PAD)), *_PAD))
+    is_low = points[:, 2] <= low[2] + _TOUCHING * longest
+    a, b, c = points[surface.faces[is_low[surface.faces].all(axis=1)]].swapaxes(0, 1)
+    if np.abs(np.cross(b - a, c - a)[:, 2]).sum() / 2 >= np.pi * radius**2:
+        return surface
+    tips, middles = points[is_low], []
+    tips = np.where(surface.mirrors, np.abs(tips), tips)[tips[:, 2].argsort(), :2]
+    while len(tips):  # on the side of each mirror plane that is computed
+        middles.append(tips[0])
+        tips = tips[np.linalg.norm(tips - tips[0], axis=1) > radius / 2]
+    top, radii = min(0.6 * radius, _HEIGHTS[1] * (high - low)[2]), np.full(len(_WAYS), radius)
+    return _with_cones(surface, np.array(middles), radii, radii / 2, top)
+
+
+def _with_cones(
+    surface: ClosedSurface, middles: Points, lower: Points, upper: Points, top: float
+) -> ClosedSurface:
+    """On its floor and within its box. `lower` and `upper` are radii in each of _WAYS."""
+    low, high = _box(surface)
+    radii = np.array([0 * lower, lower, lower, upper, 0 * upper])
+    plans = (middles[:, None, None] + radii[..., None] * _WAYS).clip(low[:2], high[:2])
+    heights = low[2] + top * np.array([0, 0, 0.25, 1, 1])[:, None, None] + 0 * plans[..., :1]
+    k = len(surface.points) + np.arange(heights.size, dtype=np.int32).reshape(plans.shape[:3])
+    after = np.roll(k, -1, axis=2)
+    quads = np.stack([k[:, :-1], after[:, :-1], after[:, 1:], k[:, 1:]], axis=-1).reshape(-1, 4)
     return surface._replace(
-        points=np.vstack([points, np.vstack(rings) + np.array([0, 0, low[2]])]),
+        points=np.vstack([surface.points, np.concatenate([plans, heights], -1).reshape(-1, 3)]),
         faces=np.vstack([surface.faces, triangles_of(quads)]).astype(np.int32),
         mirrors=surface.mirrors & [True, True, False],
         has_foot=True,
     )
+
+
+def _box(surface: ClosedSurface) -> Points:
+    return np.array([(axis.min(), axis.max()) for axis in surface.points.T]).T
 
 
 def _middle(surface: ClosedSurface) -> Points:

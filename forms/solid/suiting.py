@@ -10,18 +10,22 @@ from ..geometry.cage import Cage
 from ..recipes.recipe import Recipe
 from .closing import ClosedSurface, closed_surface
 from .options import SolidOptions
-from .standing import with_foot
+from .standing import with_foot, with_pads
 
 _SHELL = 2.0  # mm
 _SHELL_SHARES = 1 / 200, 1 / 25  # of the size: a default shell stays between these
 
 
 def surface_for(recipe: Recipe, options: SolidOptions) -> ClosedSurface:
-    """With a foot if it needs one. Elements, shells, reliefs and forms on a rod need none."""
+    """With a foot or pads if it needs them. Elements, shells and reliefs need neither."""
     surface = closed_surface(recipe, is_shell=bool(options.shell))
-    is_held = recipe.cage.element or surface.is_relief or options.foot or options.core
+    is_held = recipe.cage.element or surface.is_relief or options.foot
     has_floor = surface.brim is not None or (options.shell and not surface.is_pierced)
-    return with_foot(surface) if options.stands and not (is_held or has_floor) else surface
+    if not options.stands or is_held or has_floor:
+        return surface
+    if not options.core:  # a rod holds it upright
+        surface = with_foot(surface)
+    return surface if surface.has_foot or options.sheet else with_pads(surface, options.size)
 
 
 def suited(options: SolidOptions, cage: Cage) -> SolidOptions:

@@ -9,7 +9,7 @@ from ..reporting.phrases import counted
 def workshop_phrases(report: SolidReport) -> list[str]:
     said = []
     if report.has_foot:
-        said.append("It would stand on a point, so it has a foot; --foot none leaves that out.")
+        said.append("It would stand on fine points, so it has a foot; --foot none leaves that out.")
     if report.cutting:
         return said + _cutting(report.cutting, report.slices)
     if not report.piece_list:
@@ -17,8 +17,8 @@ def workshop_phrases(report: SolidReport) -> list[str]:
     least, most = (pick(one.overhang for one in report.piece_list) for pick in (min, max))
     share = f"{most:.0%}" if f"{least:.0%}" == f"{most:.0%}" else f"{least:.0%} to {most:.0%}"
     said.append(
-        f"Each of the {report.pieces} pieces is turned to need the least support, which is then "
-        f"under {share} of its surface. The picture shows how they go together."
+        f"Each of the {report.pieces} pieces is turned to need the least support, on "
+        f"{share} of its surface. The picture shows how they go together."
     )
     if report.pins:
         said.append(f"Join them with {_stock(report.pins, 'pin', '')}.")

@@ -1,6 +1,7 @@
 """What a printer needs: pins, the turn of each piece, overhang and a foot."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -108,6 +109,18 @@ def test_only_a_form_on_a_point_gets_a_foot_and_it_keeps_its_size():
         on_the_floor = footed.vertices[footed.vertices[:, 2] < 0.1, :2]
         assert np.ptp(on_the_floor, axis=0).min() > 0.35 * footed.report.size_mm[0]
     assert not made(DRUM, size=60, detail=1.5, stands=True).report.has_foot
+
+
+def test_a_form_on_several_fine_tips_gets_a_pad_under_each():
+    cube = Recipe.load(Path(__file__).parents[3] / "data/recipes/cube.json").with_levels(4)
+    bare, padded = (made(cube, size=30, detail=0.5, stands=one) for one in (False, True))
+    areas = [
+        mesh.area_faces[mesh.triangles[..., 2].max(axis=1) < 0.1].sum()
+        for mesh in (mesh_of(bare), mesh_of(padded))
+    ]
+    assert areas[0] < 4 and areas[1] > 20 and mesh_of(padded).body_count == 1
+    assert padded.report.size_mm == pytest.approx(bare.report.size_mm, abs=0.2)
+    assert padded.report.has_foot and padded.report.volume_mm3 < 1.05 * bare.report.volume_mm3
 
 
 def test_a_pierced_vessel_of_ones_own_gets_a_floor_under_a_shell():

@@ -28,12 +28,9 @@ def info(path):
     )
 
 
-# On an icosahedron the form has a foot. On a cube it stands on tips too fine for a first layer.
-@pytest.mark.parametrize(
-    ("suffix", "cage", "support"),
-    [(".stl", "icosahedron", []), (".3mf", "cube", ["--support-material"])],
-)
-def test_it_is_one_manifold_part_of_the_right_size_and_slices(tmp_path, suffix, cage, support):
+# On an icosahedron the form needs a foot, and on a cube it needs pads under its tips.
+@pytest.mark.parametrize(("suffix", "cage"), [(".stl", "icosahedron"), (".3mf", "cube")])
+def test_it_is_one_manifold_part_of_the_right_size_and_slices(tmp_path, suffix, cage):
     out = tmp_path / f"form{suffix}"
     (made,) = export(CUBE, out, solid=True, size="3cm", detail=0.75, levels=4, cage=cage)
     seen = info(out)
@@ -46,7 +43,7 @@ def test_it_is_one_manifold_part_of_the_right_size_and_slices(tmp_path, suffix, 
     assert float(seen["volume"]) == pytest.approx(made["volume_mm3"], rel=1e-3)
 
     layers = "--layer-height", 0.4, "--first-layer-height", 0.4, "--perimeters", 1
-    layers += "--fill-density", "0%", *support
+    layers += "--fill-density", "0%"
     prusa(
         "--datadir",
         tmp_path / "settings",

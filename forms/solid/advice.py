@@ -97,7 +97,7 @@ def about_parts(by_eye: int) -> Iterator[str]:
         parts = "1 part sits" if by_eye == 1 else f"{by_eye} parts sit"
         yield (
             f"{parts} over all that lies below with no dowel, and must be placed by the arrow and "
-            "by eye; dowels need a min-wall of about 4 mm"
+            "by eye; there is room for pins with a min-wall or a shell of about 5 mm"
         )
 
 

@@ -98,7 +98,7 @@ def _sheets(plan: CuttingPlan, side: int) -> Image.Image:
         sheet, corner = plan.sheets[number], cell * (place % columns, place // columns) + 16
         origin, axes = corner + np.array([0, deep * scale]), np.array([scale, -scale])
         pen.rectangle([*corner, *(corner + scale * np.array([wide, deep]))], _BOARD)
-        for one in sorted(sheet.placements, key=lambda one: -one.part.shape.envelope.area):
+        for one in sorted(sheet.placements, key=lambda one: -one.part.outer_area):
             for k, ring in enumerate(reversed(rings_of(one.part.shape))):
                 pen.polygon(
                     (origin + axes * one.moved(ring)).ravel().tolist(), _BOARD if k else _PART

@@ -121,6 +121,8 @@ class SolidOptions:
             raise VenustasError(f"kerf must be at most {_MOST_KERF:g} mm, not {self.kerf:g} mm")
         if self.dowel and self.dowel < 2 * (self.kerf or 0):
             raise VenustasError("dowel must be at least twice the kerf")
+        if (self.segments or 1) > 1 and not self.bed:
+            raise VenustasError("segments are for nested slices; add --bed, as in 600x400mm")
         if self.segments is not None and not 1 <= self.segments <= _MOST_SEGMENTS:
             raise VenustasError(f"segments must be from 1 to {_MOST_SEGMENTS}, not {self.segments}")
 

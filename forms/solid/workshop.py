@@ -70,7 +70,7 @@ def cutting_report(plan: CuttingPlan) -> CuttingReport:
     return CuttingReport(
         parts=len(parts),
         sheets=len(sheets),
-        sheet_mm=sheets[0].sides,
+        sheet_mm=(round(sheets[0].sides[0], 3), round(sheets[0].sides[1], 3)),
         used=round(float(np.mean([sheet.used for sheet in sheets])), 4),
         used_by_sheet=tuple(round(sheet.used, 4) for sheet in sheets),
         segments=plan.segments,

@@ -16,6 +16,8 @@ from shapely.geometry.base import BaseGeometry
 from .parts import Dowel, Line, merged, polygons_of, shrunk
 
 PIN = 1.5  # mm
+SHOWN = 0.2  # of a part's outline, that must lie on the slice below to place it by
+_LEAST_COVER = 0.75  # mm around a pin, on a neck that has no more
 _NEEDED = 2  # dowels that fix a part's place and its turn
 _AHEAD = 60  # slices: how far a new dowel looks for a long run
 _CANDIDATES = 150  # places that are tried for one
@@ -24,15 +26,17 @@ _CANDIDATES = 150  # places that are tried for one
 def dowels_for(
     sections: Sequence[BaseGeometry],
     stack: Sequence[Sequence[Polygon]],
-    diameter: float,
+    diameters: tuple[float, float],
     wall: float,
     *,
     everywhere: bool,
 ) -> list[Dowel]:
-    """`stack` has each slice's parts. Every hole keeps `wall` of material around it.
+    """`stack` has each slice's parts, and `diameters` are those of a dowel and of a pin.
 
+    A dowel's hole keeps `wall` of material around it, and a pin's half as much if there is room.
     Unless they are wanted `everywhere`, none starts where a scored outline would do.
     """
+    diameter, pin = diameters
     cover = max(wall, diameter / 2)
     inside = [shrunk(section, diameter / 2 + cover) for section in sections]
     # Seams matter only in the slices that a dowel passes through.
@@ -64,10 +68,12 @@ def dowels_for(
                 runs += is_running
             _add(dowels, k, shape, points, runs, diameter, cover)
             if len(_through(dowels, k, shape)) < _NEEDED and not shows_on(shape, stack[k - 1]):
-                pin = min(PIN, diameter)
                 shared = shapely.intersection([shape.intersection(sections[k])], stack[k - 1])
-                points = _candidates(merged(shrunk(one, (pin + wall) / 2) for one in shared))
-                _add(dowels, k, shape, points, np.ones(len(points)), pin, wall / 2)
+                for thin in dict.fromkeys((wall / 2, min(wall / 2, _LEAST_COVER))):
+                    points = _candidates(merged(shrunk(one, pin / 2 + thin) for one in shared))
+                    _add(dowels, k, shape, points, np.ones(len(points)), pin, thin)
+                    if len(_through(dowels, k, shape)):
+                        break
     return dowels
 
 
@@ -75,7 +81,7 @@ def shows_on(shape: Polygon, below: Sequence[BaseGeometry]) -> bool:
     """Whether enough of its outline can be scored on the slice below to place it by."""
     return bool(
         shapely.length(shapely.intersection(shape.exterior, below)).sum()
-        >= 0.2 * shape.exterior.length
+        >= SHOWN * shape.exterior.length
     )
 
 

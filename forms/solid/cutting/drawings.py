@@ -16,7 +16,7 @@ def layers_of(sheet: Sheet, kerf: float) -> dict[str, list[Line]]:
     """A cut runs half the kerf outside its part, so that the part comes out at its true size."""
     layers: dict[str, list[Line]] = {name: [] for name in _LAYERS}
     # A part that lies in another's hole is cut first, before that hole's waste drops out.
-    for one in sorted(sheet.placements, key=lambda one: one.part.shape.envelope.area):
+    for one in sorted(sheet.placements, key=lambda one: one.part.outer_area):
         shape = one.part.shape
         cuts = rings_of(shape.buffer(kerf / 2, quad_segs=2) if kerf else shape)
         for name, lines in zip(_LAYERS, (one.part.engraving, one.part.scores, cuts), strict=True):

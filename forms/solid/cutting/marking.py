@@ -7,7 +7,7 @@ import shapely
 from shapely import Point, Polygon
 from shapely.geometry.base import BaseGeometry
 
-from .dowels import holding, shows_on
+from .dowels import SHOWN, holding, shows_on
 from .islands import BRIDGE, bridge
 from .lettering import label
 from .parts import Dowel, Line, Part, Placing, lines_of, merged, polygons_of
@@ -66,7 +66,11 @@ def _placing(
         return "outline"
     if any(other is not shape and shapely.dwithin(shape, other, 1e-3) for other in stack[k]):
         return "seam"
-    return "dowels" if held else "eye"
+    if held:
+        return "dowels"
+    # A ring that flares outward hides the one below, but the edge of its hole is scored there.
+    shown = shapely.length(shapely.intersection(shape.boundary, stack[k - 1])).sum()
+    return "outline" if shown >= SHOWN * shape.exterior.length else "eye"
 
 
 def _engraving(name: str, shape: BaseGeometry, cover: BaseGeometry) -> list[Line] | None:

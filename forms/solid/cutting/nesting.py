@@ -11,11 +11,11 @@ from typing import NamedTuple
 
 import numpy as np
 import shapely
-from numpy.lib.stride_tricks import as_strided
 from numpy.typing import NDArray
 from shapely import Polygon
 
 from ...errors import VenustasError
+from ...jit import kernel
 from .parts import Part, Placement, Sheet, polygons_of
 from .segments import TURNS
 
@@ -32,18 +32,19 @@ _USEFUL = 0.6  # of a part's size: a strip that wide beside it may yet be filled
 Floats = NDArray[np.float32]
 
 
-class _Profile(NamedTuple):
-    """A turned part's underside and top in each lane that it covers, from its axis."""
+class _Profiles(NamedTuple):
+    """For each of TURNS, a part's underside and top in each lane that it covers, from its axis."""
 
-    turn: float
-    left: float  # where its first lane starts
-    under: Floats
+    lefts: NDArray[np.float64]  # where its first lane starts
+    counts: NDArray[np.int64]  # of its lanes
+    under: Floats  # (turns, lanes)
     over: Floats
+    totals: Floats  # of `over`
 
 
 class _Fit(NamedTuple):
     cost: float
-    profile: _Profile
+    turn: int  # among TURNS
     lane: int
     height: float
 
@@ -54,8 +55,8 @@ def nest(
     kerf: float,
     progress: Callable[[float], None],
 ) -> list[Sheet]:
-    parts = sorted(parts, key=lambda part: -_outer_area(part))
-    areas, pad = np.array([_outer_area(part) for part in parts]), (kerf + _GAP) / 2
+    parts = sorted(parts, key=lambda part: -part.outer_area)
+    areas, pad = np.array([part.outer_area for part in parts]), (kerf + _GAP) / 2
     # Parts drop along y, so a wide sheet is filled standing on its end.
     edge, is_wide = MARGIN - _GAP / 2, sides[0] > sides[1]
     width, length = min(sides) - 2 * edge, max(sides) - 2 * edge
@@ -63,7 +64,7 @@ def nest(
     step, waiting = width / lanes, list(range(len(parts)))
 
     @cache
-    def profiles(index: int) -> list[_Profile]:
+    def profiles(index: int) -> _Profiles:
         return _profiles(parts[index].shape, pad, step)
 
     def fill(floor: Floats, ceiling: Floats, corner: NDArray[np.float64]) -> list[Placement]:
@@ -82,10 +83,10 @@ def nest(
             else:
                 return placed
             index = min(found, key=lambda k: found[k].cost - _FAVOUR * np.log(areas[k]))
-            _, profile, lane, height = found[index]
-            floor[lane : lane + len(profile.over)] = height + profile.over
-            x, y = (corner + np.array([lane * step - profile.left, height])).tolist()
-            placed.append(Placement(parts[index], profile.turn, (x, y)))
+            (_, turn, lane, height), own = found[index], profiles(index)
+            floor[lane : lane + own.counts[turn]] = height + own.over[turn, : own.counts[turn]]
+            x, y = (corner + np.array([lane * step - own.lefts[turn], height])).tolist()
+            placed.append(Placement(parts[index], int(TURNS[turn]), (x, y)))
             waiting.remove(index)
             inner = [one for hole in _holes(placed[-1], pad, step) for one in fill(*hole)]
             placed += inner
@@ -110,11 +111,7 @@ def nest(
     return sorted(sheets, key=lambda sheet: min(one.part.slice for one in sheet.placements))
 
 
-def _outer_area(part: Part) -> float:
-    return Polygon(part.shape.exterior).area
-
-
-def _profiles(shape: Polygon, pad: float, step: float) -> list[_Profile]:
+def _profiles(shape: Polygon, pad: float, step: float) -> _Profiles:
     """With `pad` around it. No edge is longer than a lane is wide, so its ends bound it."""
     rough = (
         Polygon(shape.exterior).simplify(0.1 * step).buffer(1.04 * pad + 0.1 * step, quad_segs=3)
@@ -136,44 +133,55 @@ def _profiles(shape: Polygon, pad: float, step: float) -> list[_Profile]:
     over = -under
     np.minimum.at(under, cells, y)
     np.maximum.at(over, cells, y)
-    rows = zip(
-        TURNS.tolist(),
-        lefts,
-        counts,
-        under.reshape(len(TURNS), -1),
-        over.reshape(len(TURNS), -1),
-        strict=True,
-    )
-    return [
-        _Profile(turn, left, low[:count], high[:count]) for turn, left, count, low, high in rows
-    ]
+    under, over = under.reshape(len(TURNS), -1), over.reshape(len(TURNS), -1)
+    totals = np.array([tops[:count].sum() for tops, count in zip(over, counts, strict=True)])
+    return _Profiles(lefts, counts, under, over, totals)
 
 
 def _best_fit(
-    profiles: list[_Profile], floor: Floats, ceiling: Floats, area: float, step: float
+    profiles: _Profiles, floor: Floats, ceiling: Floats, area: float, step: float
 ) -> _Fit | None:
-    best, sums, lowest = None, np.r_[0, floor.cumsum()], floor.min()
-    is_level, size = ceiling.min() == ceiling.max(), area**0.5
-    before, after = _slivers(floor > lowest + _WALL * size, size / step)
-    for profile in profiles:
-        count = len(profile.under)
-        if count > len(floor):
-            continue
-        shape = count, len(floor) - count + 1
-        heights = (as_strided(floor, shape, floor.strides * 2) - profile.under[:, None]).max(axis=0)
-        if is_level:
-            limits = ceiling[0] - profile.over.max()
-        else:
-            limits = (as_strided(ceiling, shape, ceiling.strides * 2) - profile.over[:, None]).min(
-                axis=0
-            )
-        covered = (count * heights + profile.over.sum() - sums[count:] + sums[:-count]) * step
-        costs = covered / area + _PULL * (heights + profile.over.max() - lowest) / size
-        costs += before[: shape[1]] + after[count - 1 :]
-        costs[heights > limits] = np.inf
-        lane = int(costs.argmin())
-        if costs[lane] < (best.cost if best else np.inf):
-            best = _Fit(float(costs[lane]), profile, lane, float(heights[lane]))
+    slivers = _slivers(floor > floor.min() + _WALL * area**0.5, area**0.5 / step)
+    fit = _Fit(*_cheapest(*profiles[1:], floor, ceiling, slivers, area, np.float32(step)))
+    return fit if fit.cost < np.inf else None
+
+
+@kernel
+def _cheapest(
+    counts: NDArray[np.int64],
+    under: Floats,
+    over: Floats,
+    totals: Floats,
+    floor: Floats,
+    ceiling: Floats,
+    slivers: NDArray[np.float64],
+    area: float,
+    step: np.float32,
+) -> tuple[float, int, int, float]:
+    """Drop a part in every turn and at every lane. The cost is infinite if it fits nowhere."""
+    best, lowest, size = (np.inf, 0, 0, 0.0), floor.min(), np.sqrt(area)
+    sums, heights = np.zeros(len(floor) + 1, np.float32), np.empty_like(floor)
+    for lane in range(len(floor)):
+        sums[lane + 1] = sums[lane] + floor[lane]
+    for turn in range(len(counts)):
+        count = counts[turn]
+        places, top = len(floor) - count + 1, over[turn, :count].max()
+        heights[:] = -np.inf
+        for k in range(count):
+            below, low = floor[k:], under[turn, k]
+            for lane in range(places):
+                heights[lane] = max(heights[lane], below[lane] - low)
+        for lane in range(places):
+            height = heights[lane]
+            covered = np.float32(count) * height + totals[turn] - sums[lane + count] + sums[lane]
+            cost = covered * step / area + np.float32(_PULL) * (height + top - lowest) / size
+            cost += slivers[0, lane] + slivers[1, lane + count - 1]
+            if cost < best[0]:
+                for k in range(count):
+                    if height > ceiling[lane + k] - over[turn, k]:
+                        break
+                else:
+                    best = (cost, turn, lane, float(height))
     return best
 
 

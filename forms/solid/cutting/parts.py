@@ -35,6 +35,11 @@ class Part:
     placed_by: Placing
     dowels: int
 
+    @property
+    def outer_area(self) -> float:
+        """With its holes."""
+        return Polygon(self.shape.exterior).area
+
 
 @dataclass(frozen=True, eq=False)
 class Placement:

@@ -7,9 +7,9 @@ import shapely
 from shapely import Polygon
 
 from ...errors import VenustasError
-from ..options import SolidOptions, stock_diameter
+from ..options import STOCK, SolidOptions, stock_diameter
 from ..solid import MAX_FILES, Outline
-from .dowels import dowels_for
+from .dowels import PIN, dowels_for
 from .islands import Slice, slices_of
 from .marking import parts_of
 from .nesting import MARGIN, nest
@@ -50,9 +50,10 @@ def plan_cutting(
     diameter = options.dowel
     if diameter is None:
         thick = np.median(2 * shapely.area(sections) / shapely.length(sections))
-        diameter = stock_diameter(min(thick / 6, max(options.sheet, 4)))
+        diameter = max(stock_diameter(min(thick / 6, max(options.sheet, 4))), _cuttable(kerf))
+    pin = min(max(PIN, _cuttable(kerf)), diameter)
     dowels = (
-        dowels_for(sections, stack, diameter, wall, everywhere=bool(sides or options.dowel))
+        dowels_for(sections, stack, (diameter, pin), wall, everywhere=bool(sides or options.dowel))
         if diameter
         else []
     )
@@ -62,9 +63,14 @@ def plan_cutting(
     if sides:
         sheets = nest(parts, sides, kerf, lambda done: progress(0.4 + 0.6 * done))
     else:
-        sheets = _one_each(parts, len(slices))
+        sheets = _one_each(parts, len(slices), kerf)
     bridges = tags + sum(one.bridges for one in slices)
     return CuttingPlan(sheets, bool(sides), options.sheet, kerf, count, dowels, bridges)
+
+
+def _cuttable(kerf: float) -> float:
+    """The thinnest pin or dowel whose hole is at least twice as wide as the cut."""
+    return min((one for one in (PIN, *STOCK) if one >= 2 * kerf), default=2 * kerf)
 
 
 def _shapes(
@@ -96,9 +102,9 @@ def _segment_count(
     return best
 
 
-def _one_each(parts: Sequence[Part], slices: int) -> list[Sheet]:
+def _one_each(parts: Sequence[Part], slices: int, kerf: float) -> list[Sheet]:
     bounds = np.abs(shapely.bounds([part.shape for part in parts])).reshape(-1, 2)
-    x, y = (bounds.max(axis=0) + _BORDER).round(3).tolist()
+    x, y = (bounds.max(axis=0) + _BORDER + kerf / 2).round(3).tolist()
     sheets = [Sheet((2 * x, 2 * y), []) for _ in range(slices)]
     for part in parts:
         sheets[part.slice - 1].placements.append(Placement(part, 0.0, (x, y)))

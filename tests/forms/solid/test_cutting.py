@@ -12,8 +12,9 @@ import pytest
 import shapely
 from shapely import Point, affinity, box
 
+from venustas import VenustasError
 from venustas.forms.solid import SolidOptions
-from venustas.forms.solid.cutting.drawings import write_dxf, write_svg
+from venustas.forms.solid.cutting.drawings import layers_of, write_dxf, write_svg
 from venustas.forms.solid.cutting.lists import write_parts
 from venustas.forms.solid.cutting.planning import plan_cutting
 
@@ -24,10 +25,10 @@ def ring(outer, inner):
     return Point(0, 0).buffer(outer).difference(Point(0, 0).buffer(inner))
 
 
-def planned(sections, **options):
+def planned(sections, wall=1.0, **options):
     rings = (shapely.get_rings(shapely.get_parts(shapely.orient_polygons(s))) for s in sections)
     outlines = [[shapely.get_coordinates(one) for one in some] for some in rings]
-    return plan_cutting(outlines, SolidOptions(**{"sheet": 6} | options), 1.0, lambda _: None)
+    return plan_cutting(outlines, SolidOptions(**{"sheet": 6} | options), wall, lambda _: None)
 
 
 @cache
@@ -158,3 +159,31 @@ def test_a_columns_rings_are_segmented_until_they_use_the_sheets_well():
     assert np.mean([one.used for one in whole.sheets]) < 0.4 and best.segments > 1
     assert np.mean(sorted(one.used for one in best.sheets)[1:]) > 0.58
     check_layout(best)
+
+
+def test_a_pin_fits_the_neck_that_the_warning_advises():
+    neck = Point(0, 0).buffer(2.5)
+    plan = planned([neck, neck, box(-40, -40, 40, 40)], wall=5)
+    assert plan.parts[-1].placed_by == "dowels"
+
+
+def test_a_flaring_ring_is_placed_by_the_scored_edge_of_its_hole():
+    below, above = planned([ring(30, 27), ring(32, 29)], dowel=0).parts
+    assert above.placed_by == "outline"
+    assert shapely.MultiLineString(below.scores).length == pytest.approx(2 * np.pi * 29, rel=0.01)
+
+
+@pytest.mark.parametrize("bed", [None, (300, 200)])
+def test_a_routers_wide_cut_keeps_every_hole_and_stays_on_the_sheet(bed):
+    neck, plate = box(-25, -16, 25, 16), box(-40, -40, 40, 40)
+    plan = planned([neck, neck, plate, plate], sheet=3, kerf=4.5, bed=bed)
+    assert bed is None or plan.dowels
+    for sheet in plan.sheets:
+        cuts = layers_of(sheet, plan.kerf)["cut"]
+        assert len(cuts) == sum(1 + one.part.dowels for one in sheet.placements)
+        assert np.vstack(cuts).min() > 1 and (np.vstack(cuts) < sheet.sides).all()
+
+
+def test_segments_need_a_sheet_to_lie_apart_on():
+    with pytest.raises(VenustasError, match="add --bed"):
+        SolidOptions(sheet=3, segments=4)

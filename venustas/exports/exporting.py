@@ -14,6 +14,7 @@ from ..forms.io.picturefile import Pixels, stored_picture
 from ..forms.recipes.recipe import Recipe
 from ..forms.rendering.view import Renderer, View, default_view
 from ..forms.solid import SolidReport
+from ..forms.studio import require_renderer
 from ..library.naming import recipe_named
 from ..library.restoring import restore_pictures
 from ..options import ExportOptions, FormName
@@ -24,7 +25,7 @@ from ..store.ledger import is_export
 from .formfiles import sized, write_form
 from .kinds import Kind, given, kind_of, photo_options
 from .lists import GROUPS, numbered, required_list, write_grid, write_sheet
-from .targets import Writer, checked_suffix
+from .targets import Writer, checked_suffix, in_short, remove_replaced
 
 __all__ = ["GROUPS", "Exported", "export"]
 
@@ -67,6 +68,8 @@ def export(
         raise VenustasError("format is for a folder of forms; OUT's extension sets it")
     suffix = _format(options) if is_folder else out.suffix.lower()
     kind = kind_of(suffix, options)
+    if kind in ("photo", "film") and photo_options(options):
+        require_renderer()
 
     if form not in GROUPS:
         for name in given(options, "count", "job"):
@@ -209,16 +212,9 @@ def _clear_earlier(target: Path, group: str, suffix: str, written: set[Path]) ->
         if _NUMBERED.fullmatch(path.name) and path.is_file() and path.resolve() not in written
     ]
     stale = [path for path in others if is_export(path, group)]
-    for path in stale:
-        path.unlink()
-    if stale:
-        say(f"Removed what this export replaces: {_named(stale)}.")
+    remove_replaced(stale)
     if left := [path for path in others if path not in stale and path.suffix.lower() == suffix]:
-        say(f"Left in {target}, and not part of this export: {_named(left)}.")
-
-
-def _named(paths: list[Path]) -> str:
-    return paths[0].name + f" and {len(paths) - 1:,} more" * (len(paths) > 1)
+        say(f"Left in {target}, and not part of this export: {in_short(left)}.")
 
 
 def _grafted(folder: Folder | None, recipes: list[Recipe], options: ExportOptions) -> list[Recipe]:

@@ -7,6 +7,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from ..forms.errors import VenustasError
+from ..forms.geometry.cage import Z_UP_FROM_Y
 from ..forms.geometry.polygons import Points
 from ..forms.io.meshfile import write_meshes
 from ..forms.io.picturefile import Pixels, contact_sheet, png_bytes
@@ -100,19 +101,18 @@ def write_grid(
     *,
     may_coarsen: bool,
 ) -> None:
-    """The forms side by side on the floor, in rows from the front left."""
-    if len({(one.cage.up, one.cage.name is None) for one in recipes}) > 1 and (
-        out.suffix.lower() == ".obj" or len({one.cage.up for one in recipes}) > 1
-    ):
-        raise VenustasError("these forms have different up axes in such a file; export them apart")
+    """The forms on the floor, in rows from the front left, with the first one's up axis."""
     if may_coarsen:
         recipes = coarsened(recipes, _GRID_QUADS)
     quads = sum(one.cage.quads_after(one.levels) for one in recipes)
     require_memory(quads * _BYTES_PER_QUAD, "this grid", "use fewer levels, or --count")
-    meshes = []
+    meshes, ups = [], []
     with Progress("Making the grid") as progress:
         for recipe in recipes:
-            vertices, faces, up = placed_mesh(recipe, out.suffix.lower(), size)
+            vertices, faces, own = placed_mesh(recipe, out.suffix.lower(), size)
+            ups.append(own)
+            if own != (up := ups[0]):
+                vertices = vertices @ (Z_UP_FROM_Y if up == "y" else Z_UP_FROM_Y.T)
             low, high = np.array([(axis.min(), axis.max()) for axis in vertices.T]).T
             foot = np.where(np.arange(3) == "xyz".index(up), low, (low + high) / 2)
             meshes.append(

@@ -15,7 +15,6 @@ from ..forms.memory import require_memory
 from ..forms.recipes.recipe import Recipe
 from ..forms.rendering.render import MAX_PICTURE_SIDE
 from ..forms.rendering.view import View
-from ..forms.studio import require_renderer
 from ..forms.studio.films import check_film, film_bytes, grey_film
 from ..forms.studio.materials import MATERIALS
 from ..forms.studio.models import model_of, smoothest
@@ -155,7 +154,6 @@ def _for_tracing(
 ) -> list[Recipe]:
     """Refuse what cannot be traced, and give each form the levels that its pixels can show."""
     _check_count(recipes)
-    require_renderer()
     pixels = size[0] * size[1] if isinstance(size, tuple) else size**2
     require_memory(pixels * _BYTES_PER_PIXEL, "so large a photo", "use a smaller size")
     if options.get("levels") is not None:

@@ -19,11 +19,13 @@ from ..forms.solid import (
 )
 from ..options import SolidLengths
 from ..progress import Progress, say
+from ..store.ledger import is_export
 from .formfiles import real_size
-from .targets import Writer, checked_suffix
+from .targets import Writer, checked_suffix, remove_replaced
 
 SLICE_SUFFIXES = (".svg", ".dxf")
 _SMALLEST = 5.0  # mm
+_SPARE = re.compile(r"-(sheet-\d+\.\w+|parts\.csv|dowels\.csv)$")
 _MAY_BE_NONE = ("foot", "kerf", "dowel")
 
 
@@ -73,24 +75,33 @@ def write_solid(
         )
     picture, earlier = out.with_name(f"{out.stem}-solid.png"), _parts_of(out)
     writer.check([picture, *earlier])
+    # How many nested sheets there will be is known only at the end, too late to refuse cheaply.
+    spare = {path for path in earlier if _SPARE.search(path.name) and is_export(path, "")}
+    if options.sheet and options.bed:
+        _refuse_mixing({path for path in earlier if not _SPARE.search(path.name)})
     _mention_compiling()
     with Progress(f"Making {recipe.id} solid") as progress:
         solid = make_solid(recipe, options, progress=progress.update)
     named = [*solid_files(solid, out.name), *list_files(solid, out.name)]
     files = {out.with_name(name): write for name, write in named}
-    # Earlier slices or pieces that the new ones do not replace would make a wrong stack.
-    if older := earlier - files.keys():
+    _refuse_mixing(earlier - spare - files.keys())
+    writer.check(files)
+    for path, write in files.items():
+        with writer.open(path) as file:
+            write(file)
+    remove_replaced(sorted(one for one in spare - files.keys() if is_export(one, "")))
+    writer.write(picture, png_bytes(guide_picture(solid, view)))
+    return [path.resolve() for path in (*files, picture)], solid.report
+
+
+def _refuse_mixing(older: set[Path]) -> None:
+    """Earlier slices or pieces that the new ones do not replace would make a wrong stack."""
+    if older:
         others = f" and {len(older) - 1:,} more like it" * (len(older) > 1)
         raise VenustasError(
             f"this export would not replace {min(older)}{others}, and the old could be taken for "
             "the new; remove the earlier export's files, or choose another name"
         )
-    writer.check(files)
-    for path, write in files.items():
-        with writer.open(path) as file:
-            write(file)
-    writer.write(picture, png_bytes(guide_picture(solid, view)))
-    return [path.resolve() for path in (*files, picture)], solid.report
 
 
 @cache  # so that it is said once, however many solids follow

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from ..forms.errors import VenustasError
+from ..progress import say
 from ..store.files import replacing
 from ..store.folder import is_study
 from ..store.ledger import is_export, note_export
@@ -53,6 +54,18 @@ def checked_suffix(out: Path, allowed: Sequence[str]) -> str:
     if out.suffix.lower() not in allowed:
         raise VenustasError(f"{out}: the name must end in {' or '.join(allowed)}")
     return out.suffix.lower()
+
+
+def remove_replaced(paths: Sequence[Path]) -> None:
+    """Remove what is left of an earlier export, and say so."""
+    for path in paths:
+        path.unlink()
+    if paths:
+        say(f"Removed what this export replaces: {in_short(paths)}.")
+
+
+def in_short(paths: Sequence[Path]) -> str:
+    return paths[0].name + f" and {len(paths) - 1:,} more" * (len(paths) > 1)
 
 
 def _refuse_study_files(out: Path) -> None:

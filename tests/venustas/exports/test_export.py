@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import trimesh
 from awkward import CAGES, gap, random_recipe
+from elements import forms_of
 from PIL import Image
 from revolved import dumbbell, plain
 from studies import command, contents
@@ -152,6 +153,31 @@ def test_fewer_parts_are_not_mixed_with_an_earlier_export(tmp_path, name, many, 
     with pytest.raises(VenustasError, match="would not replace"):
         make(few)
     assert contents(tmp_path) == before
+
+
+def test_nesting_again_removes_the_sheets_that_are_left_over_but_no_changed_one(tmp_path):
+    def make(**options):
+        ball = plain(CAGES["cube"], 3)
+        return export(ball, tmp_path / "a.svg", size=40, detail=2, sheet=10, **options)[0]
+
+    assert make(bed="50x50")["cutting"]["sheets"] > 2 and (tmp_path / "a-dowels.csv").exists()
+    files = make(bed="8x4in", dowel="none")["files"]
+    assert sorted(map(str, tmp_path.iterdir())) == sorted(files) and len(files) == 3
+    (tmp_path / "a-sheet-002.svg").write_text("mine")
+    with pytest.raises(VenustasError, match="would not replace"):
+        make(bed="8x4in", force=True)
+    assert (tmp_path / "a-sheet-002.svg").read_text() == "mine"
+
+
+def test_a_grid_stands_forms_up_whatever_their_own_up_axis(tmp_path):
+    column = forms_of("column", levels=1)[0]
+    cage = DATA / "cages/obelisk.obj"
+    export(RECIPE, tmp_path / "y.json", cage=cage, up="y", levels=1)
+    forms = [tmp_path / "y.json", column]
+    for (first, second), up in ((forms, 1), (forms[::-1], 2)):
+        export(first, tmp_path / "grid.ply", beside=[second], size=100)
+        bodies = trimesh.load_mesh(tmp_path / "grid.ply").split(only_watertight=False)
+        assert [(one.extents.argmax(), one.bounds[0, up]) for one in bodies] == [(up, 0)] * 2
 
 
 def test_a_stored_picture_is_never_overwritten(study):

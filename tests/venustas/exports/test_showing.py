@@ -97,6 +97,9 @@ def test_a_missing_renderer_is_one_line(tmp_path, monkeypatch):
     monkeypatch.setattr("venustas.forms.studio.find_spec", lambda _: None)
     with pytest.raises(VenustasError, match=r"^photos need the path tracer.*photo extra.*$"):
         export(BALL, tmp_path / "a.png", photo=True)
+    for out in ("folder", "a.gif"):  # before any form is looked up, or a bar is shown
+        with pytest.raises(VenustasError, match=r"^photos need the path tracer"):
+            export("library", tmp_path / out, material="stone")
 
 
 def frames_of(path):

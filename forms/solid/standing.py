@@ -12,6 +12,7 @@ _HEIGHTS = 0.03, 0.1  # of its height, the least and the most
 _COLLAR = 0.04  # of its width, by which the foot's top is wider than the form there
 _PAD = 0.02, 0.1  # of the size, a pad's usual radius and its greatest
 _LEAST_PAD = 1.5  # mm of radius, in which a nozzle can draw a few rings
+_RIM = 20  # radii of a pad: a rim that touches the floor for so long needs none
 _ANGLES = np.arange(96) * 2 * np.pi / 96
 _WAYS = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
 
@@ -38,7 +39,7 @@ def with_foot(surface: ClosedSurface) -> ClosedSurface:
     return _with_cones(surface, middle[None], lower, upper, top)
 
 
-def with_pads(surface: ClosedSurface, size: float | None) -> ClosedSurface:
+def with_pads(surface: ClosedSurface, size: float | None, *, is_shell: bool) -> ClosedSurface:
     """A small cone under each tip, if they are too fine for a printer's first layer.
 
     `size` is its longest side in mm, unless the cage's units are millimetres.
@@ -47,9 +48,15 @@ def with_pads(surface: ClosedSurface, size: float | None) -> ClosedSurface:
     longest = float((high - low).max())
     radius = longest * float(np.clip(_LEAST_PAD / (size or max(longest, _LEAST_PAD)), *_PAD))
     is_low = points[:, 2] <= low[2] + _TOUCHING * longest
-    a, b, c = points[surface.faces[is_low[surface.faces].all(axis=1)]].swapaxes(0, 1)
+    corners = is_low[surface.faces].sum(axis=1)
+    a, b, c = points[surface.faces[corners == 3]].swapaxes(0, 1)
     if np.abs(np.cross(b - a, c - a)[:, 2]).sum() / 2 >= np.pi * radius**2:
         return surface
+    if is_shell or surface.is_pierced:  # a rim has no area here, but will be a wall thick
+        faces = surface.faces[corners == 2]
+        ends = points[faces[is_low[faces]]]
+        if np.linalg.norm(ends[::2] - ends[1::2], axis=1).sum() >= _RIM * radius:
+            return surface
     tips, middles = points[is_low], []
     tips = np.where(surface.mirrors, np.abs(tips), tips)[tips[:, 2].argsort(), :2]
     while len(tips):  # on the side of each mirror plane that is computed

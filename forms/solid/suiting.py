@@ -17,15 +17,16 @@ _SHELL_SHARES = 1 / 200, 1 / 25  # of the size: a default shell stays between th
 
 
 def surface_for(recipe: Recipe, options: SolidOptions) -> ClosedSurface:
-    """With a foot or pads if it needs them. Elements, shells and reliefs need neither."""
-    surface = closed_surface(recipe, is_shell=bool(options.shell))
-    is_held = recipe.cage.element or surface.is_relief or options.foot
-    has_floor = surface.brim is not None or (options.shell and not surface.is_pierced)
-    if not options.stands or is_held or has_floor:
+    """With a foot or pads if it needs them. An element has its own base, and a vessel a floor."""
+    is_shell = bool(options.shell)
+    surface = closed_surface(recipe, is_shell=is_shell)
+    if not options.stands or recipe.cage.element or options.foot or surface.brim is not None:
         return surface
-    if not options.core:  # a rod holds it upright
+    if not (options.core or surface.is_relief or (is_shell and not surface.is_pierced)):
         surface = with_foot(surface)
-    return surface if surface.has_foot or options.sheet else with_pads(surface, options.size)
+    if surface.has_foot or options.sheet:
+        return surface
+    return with_pads(surface, options.size, is_shell=is_shell)
 
 
 def suited(options: SolidOptions, cage: Cage) -> SolidOptions:

@@ -11,11 +11,14 @@ from revolved import DRUM, plain, turned
 
 from venustas import VenustasError
 from venustas.forms.elements.kinds import element_cage
+from venustas.forms.geometry.boundary import Boundary
 from venustas.forms.geometry.builtin import builtin_cage
 from venustas.forms.recipes.recipe import Recipe
 from venustas.forms.solid import PhysicalMeasures, SolidOptions, estimated_measures, make_solid
+from venustas.forms.solid.suiting import surface_for
 from venustas.search.rules import Rules, parse_rules, size_for
 
+CUBE = Path(__file__).parents[3] / "data/recipes/cube.json"
 BALL = plain(builtin_cage("icosahedron"))
 FUNNEL = turned([(5, 0), (20, 7.5), (35, 15), (35, 16), (35, 30)])  # 63° from upright
 
@@ -112,7 +115,7 @@ def test_only_a_form_on_a_point_gets_a_foot_and_it_keeps_its_size():
 
 
 def test_a_form_on_several_fine_tips_gets_a_pad_under_each():
-    cube = Recipe.load(Path(__file__).parents[3] / "data/recipes/cube.json").with_levels(4)
+    cube = Recipe.load(CUBE).with_levels(4)
     bare, padded = (made(cube, size=30, detail=0.5, stands=one) for one in (False, True))
     areas = [
         mesh.area_faces[mesh.triangles[..., 2].max(axis=1) < 0.1].sum()
@@ -121,6 +124,15 @@ def test_a_form_on_several_fine_tips_gets_a_pad_under_each():
     assert areas[0] < 4 and areas[1] > 20 and mesh_of(padded).body_count == 1
     assert padded.report.size_mm == pytest.approx(bare.report.size_mm, abs=0.2)
     assert padded.report.has_foot and padded.report.volume_mm3 < 1.05 * bare.report.volume_mm3
+
+
+@pytest.mark.parametrize("shell", [None, 2])
+def test_a_relief_gets_pads_only_if_it_does_not_stand_on_its_rim(shell):
+    panel = builtin_cage("panel")
+    wild = Recipe.load(CUBE).with_levels(3).on(panel)
+    tame = replace(plain(panel, 3), boundary=Boundary.FIXED)
+    options = SolidOptions(size=60, shell=shell, stands=True)
+    assert surface_for(wild, options).has_foot and not surface_for(tame, options).has_foot
 
 
 def test_a_pierced_vessel_of_ones_own_gets_a_floor_under_a_shell():

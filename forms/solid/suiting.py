@@ -10,18 +10,23 @@ from ..geometry.cage import Cage
 from ..recipes.recipe import Recipe
 from .closing import ClosedSurface, closed_surface
 from .options import SolidOptions
-from .standing import with_foot
+from .standing import with_foot, with_pads
 
 _SHELL = 2.0  # mm
 _SHELL_SHARES = 1 / 200, 1 / 25  # of the size: a default shell stays between these
 
 
 def surface_for(recipe: Recipe, options: SolidOptions) -> ClosedSurface:
-    """With a foot if it needs one. Elements, shells, reliefs and forms on a rod need none."""
-    surface = closed_surface(recipe, is_shell=bool(options.shell))
-    is_held = recipe.cage.element or surface.is_relief or options.foot or options.core
-    has_floor = surface.brim is not None or (options.shell and not surface.is_pierced)
-    return with_foot(surface) if options.stands and not (is_held or has_floor) else surface
+    """With a foot or pads if it needs them. An element has its own base, and a vessel a floor."""
+    is_shell = bool(options.shell)
+    surface = closed_surface(recipe, is_shell=is_shell)
+    if not options.stands or recipe.cage.element or options.foot or surface.brim is not None:
+        return surface
+    if not (options.core or surface.is_relief or (is_shell and not surface.is_pierced)):
+        surface = with_foot(surface)
+    if surface.has_foot or options.sheet:
+        return surface
+    return with_pads(surface, options.size, is_shell=is_shell)
 
 
 def suited(options: SolidOptions, cage: Cage) -> SolidOptions:

@@ -58,9 +58,10 @@ def train(
 ) -> JudgeSummary:
     """Train a judge on the chosen input or the usual one, and keep it as the current one.
 
-    A passing one, which nobody asked for, may be cleared away once later ones have come.
+    A passing one, which nobody asked for, may be cleared away once later ones have come. It gives
+    way to any that came while it trained, since that may have the user's choice of input or voter.
     """
-    carried = folder.judges.carried()
+    before, carried = folder.judges.current(), folder.judges.carried()
     data, names = _training_set(folder, voter, carried is not None), folder.votes.names()
     kind = chosen or usual_input(folder)
     if chosen is None and carried and data.taste == "carried" and carried.input != "colour":
@@ -90,7 +91,11 @@ def train(
             followed=int(data.in_library.sum()) if is_passing else None,
         )
         judge, judged = Judge(kind, learner.network, head), head.assess(learner.features)
-        number = folder.judges.add(judge, training, data.forms, judged, strays(folder))
+        outside = strays(folder)
+        with folder.transaction():
+            number = folder.judges.current()
+            if not is_passing or number == before:
+                number = folder.judges.add(judge, training, data.forms, judged, outside)
         progress.update(1)
     return required_judge(folder, number)
 

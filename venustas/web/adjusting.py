@@ -4,6 +4,7 @@ from dataclasses import replace
 from secrets import token_hex
 from shutil import rmtree
 from typing import Annotated, Any
+from zlib import crc32
 
 import numpy as np
 from fastapi import APIRouter, Request
@@ -55,6 +56,7 @@ class _Ranges(Schema):
     absent: _Controls
     azimuth: float
     elevation: float
+    mark: int  # of the ranges that the page began from
     page: Annotated[int, Field(ge=0, lt=10**6)] = 0  # of the random forms
 
     def settings(self, site: Site) -> Settings:
@@ -90,7 +92,8 @@ def settings_page(request: Request, studio: TheStudio, site: TheSite) -> HTMLRes
     site.reload_settings()
     folder, space, view = site.folder, site.folder.settings.space, site.folder.settings.view
     ranges = space and {
-        "values": _arrays(folder.settings) | {"azimuth": view.azimuth, "elevation": view.elevation},
+        "values": _arrays(folder.settings)
+        | {"azimuth": view.azimuth, "elevation": view.elevation, "mark": _mark(folder.settings)},
         "titles": set_titles(space) if space.zone_names else {0: ""},
         "ornaments": ornament_groups(space),
         "weights": weight_rows(space),
@@ -117,20 +120,26 @@ def preview(site: TheSite, ranges: _Ranges) -> JsonObject:
 @router.post("/api/ranges/save")
 def save(site: TheSite, ranges: _Ranges) -> JsonObject:
     site.reload_settings()
+    if ranges.mark != _mark(site.folder.settings):
+        raise VenustasError("the ranges have changed since this page was opened; reload it")
     write_settings(site.folder.path, ranges.settings(site))
     site.reload_settings()
-    return {}
+    # Growth keeps the ranges that it began with. Begun anew, it would fall behind a waiting search.
+    if site.is_growing and not site.is_launching:
+        site.grow(site.wanted)
+    return {"mark": _mark(site.folder.settings)}
 
 
 @router.get("/parts/library")
 def library_part(request: Request, site: TheSite) -> HTMLResponse:
     """Nothing, unless the library is growing or has yet to reach its size."""
     have = site.folder.forms.origins().get("generated", 0)
+    wanted = site.folder.facts.library_size.get() or (0 if have else DEFAULT_COUNT)
     return site.page(
         request,
         "library",
         have=have,
-        wanted=site.folder.facts.library_size.get() or (0 if have else DEFAULT_COUNT),
+        wanted=site.wanted if site.is_growing else wanted,
         done=site.growth.done if site.growth and site.growth.stage == "Generating" else None,
         is_busy=site.folder.work_lock.is_held(),
         error=site.growth and site.growth.error,
@@ -176,6 +185,10 @@ def import_votes(studio: TheStudio, site: TheSite, file: _Import) -> JsonObject:
 def revert_import(site: TheSite, which: _Revert) -> JsonObject:
     operations.revert_import(site.folder, which.number)
     return {"next": site.link("/settings")}
+
+
+def _mark(settings: Settings) -> int:
+    return crc32(settings.to_text().encode())
 
 
 def _arrays(settings: Settings) -> JsonObject:

@@ -23,6 +23,8 @@ class Errand:
 
     def stop(self) -> None:
         self.stopping.set()
+        if not self.stage:  # it will never begin, however long its turn takes to come
+            self.is_over = True
 
     def hear(self, text: str, done: float | None) -> None:
         """A listener to progress, at whose next step a stopped errand ends."""
@@ -57,7 +59,8 @@ class Errands:
 
 def _attempt(errand: Errand, work: Callable[[Errand], Any]) -> None:
     try:
-        errand.hear("Starting", 0)
+        errand.stage = "Starting"
+        errand.hear(errand.stage, 0)
         with reported_to(errand.hear):
             errand.result = work(errand)
     except InterruptedError:

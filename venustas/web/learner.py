@@ -28,7 +28,7 @@ class Learner:
         self.trouble: str | None = None  # why it last failed
         self._folder, self._seed, self._follower = folder, seed, follower
         self._mark, self._changed = folder.votes.mark(), time.monotonic() - _QUIET
-        self._training = threading.Lock()
+        self._training, self._may_have_passed = threading.Lock(), False
         self._thread = threading.Thread(target=self._learn, name="learner", daemon=True)
 
     def start(self) -> None:
@@ -51,7 +51,8 @@ class Learner:
                 if self._is_due():
                     with reported_to(self._heed):
                         self.caught_up()
-                    self._clear()
+                    self._may_have_passed = True
+                self._clear()
                 self.trouble, rest = None, _TICK + _REST_PER_WORK * (time.monotonic() - began)
             except Exception as error:  # voting goes on, whatever this is
                 self.trouble, rest = failure(error)[1], _AFTER_FAILURE
@@ -77,6 +78,10 @@ class Learner:
 
     def _clear(self) -> None:
         # A job that is being planned has chosen its judge, and has yet to say so.
-        if not self._folder.work_lock.is_held():
-            for number in self._folder.judges.clear_passed(_KEPT):
-                drop_explanation(self._folder.path, number)
+        folder = self._folder
+        if self._may_have_passed and (
+            not folder.work_lock.is_held() or folder.search_lock.is_held()
+        ):
+            for number in folder.judges.clear_passed(_KEPT):
+                drop_explanation(folder.path, number)
+            self._may_have_passed = False

@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 from secrets import token_hex
 from typing import Annotated, Literal
+from zlib import crc32
 
 from fastapi import APIRouter, HTTPException, Query, Request
 from fastapi.responses import FileResponse, HTMLResponse
@@ -84,6 +85,7 @@ def make_page(
         job=job,
         is_list=form in GROUPS,
         total=len(forms),
+        mark=crc32(" ".join(forms).encode()),  # so that a list's last result goes when it changes
         shown=[one for one in forms[:_SHOWN] if folder.forms.has(one)],
         choices=choices,
         lists=[name for name, has_any in lists.items() if has_any],

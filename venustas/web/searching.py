@@ -66,7 +66,6 @@ def search_page(
         "search",
         start=start,
         forms=list(dict.fromkeys([*given, *favourites(site)])),
-        starred=len(folder.forms.starred()),
         holds=_holds(space),
         measures=_measures(folder),
         physical=PHYSICAL,
@@ -82,6 +81,8 @@ def start_search(studio: TheStudio, site: TheSite, search: _Search) -> JsonObjec
     for form in (options.get("start"), options.get("blend")):
         if form not in (None, "starred"):
             known(site, str(form))  # or it would be taken for a file's name
+    if options.get("start") == "starred" and not site.folder.forms.starred():
+        raise VenustasError("no form is starred yet; press the star under a form")
     if search.upload:
         options["like"] = dropped_file(studio, search.upload)
     site.reload_settings()
@@ -121,15 +122,15 @@ def job_part(request: Request, site: TheSite, whole: bool = False) -> HTMLRespon
     """The last job's progress; if `whole`, with its plot and its winners."""
     folder, launch = site.folder, site.launch
     # In this order, so that a launch that ends just now is seen as a running job.
-    is_launching = launch is not None and not launch.is_over
+    is_launching = site.is_launching
     status = job_status(folder, number) if (number := folder.jobs.last_number()) else None
     is_running = status is not None and status.state == "running"
     values: dict[str, Any] = {
         "launch": launch,
         "is_launching": is_launching and not is_running,
+        "is_running": is_running,
         "whole": whole,
     }
-    values |= {"is_running": is_running}
     if status is None or values["is_launching"]:
         return site.page(request, "job", job=None, **values)
     job, best = status.record, status.record.progress.best
@@ -153,7 +154,7 @@ def job_part(request: Request, site: TheSite, whole: bool = False) -> HTMLRespon
 
 
 def _require_idle(site: Site) -> None:
-    if site.folder.search_lock.is_held() or (site.launch and not site.launch.is_over):
+    if site.folder.search_lock.is_held() or site.is_launching:
         raise VenustasError("a search is running already; stop it first")
 
 

@@ -59,6 +59,7 @@ class Site(Pages):
         # In turn, since both need the study's lock: a search waits for a growing library.
         self.errands = Errands("errands")
         self.growth: Errand | None = None
+        self.wanted = 0  # forms, of that growth
         self.launch: Errand | None = None
         self._seed, self._settings_changed = seed, 0
         self._templates.globals |= {"picture": self.picture_link, "enlarged": self.enlarged_link}
@@ -87,6 +88,10 @@ class Site(Pages):
     def is_growing(self) -> bool:
         return self.growth is not None and not self.growth.is_over
 
+    @property
+    def is_launching(self) -> bool:
+        return self.launch is not None and not self.launch.is_over
+
     def grow(self, count: int) -> None:
         """The library, in the background."""
         check_count(count)
@@ -94,6 +99,7 @@ class Site(Pages):
         self.folder.settings.required_space()
         if self.growth is not None:
             self.growth.stop()
+        self.wanted = count
         self.growth = self.errands.run(
             lambda _: operations.generate(self.folder, count, {"seed": self._seed})
         )

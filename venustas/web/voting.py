@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Callable
-from functools import lru_cache, partial
+from functools import partial
 from typing import Annotated, Literal, get_args
 
 from fastapi import APIRouter, HTTPException, Query, Request
@@ -14,7 +14,6 @@ from ..forms.io.schema import Schema
 from ..judging.summary import GOOD_VOTES, MIN_VOTES
 from ..reporting.phrases import accuracy_phrase, judge_phrase
 from ..reporting.to_json import JsonObject
-from ..store.folder import Folder
 from ..store.votes import Question, Round, Vote, Winner, now, voter_name
 from .enlarging import Enlargement
 from .fields import Token
@@ -102,15 +101,10 @@ def progress(request: Request, site: TheSite, voter: Voter = "") -> JsonObject:
     if judge is not None and judge.training.votes:
         found["loved"] = [
             {"id": form, "picture": site.picture_link(form), "page": site.link("/form", id=form)}
-            for form in _loved(folder, judge.number, folder.jobs.last_number())
+            for form in folder.judges.best(judge.number, _LOVED)
         ]
         found["is_guess"] = judge.training.taste != "votes" or not judge.training.learnt
     return found | {"total": folder.votes.total(), "advice": _advice(site)}
-
-
-@lru_cache(maxsize=4)
-def _loved(folder: Folder, judge: int, _job: int) -> list[str]:
-    return folder.judges.best(judge, _LOVED)
 
 
 def with_pictures(site: Site, asked: list[Question]) -> list[JsonObject]:

@@ -7,7 +7,8 @@ import { viewer } from "./viewer.js";
 const RETRY_MS = 1500, KEPT_STEPS = 40, KEPT_PICTURES = 200;
 const { dataset } = byId("editor"), masters = JSON.parse(dataset.masters), original = JSON.parse(dataset.form);
 const rows = all("[data-at]").map((row) => ({ row, place: JSON.parse(row.dataset.at), inputs: all("input, select", row) }));
-const draft = () => kept("localStorage", `draft:${new URLSearchParams(location.search).get("id")}`);
+const idIn = (address) => new URL(address, location).searchParams.get("id");
+const draft = (address = location) => kept("localStorage", `draft:${idIn(address)}`), lastDraft = kept("localStorage", "last draft");
 const drawings = new Map(); // by a form's text
 const patterns = new Map(); // for each master, the last form in which it read more than 0
 
@@ -146,6 +147,7 @@ function settle(isNewStep = true) {
 }
 
 function remember() {
+  if (isUnsaved()) lastDraft.set(location.pathname + location.search);
   if (isUnsaved()) isKept = draft().set({ state, locked, earlier: earlier.slice(-KEPT_STEPS) }) ?? draft().set({ state, locked, earlier: [] });
   else if (byId("offer").hidden) draft().clear();
   byId("offer").hidden ||= isUnsaved();
@@ -235,7 +237,10 @@ function takeUp(work) {
 }
 
 // The address names the form, so that a reload finds this one whichever the judge then likes best.
+// One that names none leads to any unsaved work, for the same reason.
+const elsewhere = !idIn(location) && lastDraft.get();
 history.replaceState(null, "", dataset.address);
+if (elsewhere && idIn(elsewhere) && idIn(elsewhere) !== idIn(location) && draft(elsewhere).get()) location.replace(elsewhere);
 const unfinished = draft().get(), fits = unfinished?.state.form.ornament[0].length === original.ornament[0].length;
 byId("offer").hidden = !fits || isReturning;
 byId("offer").querySelector("button").onclick = () => takeUp(unfinished);

@@ -4,11 +4,13 @@ import { follow } from "./parts.js";
 import { all, byId, isReturning, json, kept, onSubmit, typed } from "./page.js";
 
 const page = byId("making"), forms = all("form[data-product]"), made = byId("made");
-const memory = kept("sessionStorage", `make:${page.dataset.form}:${page.dataset.job}`);
+const memory = kept("sessionStorage", `make:${page.dataset.form}:${page.dataset.job}:${page.dataset.mark}`);
 let placed = null; // the last order, and what was asked for in it
 
 const current = () => forms.find((form) => form.dataset.product === all("[name=product]:checked")[0].value);
-const fields = () => all("input, select", page);
+const fields = () => all("input, select", page), isTicked = (field) => ["radio", "checkbox"].includes(field.type);
+// Not its place, since the forms that can stand beside this one change with the judge.
+const keyOf = (field) => [field.form?.dataset.product, field.name, field.dataset.option, isTicked(field) && field.value].join();
 
 function asked(form = current()) {
   const { suffix, together } = form.elements, job = Number(page.dataset.job) || null;
@@ -26,7 +28,7 @@ function show() {
   }
   shown.hidden = !result;
   byId("subject").hidden = Boolean(result);
-  memory.set({ placed, fields: fields().map((field) => [field.value, field.checked]) });
+  memory.set({ placed, fields: Object.fromEntries(fields().map((field) => [keyOf(field), isTicked(field) ? field.checked : field.value])) });
 }
 
 function watch() {
@@ -49,11 +51,8 @@ made.addEventListener("part", show);
 
 // A reload, or a visit elsewhere during long work, comes back to the same order.
 const before = memory.get();
-if (before?.fields.length === fields().length && (before.placed || isReturning)) {
-  for (const [k, field] of fields().entries()) {
-    if (["radio", "checkbox"].includes(field.type)) field.checked = before.fields[k][1];
-    else field.value = before.fields[k][0];
-  }
+if (before && (before.placed || isReturning)) {
+  for (const field of fields().filter((one) => keyOf(one) in before.fields)) field[isTicked(field) ? "checked" : "value"] = before.fields[keyOf(field)];
   if ((placed = before.placed)) watch();
 }
 show();

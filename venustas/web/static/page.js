@@ -84,6 +84,8 @@ export const reporting = (action) => (...values) =>
 export function onSubmit(form, action) {
   const fault = form.querySelector(".fault"), button = form.querySelector("[type=submit]");
   form.addEventListener("input", () => setProse(fault, ""));
+  // A browser says nothing of a wrong field that is folded away.
+  form.addEventListener("invalid", ({ target }) => all("details", form).forEach((one) => { one.open ||= one.contains(target); }), true);
   form.onsubmit = async (event) => {
     event.preventDefault();
     if (button.ariaBusy === "true") return;

@@ -1,7 +1,7 @@
 // The form that starts a search. The job itself is a part of the page, which parts.js follows.
 
 import { refreshParts } from "./parts.js";
-import { LONG_MS, all, byId, json, onSubmit, typed, uploaded } from "./page.js";
+import { LONG_MS, all, byId, element, json, onSubmit, typed, uploaded } from "./page.js";
 
 const form = byId("search"), picks = all("#picks input");
 let picked = picks.filter((box) => box.checked); // oldest first
@@ -29,8 +29,15 @@ byId("add-rule").onclick = () => {
   show();
 };
 
-// While a job runs, no other can start.
-addEventListener("part", () => { form.hidden = Boolean(document.querySelector("[data-running]")); });
+// While a job runs, no other can start. The next one can start from its winners.
+addEventListener("part", () => {
+  form.hidden = Boolean(document.querySelector("[data-running]"));
+  for (const winner of all("#winners figure").reverse()) {
+    if (picks.some((box) => box.value === winner.dataset.id)) continue;
+    picks.push(element("input", { type: "checkbox", value: winner.dataset.id }));
+    byId("picks").prepend(element("label", {}, picks.at(-1), winner.querySelector("img").cloneNode()));
+  }
+});
 
 onSubmit(form, async () => {
   const options = typed(form), { time, origin, like } = form.elements;

@@ -16,9 +16,9 @@ if (byId("ranges")) {
     refresh();
   });
   onSubmit(form, async () => {
-    const sent = JSON.stringify(values);
-    await json("/api/ranges/save", values);
-    saved = sent;
+    const sent = structuredClone(values);
+    sent.mark = values.mark = (await json("/api/ranges/save", sent)).mark;
+    saved = JSON.stringify(sent);
     byId("ranges-state").textContent = isUnsaved() ? "Not saved yet" : "Saved. New forms and searches use them.";
   });
   addEventListener("beforeunload", (event) => { if (isUnsaved()) event.preventDefault(); });

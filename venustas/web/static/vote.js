@@ -171,7 +171,7 @@ function showLoved({ loved, is_guess }) {
   const strip = byId("loved"), ids = loved.map(({ id }) => id).join();
   if (!strip) return;
   strip.hidden = !loved.length;
-  strip.firstElementChild.textContent = is_guess ? "Its first guess at what you love" : "The judge thinks you love these";
+  strip.firstElementChild.textContent = is_guess ? "The judge’s first guess at what you love" : "The judge thinks you love these";
   if (strip.dataset.ids === ids) return;
   strip.dataset.ids = ids;
   strip.lastElementChild.replaceChildren(...loved.map(({ id, picture, page }) =>

@@ -56,7 +56,7 @@ class _Ranges(Schema):
     absent: _Controls
     azimuth: float
     elevation: float
-    mark: int  # of the ranges that the page began from
+    mark: int  # of the settings that the page began from
     page: Annotated[int, Field(ge=0, lt=10**6)] = 0  # of the random forms
 
     def settings(self, site: Site) -> Settings:
@@ -150,6 +150,10 @@ def library_part(request: Request, site: TheSite) -> HTMLResponse:
 def grow(site: TheSite, wanted: _Count) -> JsonObject:
     if wanted.count <= (have := site.folder.forms.library_size()):
         raise VenustasError(f"the library has {counted(have, 'form')} already; ask for more")
+    if site.is_launching or (site.folder.work_lock.is_held() and not site.is_growing):
+        raise VenustasError(
+            "the library cannot grow during a search or other long work; wait for it"
+        )
     site.grow(wanted.count)
     return {}
 

@@ -50,9 +50,15 @@ def _pictured(base: Path) -> Path:
     return Study.create(base / "pictured", pictures=base / "photos").path
 
 
-def searched_study(factory) -> Folder:
-    """A fresh copy of 24 forms, a judge of the starter taste, and a job's winners."""
-    return Folder(shutil.copytree(_searched(factory.getbasetemp()), factory.mktemp("s") / "study"))
+def searched_study(factory, *, reported=False) -> Folder:
+    """A fresh copy of 24 forms, a judge of the starter taste, and a job's winners.
+
+    Unless `reported`, it has no report, which a server would write again after every vote.
+    """
+    path = shutil.copytree(_searched(factory.getbasetemp()), factory.mktemp("s") / "study")
+    if not reported:
+        (path / "report.html").unlink()
+    return Folder(path)
 
 
 def picture_study(factory) -> Folder:
@@ -81,12 +87,15 @@ def eventually(condition, seconds=60):
 def served(folder, keys=None, *, learns=False, port=0):
     """The pages on a loopback port of this process, which loads TensorFlow only once.
 
-    `folder` may be a path. Unless the study `learns`, its judge stays as it is.
+    `folder` may be a path. Unless the study `learns`, its judge stays as it is, and a study of
+    pictures has random pairs, which spares loading the teacher.
     """
     studio = Studio(getattr(folder, "path", folder), None, 0)
     site, app = studio.current, create_app(studio, keys)
     if site and not learns:
         site.learner.start = lambda: None
+        if site.folder.settings.space is None:
+            site.follower.start = lambda: None
     server = uvicorn.Server(uvicorn.Config(app, log_level="error", ws="none"))
     with socket.create_server(("127.0.0.1", port)) as listener:
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
@@ -134,6 +143,7 @@ def upload(client, name, content, token="u1"):
 def chromium():
     from playwright.sync_api import sync_playwright
 
-    path = program("chromium", "chromium-browser", "google-chrome")
+    # The first is the same engine without the browser's own windows, which cost as much again.
+    path = program("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path, args=_QUIET)

@@ -23,11 +23,12 @@ from web_fixtures import (  # noqa: F401
     served,
 )
 
-from venustas import Recipe, Study
+from venustas import Recipe, Study, operations
 from venustas.judging.records import form_records, winner_records
 from venustas.store.folder import Folder
 from venustas.store.plans import Budget, Steering
 from venustas.web import blind
+from venustas.web.enlarging import Enlarger
 from venustas.web.guard import Keys
 
 # ruff: noqa: F811
@@ -37,23 +38,37 @@ expect.set_options(timeout=PATIENCE_MS)
 
 
 @pytest.fixture(scope="module")
-def browser():
+def tab():
+    """One for all tests, since each new one is a new process. It notes what has gone wrong."""
     with chromium() as browser:
-        yield browser
+        page, faults = browser.new_page(), []
+        page.set_default_timeout(PATIENCE_MS)
+        page.on("dialog", lambda dialog: dialog.accept())
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("console", lambda line: "Security Policy" in line.text and faults.append(line.text))
+        page.on(
+            "request", lambda r: urlsplit(r.url).hostname in (None, "127.0.0.1") or faults.append(r)
+        )
+        yield page, faults
 
 
 @pytest.fixture
-def page(browser, serve):  # after `serve`, so that it closes before the server does
-    """Fails on a script error, and on any request to another host."""
-    page, faults = browser.new_page(), []
-    page.set_default_timeout(PATIENCE_MS)
-    page.on("pageerror", lambda error: faults.append(error))
-    page.on("console", lambda line: "Security Policy" in line.text and faults.append(line.text))
-    page.on(
-        "request", lambda r: urlsplit(r.url).hostname in (None, "127.0.0.1") or faults.append(r)
+def page(tab, serve, monkeypatch):  # after `serve`, so that it leaves before the server ends
+    """Fails on a script error, and on any request to another host.
+
+    The stored picture stands in for the enlarged ones, of which a voting page asks for dozens.
+    """
+    page, faults = tab
+    monkeypatch.setattr(
+        Enlarger, "_drawn", lambda self, form, _: self._folder.forms.picture(form).read_bytes()
     )
+    faults.clear()
+    page.set_viewport_size({"width": 1280, "height": 720})
     yield page
-    page.context.close()
+    page.evaluate("try { localStorage.clear() } catch {}")
+    page.unroute_all()
+    page.goto("about:blank")
+    page.context.clear_cookies()
     assert not faults
 
 
@@ -265,6 +280,10 @@ def test_editing_varying_downloading_and_saving(web, page):
     eventually(lambda: variations(page) == eight)
     page.reload()
     expect(picture).to_have_attribute("data-id", edited)
+    assert start != form_records(web.folder)[0].id  # which a bare address would open
+    page.goto(f"{web.url}/edit")
+    page.get_by_text("Take them up").click()
+    expect(picture).to_have_attribute("data-id", edited)
     page.get_by_text("Download the recipe").scroll_into_view_if_needed()
     for tool in ("#save", "#back"):
         expect(page.locator(tool)).to_be_in_viewport(ratio=1)
@@ -343,6 +362,7 @@ def test_the_3d_view_turns_alike_both_ways_by_touch_and_draws_the_form(web, page
     eventually(lambda: camera()["zoom"] == pytest.approx(2))
     viewer.press("0")
     expect(viewer).not_to_have_class("moved")
+    touch.detach()
 
 
 def test_a_held_key_is_one_vote_and_undo_outlasts_a_reload(web, page):
@@ -374,7 +394,6 @@ def test_a_guests_pending_vote_outlasts_a_restart_and_its_tab(page, tmp_path_fac
         page.click("#left")
         expect(page.get_by_role("alert")).to_contain_text("Ask whoever runs the server")
         expect(page.get_by_text("Try again")).to_be_focused()
-        page.on("dialog", lambda dialog: dialog.accept())
         page.reload()
         expect(page.locator("meta[name=viewport]")).to_have_count(1)
         expect(page.locator("p")).to_contain_text("Ask whoever runs the server")
@@ -416,7 +435,7 @@ def test_from_an_empty_folder_to_a_vote_on_a_dragged_profile(serve, page, tmp_pa
 
 
 def test_a_search_stops_and_continues_outlives_the_server_and_ends_in_winners(
-    page, tmp_path_factory
+    page, tmp_path_factory, monkeypatch
 ):
     folder = searched_study(tmp_path_factory)
     first, second = (one.id for one in form_records(folder)[:2])
@@ -427,6 +446,8 @@ def test_a_search_stops_and_continues_outlives_the_server_and_ends_in_winners(
             page.check(f"#picks [value={second}]")
             page.get_by_text("Keep parts").click()
             page.get_by_label("Level 1").check()
+            page.get_by_text("More options").click()
+            page.fill("[data-option=workers]", "1")
             page.get_by_text("Rules that").click()
             page.click("#add-rule")
             type_in(page.get_by_label("Value"), "2")
@@ -434,6 +455,7 @@ def test_a_search_stops_and_continues_outlives_the_server_and_ends_in_winners(
             type_in(page.get_by_label("Value"), "0.1")
             expect(page.get_by_alt_text("The best form so far")).to_be_visible()
             page.goto("about:blank")
+        monkeypatch.setattr(operations, "start", operations.optimize)  # spares a second process
         assert folder.search_lock.is_held()
         steering = folder.jobs.get(2).plan.steering
         assert steering == Steering(first, ("1",), ("convexity>0.1",), blend=second)
@@ -447,6 +469,8 @@ def test_a_search_stops_and_continues_outlives_the_server_and_ends_in_winners(
             page.get_by_text("Continue").click()
             expect(page.locator("#winners h2")).to_have_text("The winners of job 2")
             assert folder.jobs.get(2).progress.evaluations == budget.evaluations
+            offered = page.eval_on_selector_all("#picks input", "all => all.map(box => box.value)")
+            assert {one.id for one in winner_records(folder, 2)} <= set(offered)
             page.get_by_text("Take the blind test").click()
             assert set(pair(page)) & {one.id for one in winner_records(folder, 2)}
             page.goto("about:blank")

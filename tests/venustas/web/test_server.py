@@ -397,8 +397,8 @@ def test_the_editors_percentiles_follow_a_growing_library(web):
     eventually(lambda: percentile() != before)
 
 
-def test_the_taste_and_a_heat_map_are_shown(web):
-    Study(web.folder.path).generate(60)  # among 24 forms, the best measure could be chance
+def test_the_taste_and_a_heat_map_are_shown(serve, study):
+    web = serve(study.path)  # of 80 forms, since among 24 the best measure could be chance
     taste = web.client.get("/parts/explanation").text
     assert "simulated votes of the starter taste favour" in taste
     assert taste.count("/picture?") >= 6 and taste.count("data:image/png") == 8
@@ -436,7 +436,8 @@ def test_a_lost_picture_is_drawn_again_when_a_page_asks_for_it(web):
     assert web.client.get("/picture", params={"id": form}).content == stored
 
 
-def test_an_old_jobs_tab_and_report_say_which_judge_they_rest_on(web):
+def test_an_old_jobs_tab_and_report_say_which_judge_they_rest_on(serve, tmp_path_factory):
+    web = serve(searched_study(tmp_path_factory, reported=True))
     Study(web.folder.path).train()
     for text in (
         web.client.get("/browse?job=1").text,

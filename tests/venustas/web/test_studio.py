@@ -20,11 +20,13 @@ from web_fixtures import (  # noqa: F401
     upload,
 )
 
-from venustas import Recipe, Study, VenustasError
+from venustas import Recipe, Study, VenustasError, operations
 from venustas.forms.io.picturefile import png_bytes
 from venustas.forms.recipes.controls import CONTROL_NAMES
 from venustas.judging.records import form_records
+from venustas.judging.training import train
 from venustas.options import ExportOptions
+from venustas.progress import reported_to
 from venustas.store.folder import Folder
 from venustas.store.votes import Vote
 from venustas.web import follower, learner, server
@@ -170,15 +172,54 @@ def test_the_judge_follows_the_votes_and_passing_judges_are_cleared(
     least_first = [one.id for one in form_records(web.folder)][::-1]
     contrary = {form: -place for place, form in enumerate(least_first)}
     assert web.client.get("/api/progress").json()["loved"] == []
-    for count, total in ((150, 150), (1, 151)):
-        cast_simulated(study, count, contrary)
-        eventually(lambda total=total: judges.training(judges.current()).votes == total)
+    with web.folder.work_lock.held(), web.folder.search_lock.held():  # as a job does, all night
+        for count, total in ((150, 150), (1, 151)):
+            cast_simulated(study, count, contrary)
+            eventually(lambda total=total: judges.training(judges.current()).votes == total)
+        eventually(lambda: judges.is_lost(2))
     loved = [one["id"] for one in web.client.get("/api/progress").json()["loved"]]
     assert len(loved) == 6 and set(loved) <= set(least_first[:12])
-    eventually(lambda: judges.is_lost(2))
     assert judges.current() == 3 and study.winners()[0]["judge"] == 1 and not judges.is_lost(1)
     with pytest.raises(VenustasError, match="step on the way"):
         study.score(loved[0], judge=2)
+
+
+def test_a_passing_judge_gives_way_to_one_that_the_user_trained_meanwhile(tmp_path_factory):
+    folder = searched_study(tmp_path_factory)
+
+    def meanwhile(*_):
+        if folder.judges.current() == 1:
+            with reported_to(lambda *_: None):
+                train(folder, "weights", None, 0)
+
+    with reported_to(meanwhile):
+        judge = train(folder, None, None, 0, is_passing=True)
+    assert (judge.number, judge.training.input) == (folder.judges.current(), "weights")
+
+
+def test_a_search_that_waits_is_cancelled_at_once_and_growth_takes_new_ranges(
+    serve, tmp_path_factory, monkeypatch
+):
+    web, begun, may_end = serve(searched_study(tmp_path_factory)), [], threading.Event()
+
+    def generate(folder, count, _):
+        begun.append((count, folder.space.high[0, 1, 0]))
+        may_end.wait(60)
+
+    monkeypatch.setattr(operations, "generate", generate)
+    web.client.post("/api/library/grow", json={"count": 77}).raise_for_status()
+    web.client.post("/api/search/start", json={}).raise_for_status()
+    waiting = web.client.get("/parts/job").text
+    refusal = web.client.post("/api/library/grow", json={"count": 99}).text
+    web.client.post("/api/search/stop")
+    cancelled = web.client.get("/parts/job").text
+    ranges = json.loads(re.search("data-values='(.*?)'", web.client.get("/settings").text)[1])
+    ranges["high"][0][1][0] = 0.77
+    web.client.post("/api/ranges/save", json=ranges)
+    may_end.set()
+    assert "cannot grow during a search" in refusal
+    assert "Getting ready" in waiting and "Getting ready" not in cancelled
+    assert eventually(lambda: begun[1:]) == [(77, 0.77)] and web.folder.jobs.last_number() == 1
 
 
 def test_ranges_are_saved_with_the_users_comments_and_a_wrong_one_changes_nothing(serve, tmp_path):
@@ -188,7 +229,9 @@ def test_ranges_are_saved_with_the_users_comments_and_a_wrong_one_changes_nothin
     ranges = json.loads(re.search("data-values='(.*?)'", web.client.get("/settings").text)[1])
     ranges["low"][2][1][0], ranges["high"][2][1][0], ranges["elevation"] = 0.1, 0.2, 40.0
     ranges["least"][0][crease], ranges["most"][0][crease] = 1.0, 2.0
-    web.client.post("/api/ranges/save", json=ranges).raise_for_status()
+    mark = web.client.post("/api/ranges/save", json=ranges).raise_for_status().json()
+    assert "have changed since" in web.client.post("/api/ranges/save", json=ranges).text
+    ranges |= mark
     saved = Folder(path.parent)
     assert saved.space.low.tolist() == ranges["low"] and saved.space.dials.high[0, crease] == 2
     assert saved.settings.view.elevation == 40 and (text := path.read_text()).startswith(

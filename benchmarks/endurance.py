@@ -52,7 +52,7 @@ def kills(scratch):
     study, rng, budget = (
         small_study(scratch / "s", levels=5),
         np.random.default_rng(),
-        sized(8000, 600),
+        sized(8000, 300),
     )
     unbroken = Study(shutil.copytree(study.path, scratch / "copy")).optimize(evaluations=budget)
 

@@ -6,11 +6,13 @@ It needs OpenGL and an otherwise idle machine. Each run draws a new seed.
 """
 
 import argparse
+import io
 import json
 import subprocess
 import sys
 import tempfile
 import time
+from contextlib import redirect_stdout
 from pathlib import Path
 
 import numpy as np
@@ -18,7 +20,7 @@ from plain_stack import PlainStack
 from scale import LIBRARY, sized
 from scipy.stats import spearmanr
 
-from venustas import Study
+from venustas import Study, cli
 from venustas.forms.rendering.render import draft_with_detail
 from venustas.store.folder import Folder
 
@@ -26,9 +28,19 @@ from venustas.store.folder import Folder
 def venustas(*words):
     """A command's JSON value, and its seconds from start to exit."""
     start = time.perf_counter()
-    command = [sys.executable, "-m", "venustas", *map(str, words), "--json"]
-    done = subprocess.run(command, capture_output=True, check=True)
-    return json.loads(done.stdout), time.perf_counter() - start
+    out = sized(in_a_new_process, in_this_process)([*map(str, words), "--json"])
+    return json.loads(out), time.perf_counter() - start
+
+
+def in_a_new_process(words):
+    command = [sys.executable, "-m", "venustas", *words]
+    return subprocess.run(command, capture_output=True, check=True).stdout
+
+
+def in_this_process(words):
+    with redirect_stdout(io.StringIO()) as out:
+        cli.main(words)
+    return out.getvalue()
 
 
 def once(search):

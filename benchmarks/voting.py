@@ -27,12 +27,13 @@ from typing import Any
 
 import numpy as np
 import psutil
-from scale import CACHE, LEVELS, LIBRARY
+from scale import CACHE, LEVELS, LIBRARY, sized
 
 from venustas import Study
 from venustas.store.folder import Folder, is_study
 
 PROGRESS_SECONDS = 3
+_WORKERS = sized((), ("--workers", "1"))
 
 
 class Connection(HTTPConnection):
@@ -110,7 +111,7 @@ def running(*words: str) -> Iterator["subprocess.Popen[bytes]"]:
         try:
             yield process
         finally:
-            process.terminate()
+            process.kill()  # it works on a copy, so its winners and report are not needed
             process.wait()
 
 
@@ -128,7 +129,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory(dir=options.study.resolve().parent) as scratch:
         folder = Folder(linked_copy(options.study, Path(scratch) / "study"))
         Study(folder.path).train()
-        with running("optimize", str(folder.path), "--time", "2h") as search:
+        with running("optimize", str(folder.path), "--time", "2h", *_WORKERS) as search:
             while not ((job := folder.jobs.last()) and job.progress.evaluations):
                 if search.poll() is not None:
                     sys.exit("the search did not start")

@@ -5,7 +5,6 @@ from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.stats import rankdata
 
 from ..forms.io.picturefile import BACKGROUND
 from ..forms.recipes.space import Bytes
@@ -71,6 +70,8 @@ class Likeness:
 
 def _as_a_form(target: NDArray[np.uint8], library: NDArray[np.uint8]) -> NDArray[np.uint8]:
     """A photograph gets the forms' outline and tones, or the likest would just be the largest."""
+    from scipy.stats import rankdata  # whose import would add a second to every job
+
     shown = np.abs(target - float(BACKGROUND)) > 3
     if not (shown[[0, -1]].any() or shown[:, [0, -1]].any()):
         return target

@@ -4,10 +4,26 @@ import shutil
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 
 from venustas import Study, VenustasError
 
 gc.set_threshold(10_000)  # as the command line does
+
+# The first file compiles most kernels on one core, while the other core takes the files that need
+# none of them. The longest files come next, so that both cores finish together.
+_EARLY = (
+    *("test_run", "models/", "search/", "test_layout", "test_jit", "test_machine", "test_mending"),
+    *("test_picturefile", "test_spreadsheets", "solid/", "test_programs", "test_jobs", "web/"),
+)
+
+
+def pytest_collection_modifyitems(items):
+    def place(item):
+        file = item.nodeid.partition("::")[0]
+        return next((k for k, name in enumerate(_EARLY) if name in file), len(_EARLY))
+
+    items.sort(key=place)
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -54,13 +70,18 @@ def teacher():
 
 
 @pytest.fixture(scope="session")
-def master_study(tmp_path_factory):
+def master_study(tmp_path_factory, worker_id):
     """80 plain cubes of 5 levels, with the starter judge. Tests that change it use `study`."""
-    made = Study.create(tmp_path_factory.mktemp("master") / "study", levels=5, ornament="none")
-    made.generate(80)
-    made.train()
-    made.explain()  # or each test's first job would draw the same thousand drafts for its report
-    return made
+    own = tmp_path_factory.getbasetemp()
+    home = own if worker_id == "master" else own.parent  # which all workers share
+    with FileLock(home / "master.lock"):
+        if not (home / "master").exists():
+            made = Study.create(own / "unfinished", levels=5, ornament="none")
+            made.generate(80)
+            made.train()
+            made.explain()  # or each test's first job would draw the same drafts for its report
+            made.path.rename(home / "master")
+    return Study(shutil.copytree(home / "master", tmp_path_factory.mktemp("own") / "study"))
 
 
 @pytest.fixture

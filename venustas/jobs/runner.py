@@ -2,6 +2,7 @@
 
 import threading
 import time
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from functools import partial
 
@@ -23,7 +24,7 @@ from ..store.folder import Folder
 from ..store.jobs import Best, Checkpoint, Phase
 from .budget import share_spent
 from .mapping import first_atlas, store_atlas
-from .planning import objective_of
+from .planning import objective_of, rules_of
 from .winners import choose_winners
 
 _SAVE_SECONDS = 5.0
@@ -92,7 +93,8 @@ class Runner:
         space, points = self._objective.scene.space, [point for _, point in self._starts()]
         evaluate_all, state = partial(workers.map, stop=stop), self._search.state
         try:
-            effects = byte_effects(points, space.is_dial, evaluate_all)
+            with self._looking(workers) as looking:
+                effects = byte_effects(points, space.is_dial, partial(looking.map, stop=stop))
             if self._plan.has_atlas:
                 state.atlas = first_atlas(self._folder, self._plan, self._objective, evaluate_all)
         except InterruptedError:
@@ -101,6 +103,15 @@ class Runner:
         self._plan = replace(self._plan, effects=effects.tolist())
         self._search = self._search_from(state)
         return True
+
+    def _looking(
+        self, workers: Workers[Objective, Outcome]
+    ) -> AbstractContextManager[Workers[Objective, Outcome]]:
+        """Workers for embeddings alone, without a physical rule's slow estimate of each form."""
+        if not rules_of(self._plan.steering).are_physical:
+            return nullcontext(workers)
+        scene = replace(self._objective.scene, renderer="numba")
+        return Workers(evaluate, Objective(scene, self._objective.judge), Pool())
 
     def _climb(
         self, workers: Workers[Objective, Outcome], stop: threading.Event, bar: Progress

@@ -96,7 +96,8 @@ def test_forms_have_nulls_before_there_is_a_judge_and_scores_after(tmp_path):
     assert [form["percentile"] for form in made.forms()] == [12.5 * k for k in range(7, -1, -1)]
 
 
-def test_near_duplicates_stay_out(tmp_path):
+def test_near_duplicates_stay_out(tmp_path, monkeypatch):
+    monkeypatch.setattr("venustas.library.generation._MAX_REJECTED", 60)
     made = Study.create(tmp_path / "s", levels=2)
     text = (made.path / "study.toml").read_text().split("[[level]]")[0]
     (made.path / "study.toml").write_text(

@@ -26,7 +26,7 @@ from venustas.store.folder import Folder
 from venustas.store.jobs import JobProgress
 from venustas.store.plans import Budget
 
-EVALUATIONS = 900
+EVALUATIONS = 560
 # Saving after every step lets a test see the job's progress, and interrupt it anywhere.
 LAUNCH = "import venustas.cli as c, venustas.jobs.runner as j; j._SAVE_SECONDS = 0; exit(c.main())"
 

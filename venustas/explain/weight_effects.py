@@ -8,13 +8,14 @@ from itertools import chain, compress
 
 import numpy as np
 
-from ..forms.io.picturefile import Pixels
 from ..forms.recipes.controls import ornament_of
 from ..forms.recipes.ornament import control_named, is_idle
 from ..forms.recipes.space import Bytes, Slot, Space
+from ..judging.features import network_stamp
 from ..judging.records import form_records
 from ..models.arrays import Floats
 from ..models.inputs import Input
+from ..models.judge import AnyNetwork
 from ..search.drawing import Scene, draw_drafts
 from ..search.sensitivity import losing_ends, redraw_effects
 from ..search.workers import Pool, Workers
@@ -39,9 +40,9 @@ def weight_effects(
     space, judge = folder.space, folder.judges.load(number)
 
     def scores_of(points: Bytes) -> Floats:
-        if judge.input == "weights":
+        if judge.network is None:
             return judge.assess(np.array([space.recipe(one).values for one in points])).score
-        return judge.assess(_drafts(folder, judge.input, points, stop)).score
+        return judge.head.assess(_features(folder, judge.input, judge.network, points, stop)).score
 
     slots = _byte_slots(space)
     parts = [slot.level or ornament_of(slot.name) for slot in slots]
@@ -65,24 +66,27 @@ def weight_effects(
     )
 
 
-def _drafts(folder: Folder, kind: Input, points: Bytes, stop: threading.Event | None) -> Pixels:
+def _features(
+    folder: Folder, kind: Input, network: AnyNetwork, points: Bytes, stop: threading.Event | None
+) -> Floats:
     """The points depend on the seed and the ranges alone, so these serve every later judge."""
     space, view = folder.space, folder.settings.view
 
-    def drawn(missing: list[str]) -> Iterator[Pixels]:
+    def seen(missing: list[str]) -> Iterator[Floats]:
         rest = points[list(map(int, missing))]
         batches = (rest[k : k + _BATCH] for k in range(0, len(rest), _BATCH))
         # With Numba in any study: both renderers draw alike, and this one needs no OpenGL.
-        with Workers(_draft_all, (Scene(space, view, "numba"), kind), Pool()) as workers:
+        with Workers(_look_at, (Scene(space, view, "numba"), kind, network), Pool()) as workers:
             yield from chain.from_iterable(workers.map(batches, stop))
 
     stamp = [zlib.crc32(one.tobytes()) for one in (points, space.bounds, space.dials.absent)]
-    return cached(folder, f"{kind}-drafts", list(map(str, range(len(points)))), drawn, stamp)
+    name, keys = f"{kind}-trials-{network_stamp(network)}", list(map(str, range(len(points))))
+    return cached(folder, name, keys, seen, stamp)
 
 
-def _draft_all(spec: tuple[Scene, Input], points: Bytes) -> Pixels:
-    scene, kind = spec
-    return draw_drafts(scene, points, kind).inputs(kind)
+def _look_at(spec: tuple[Scene, Input, AnyNetwork], points: Bytes) -> Floats:
+    scene, kind, network = spec
+    return network.features(draw_drafts(scene, points, kind).inputs(kind))
 
 
 def narrower_ranges(folder: Folder, judge: int) -> tuple[RangeChange, ...]:

@@ -85,11 +85,14 @@ def form_features(
                 if progress is not None:
                     progress.update(done / len(batches))
 
-    # Each network has its own file, since an older judge may be in use beside the current one.
-    stamp = zlib.crc32(b"".join(array.tobytes() for array in network.weights.values()))
     lost = set(folder.forms.lost_pictures(forms) if folder.settings.space is None else ())
     keys = [form + _LOST * (form in lost) for form in forms]
-    return cached(folder, f"{kind}-features-{stamp:08x}", keys, worked_out)
+    return cached(folder, f"{kind}-features-{network_stamp(network)}", keys, worked_out)
+
+
+def network_stamp(network: AnyNetwork) -> str:
+    """For a cache's name, since an older judge may be in use beside the current one."""
+    return f"{zlib.crc32(b''.join(array.tobytes() for array in network.weights.values())):08x}"
 
 
 def strays(folder: Folder) -> set[str]:

@@ -19,12 +19,13 @@ F = TypeVar("F", bound=Callable[..., Any])
 # No flag that lets LLVM round differently. With one, freshly compiled kernels differ from cached
 # ones in their last bits, and a resumed job ends on other winners than an unbroken one.
 _OPTIONS: dict[str, Any] = {"fastmath": {"nnan", "nsz"}, "error_model": "numpy"}
+_OPTIONS["no_cfunc_wrapper"] = True  # an entry for C, which would only take time to compile
 _PARTS: set[object] = set()  # the functions that are compiled only as parts of kernels
 
 
 def kernel(function: F) -> F:
     """Compile once per install, and release the GIL so that threads use every core."""
-    compiled: Any = njit(nogil=True, no_cfunc_wrapper=True, **_OPTIONS)(function)
+    compiled: Any = njit(nogil=True, **_OPTIONS)(function)
     with suppress(RuntimeError):  # neither the install nor the user's cache folder can be written
         compiled._cache = _DeepCache(function)
     return cast(F, compiled)
@@ -33,7 +34,7 @@ def kernel(function: F) -> F:
 def inner(function: F, **options: bool) -> F:
     """A function for kernels to call. It needs no way in from Python, so it compiles sooner."""
     _PARTS.add(function)
-    return cast(F, register_jitable(no_cfunc_wrapper=True, **options, **_OPTIONS)(function))
+    return register_jitable(**options, **_OPTIONS)(function)
 
 
 def inlined(function: F) -> F:

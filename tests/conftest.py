@@ -9,12 +9,18 @@ from filelock import FileLock
 from venustas import Study, VenustasError
 
 gc.set_threshold(10_000)  # as the command line does
+# For the processes that run the tests, which fill both cores already. glibc would hand each large
+# array back to the system, and take its pages anew for the next.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+os.environ.setdefault("MALLOC_MMAP_THRESHOLD_", str(2**25))
+os.environ.setdefault("MALLOC_TRIM_THRESHOLD_", str(2**28))
 
 # The first file compiles most kernels on one core, while the other core takes the files that need
 # none of them. The longest files come next, so that both cores finish together.
 _EARLY = (
-    *("test_run", "models/", "search/", "test_layout", "test_jit", "test_machine", "test_mending"),
-    *("test_picturefile", "test_spreadsheets", "solid/", "test_programs", "test_jobs", "web/"),
+    *("test_run", "test_claims", "test_ranking", "search/", "test_layout", "test_jit"),
+    *("test_machine", "test_mending", "test_picturefile", "test_spreadsheets", "solid/"),
+    *("test_programs", "test_jobs", "web/", "test_taste", "test_judge"),
 )
 
 

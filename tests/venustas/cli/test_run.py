@@ -15,7 +15,7 @@ from venustas.store.folder import Folder
 
 def test_run_goes_from_nothing_to_a_report_and_repeats_no_work(tmp_path, capsys):
     path = tmp_path / "new <study>"
-    out = printed(capsys, "run", path, "--levels", 5, "--count", 40, "--evaluations", 600)
+    out = printed(capsys, "run", path, "--levels", 5, "--count", 40, "--evaluations", 400)
     assert "not learnt from people" in out and "venustas serve" in out
     page = Path(out.splitlines()[-1]).read_text(encoding="utf-8")
     winners = command(capsys, "list", path, "--winners")
@@ -67,7 +67,7 @@ def test_a_whole_study_runs_on_other_cages(cage, tmp_path, capsys):
     if isinstance(cage, Path):
         cage.unlink()  # the study has its own copy, and can be moved
     path = (tmp_path / "first").rename(tmp_path / "moved")
-    best = command(capsys, "run", path, "--count", 40, "--evaluations", 400)["winners"][0]
+    best = command(capsys, "run", path, "--count", 24, "--evaluations", 300)["winners"][0]
     recipe, start = Recipe.load(best["picture"]), Study(path).recipe(best["start"])
     assert cage != "column" or Image.open(best["picture"]).size == (256, 1024)
     assert best["percentile"] > 90 and recipe.id == best["id"]

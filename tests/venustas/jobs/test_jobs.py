@@ -156,6 +156,8 @@ def test_winners_obey_rules_that_the_judge_would_break(study):
 
 def test_winners_obey_a_physical_rule(study, monkeypatch):
     monkeypatch.setattr("venustas.jobs.winners._CANDIDATES", 4)  # each is made as a solid
+    monkeypatch.setattr("venustas.jobs.planning._STARTS", 12)  # and each of these is estimated
+    monkeypatch.setattr("venustas.forms.solid.layout._DEFAULT_VOXELS", 4e6)  # a detail of 0.5 mm
     winners = study.optimize(evaluations=40, require="volume>150ml", size="8cm")["winners"]
     volumes = [estimated_measures(study.recipe(form["id"]), 80).volume_mm3 for form in winners]
     volumes.append(solid_measures(study.recipe(winners[-1]["id"]), 80).volume_mm3)

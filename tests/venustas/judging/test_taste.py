@@ -201,6 +201,7 @@ def test_fits_keep_blas_on_one_thread_and_give_it_back(study, monkeypatch):
 
     cast_simulated(study, 40)
     monkeypatch.setattr("venustas.models.laplace.cholesky", spy)
+    monkeypatch.setattr("venustas.judging.training.get_args", lambda _: ["detail"])  # to compare
     for call in (study.train, study.compare, study.ask):
         seen = set()
         with threadpool_limits(2):

@@ -39,7 +39,7 @@ def in_a_new_process(words):
 
 def in_this_process(words):
     with redirect_stdout(io.StringIO()) as out:
-        cli.main(words)
+        assert cli.main(words) == 0
     return out.getvalue()
 
 

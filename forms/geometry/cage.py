@@ -125,6 +125,12 @@ class Cage(ReadOnlyArrays):
         """The distance from the centre to the farthest vertex."""
         return float(np.linalg.norm(self.vertices - self.centre, axis=1).max())
 
+    def levels_within(self, quads: int, levels: int) -> int:
+        """The most levels, from 1 to `levels`, that give no more quads."""
+        while levels > 1 and self.quads_after(levels) > quads:
+            levels -= 1
+        return levels
+
     def quads_after(self, levels: int) -> int:
         """How many quads that many levels make."""
         return int(len(self.corners) * 4 ** (levels - 1))

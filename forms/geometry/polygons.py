@@ -64,3 +64,8 @@ def row_labels(*columns: NDArray[Any]) -> Indices:
 def sharing(labels: Indices) -> Indices:
     """How many entries have each entry's label."""
     return np.bincount(labels)[labels]
+
+
+def box_of(points: NDArray[Any]) -> NDArray[Any]:
+    """(2, 3) the lowest and the highest corner. NumPy is far quicker along one axis at a time."""
+    return np.array([(axis.min(), axis.max()) for axis in points.T]).T

@@ -21,9 +21,8 @@ _CROSSINGS = 1.5  # edges of the grid that a unit of area crosses, on average ov
 
 
 def estimated_measures(recipe: Recipe, size: float) -> PhysicalMeasures:
-    options, levels = suited(SolidOptions(size=size, stands=True), recipe.cage), recipe.levels
-    while levels > 1 and recipe.cage.quads_after(levels) > _QUADS:
-        levels -= 1
+    options = suited(SolidOptions(size=size, stands=True), recipe.cage)
+    levels = recipe.cage.levels_within(_QUADS, recipe.levels)
     surface = surface_for(recipe.with_levels(levels), options)
     fine = layout_for(surface, options)
     detail = float(np.cbrt(fine.sides.prod() / 2 ** fine.folded.sum() / _STORED_VOXELS))

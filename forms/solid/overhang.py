@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..geometry.polygons import FaceArray, Points
+from ..geometry.polygons import FaceArray, Points, box_of
 from .voxels import Voxels
 
 _STEEP = 0.72  # the sine of 46°, so that a slope of exactly 45° is no overhang
@@ -31,7 +31,7 @@ class Faces:
         a, b, c = (points.take(corner, axis=0) for corner in faces.T)
         self._vectors, self._middles = np.cross(b - a, c - a) / 2, (a + b + c) / 3
         self._areas, self._detail = np.linalg.norm(self._vectors, axis=1), detail
-        self._box = np.array([(axis.min(), axis.max()) for axis in points.T]).T
+        self._box = box_of(points)
 
     def overhang(self, side: str = "bottom") -> float:
         """The share of the surface that needs support, with that side on the bed."""

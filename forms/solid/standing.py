@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..geometry.polygons import Points, triangles_of
+from ..geometry.polygons import Points, box_of, triangles_of
 from .closing import ClosedSurface
 
 _TOUCHING = 0.001  # of the size: points this near to the floor carry the form
@@ -19,7 +19,7 @@ _WAYS = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
 
 def with_foot(surface: ClosedSurface) -> ClosedSurface:
     """A low cone around its lowest point, if it needs one. The form keeps its box and its tip."""
-    points, (low, high) = surface.points, _box(surface)
+    points, (low, high) = surface.points, box_of(surface.points)
     (*plan, height), heights = high - low, points[:, 2] - low[2]
     width, middle = min(plan), _middle(surface)
 
@@ -44,7 +44,7 @@ def with_pads(surface: ClosedSurface, size: float | None, *, is_shell: bool) -> 
 
     `size` is its longest side in mm, unless the cage's units are millimetres.
     """
-    points, (low, high) = surface.points, _box(surface)
+    points, (low, high) = surface.points, box_of(surface.points)
     longest = float((high - low).max())
     radius = longest * float(np.clip(_LEAST_PAD / (size or max(longest, _LEAST_PAD)), *_PAD))
     is_low = points[:, 2] <= low[2] + _TOUCHING * longest
@@ -70,7 +70,7 @@ def _with_cones(
     surface: ClosedSurface, middles: Points, lower: Points, upper: Points, top: float
 ) -> ClosedSurface:
     """On its floor and within its box. `lower` and `upper` are radii in each of _WAYS."""
-    low, high = _box(surface)
+    low, high = box_of(surface.points)
     radii = np.array([0 * lower, lower, lower, upper, 0 * upper])
     plans = (middles[:, None, None] + radii[..., None] * _WAYS).clip(low[:2], high[:2])
     heights = low[2] + top * np.array([0, 0, 0.25, 1, 1])[:, None, None] + 0 * plans[..., :1]
@@ -83,10 +83,6 @@ def _with_cones(
         mirrors=surface.mirrors & [True, True, False],
         has_foot=True,
     )
-
-
-def _box(surface: ClosedSurface) -> Points:
-    return np.array([(axis.min(), axis.max()) for axis in surface.points.T]).T
 
 
 def _middle(surface: ClosedSurface) -> Points:

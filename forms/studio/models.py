@@ -10,7 +10,7 @@ from scipy.spatial import KDTree
 from ..elements.vessels import Shade, Vase
 from ..errors import VenustasError
 from ..geometry.boundary import boundary_loops
-from ..geometry.polygons import FaceArray, triangles_of
+from ..geometry.polygons import FaceArray, box_of, triangles_of
 from ..geometry.topology import quad_topology
 from ..recipes.defaults import default_levels
 from ..recipes.recipe import Recipe
@@ -47,7 +47,7 @@ class Model:
     @cached_property
     def box(self) -> Floats:
         """(2, 3) the lowest and the highest corner."""
-        return np.array([(axis.min(), axis.max()) for axis in self.points.T]).T
+        return box_of(self.points)
 
     @property
     def sides(self) -> Floats:

@@ -8,7 +8,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from ..forms.errors import VenustasError
 from ..forms.geometry.cage import Z_UP_FROM_Y
-from ..forms.geometry.polygons import Points
+from ..forms.geometry.polygons import Points, box_of
 from ..forms.io.meshfile import write_meshes
 from ..forms.io.picturefile import Pixels, contact_sheet, png_bytes
 from ..forms.memory import require_memory
@@ -113,7 +113,7 @@ def write_grid(
             ups.append(own)
             if own != (up := ups[0]):
                 vertices = vertices @ (Z_UP_FROM_Y if up == "y" else Z_UP_FROM_Y.T)
-            low, high = np.array([(axis.min(), axis.max()) for axis in vertices.T]).T
+            low, high = box_of(vertices)
             foot = np.where(np.arange(3) == "xyz".index(up), low, (low + high) / 2)
             meshes.append(
                 ((vertices - foot).astype(np.float32), faces, (high - low)[:: 1 + (up == "y")][:2])

@@ -15,10 +15,8 @@ def mesh_response(recipe: Recipe) -> Response:
 
     The points have z up, and lie about the middle of their box, within a distance of 1.
     """
-    levels, cage = recipe.levels, recipe.cage
-    while levels > 1 and cage.quads_after(levels) > _MOST_QUADS:
-        levels -= 1
-    mesh = subdivide(recipe.with_levels(levels))
+    cage = recipe.cage
+    mesh = subdivide(recipe.with_levels(cage.levels_within(_MOST_QUADS, recipe.levels)))
     # Each axis in a row of its own, along which NumPy is many times quicker.
     points = np.ascontiguousarray(mesh.vertices.T)
     points -= (points.min(axis=1) + points.max(axis=1))[:, None] / 2

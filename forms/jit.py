@@ -76,6 +76,8 @@ def _described(value: Any) -> bytes:
         return _digest(value.py_func)
     if callable(value) and value in _PARTS:
         return _digest(value)
+    if hasattr(value, "_defn"):  # an intrinsic, with all else that its file teaches Numba
+        return Path(inspect.getfile(value.__wrapped__)).read_bytes()
     if isinstance(value, np.ndarray):
         return repr((value.dtype, value.tolist())).encode()
     if isinstance(value, int | float | str | tuple | np.generic):

@@ -1,6 +1,7 @@
 """TensorFlow, loaded quietly, and set up so that its results repeat to the last bit."""
 
 import os
+import platform
 import sys
 import threading
 from collections.abc import Callable
@@ -21,6 +22,8 @@ def tensorflow() -> Any:
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
     # Our workers fill the cores, and TensorFlow's last bits change with its number of threads.
     os.environ.setdefault("TF_NUM_INTRAOP_THREADS", "1")
+    if platform.machine() in ("x86_64", "AMD64"):  # a third quicker, but by default not on AMD's
+        os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")
     # Otherwise TensorFlow takes all of a GPU's memory as it starts, even if it never uses it.
     os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")
     with _IMPORTING:

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from .opengl_canvas import local_canvas
 from .opengl_process import CanvasProcess
-from .seams import BOTTOM, LEFT, RIGHT, TOP, welded_borders
-from .shot import Shot
+from .seams import welded_borders
+from .shot import BOTTOM, LEFT, RIGHT, TOP, Shot
 
 # macOS lets only a process's main thread open a window, and pyrender needs a hidden one there.
 _NEEDS_MAIN_THREAD = sys.platform == "darwin"
@@ -55,7 +55,8 @@ def _clip_positions(shot: Shot) -> NDArray[np.float32]:
     transforms[:, :, 3] += shift
     clip = np.ascontiguousarray(points)[shot.source] @ transforms[:, :, :3].swapaxes(1, 2).copy()
     clip += transforms[:, None, :, 3]
-    clip, borders = clip.reshape(-1, *grids.shape[1:]), welded_borders(shot)[0] * scale + shift
+    clip = clip.reshape(-1, *grids.shape[1:])
+    borders = np.moveaxis(welded_borders(shot)[0], 0, -1) * scale + shift
     clip[:, 0], clip[:, -1] = borders[:, TOP], borders[:, BOTTOM]
     clip[:, :, 0], clip[:, :, -1] = borders[:, LEFT], borders[:, RIGHT]
     return np.asarray(clip)

@@ -3,163 +3,220 @@
 No sample falls between two triangles that share an edge. Both take that edge's ends from the same
 numbers (see seams.py), and compute its edge function by the same two products, so the results are
 equal or exactly opposite. A sample on the edge belongs to both.
+
+Lanes hold a block of two rows of four: first of a tile's quads, and then of one quad's samples.
 """
 
 from typing import Any
 
 import numpy as np
 from numpy import float32 as f32
-from numpy import uint64 as u64
 from numpy.typing import NDArray
 
 from ..jit import inlined, inner, kernel
-from .seams import BOTTOM, LEFT, RIGHT, TOP, welded_borders
-from .shot import TILE, Shot
+from ..lanes import (
+    LANES,
+    Lanes,
+    bits,
+    first_bit,
+    lane_numbers,
+    load,
+    load_block,
+    store,
+    store_block,
+    where,
+)
+from .boxes import TILE, corner_of, extents, row_from
+from .seams import welded_borders
+from .shot import BOTTOM, LEFT, RIGHT, TOP, Shot, placed
+
+Floats = NDArray[np.float32]
+Wholes = NDArray[np.int32]
 
 _DEPTH_BUCKETS = 256
 _ROUNDING = 1e-6  # of the frame's side: several times what float32 loses in placing a point
 
 
-@inner
-def _tiles_in_frame(
-    shot: Shot, moved: NDArray[np.float32]
-) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
-    """Each tile that may show: patch, tile, left, right, top, bottom; and its nearest z.
-
-    A tile's box is widened by rounding, and by how far welding `moved` its patch's border.
-    """
-    per_patch = shot.tiles.shape[2]
-    found = np.empty((len(shot.source) * per_patch + 1, 6), np.int32)
-    nearest = np.empty(len(found), f32)
-    low, high = np.empty((3, per_patch), f32), np.empty((3, per_patch), f32)
-    count = 0
-    for patch in range(len(shot.source)):
-        box = shot.tiles[shot.source[patch]]
-        margin = moved[patch] + f32(_ROUNDING * (shot.rows + shot.frame_columns))
-        for c in range(3):
-            x, y, z, offset = shot.transforms[patch, c]
-            for k in range(per_patch):
-                middle = x * box[0, k] + y * box[1, k] + z * box[2, k] + offset
-                reach = abs(x) * box[3, k] + abs(y) * box[4, k] + abs(z) * box[5, k] + margin
-                low[c, k], high[c, k] = middle - reach, middle + reach
-        for k in range(per_patch):
-            left, right = samples_between(low[0, k], high[0, k], shot.columns)
-            top, bottom = samples_between(low[1, k], high[1, k], shot.rows)
-            found[count, 0], found[count, 1], nearest[count] = patch, k, high[2, k]
-            found[count, 2], found[count, 3] = left, right
-            found[count, 4], found[count, 5] = top, bottom
-            count += (left < right) & (top < bottom)
-    return found[:count], nearest[:count]
-
-
-@inlined
-def samples_between(low: Any, high: Any, count: int) -> tuple[Any, Any]:
-    """The start and end of the range of samples, out of `count`, that lie from low to high."""
-    return max(np.int32(np.ceil(low)), 0), max(min(np.int32(np.floor(high)) + 1, count), 0)
-
-
-@inner
-def _front_to_back(nearest: NDArray[np.float32]) -> NDArray[np.int32]:
-    """A counting sort: a rough order hides nearly as much as an exact one."""
-    order, starts = np.empty(len(nearest), np.int32), np.zeros(_DEPTH_BUCKETS + 1, np.int32)
-    front, back = f32(-np.inf), f32(np.inf)
-    for z in nearest:
-        front, back = max(front, z), min(back, z)
-    rate = (_DEPTH_BUCKETS - 1) / (front - back + 1e-6)
-    for z in nearest:
-        starts[int((front - z) * rate) + 1] += 1
-    for bucket in range(_DEPTH_BUCKETS):
-        starts[bucket + 1] += starts[bucket]
-    for k, z in enumerate(nearest):
-        bucket = int((front - z) * rate)
-        order[starts[bucket]] = k
-        starts[bucket] += 1
-    return order
+def visible_triangles(shot: Shot) -> Wholes:
+    """(rows, columns) numbers of the triangles that show. Both sides of a triangle are drawn."""
+    borders, moved = welded_borders(shot)
+    padded = shot.rows + 1, shot.columns + LANES
+    depth, triangles = np.full(padded, -np.inf, f32), np.full(padded, -1, np.int32)
+    _draw(shot, borders, *_tiles_in_frame(shot, moved), depth, triangles)
+    return triangles[: shot.rows, : shot.columns].copy()
 
 
 @kernel
-def visible_triangles(shot: Shot) -> NDArray[np.int32]:
-    """(rows, columns) numbers of the triangles that show. Both sides of a triangle are drawn."""
-    grids, side = shot.grids, shot.grids.shape[2] - 3
-    tile = min(TILE, side)
-    depth = np.full((shot.rows, shot.columns), -np.inf, f32)
-    triangles = np.full((shot.rows, shot.columns), -1, np.int32)
-    borders, moved = welded_borders(shot)
-    found, nearest = _tiles_in_frame(shot, moved)
-    p, is_pierced = np.empty((3, TILE + 1, TILE + 1), f32), len(shot.holes) > 0
+def _tiles_in_frame(shot: Shot, moved: Floats) -> tuple[Wholes, Floats]:
+    """Each tile that may show, front to back: its patch, its number, its first and last column
+    and row; and its nearest z. Boxes are widened by rounding, and by how far welding `moved` them.
+    """
+    boxes, m, tiles = shot.boxes, shot.transforms, shot.boxes.shape[2] - LANES
+    found, nearest = np.empty((len(m) * tiles, 6), np.int32), np.empty(len(m) * tiles, f32)
+    spans, depths, count = np.empty((4, LANES), np.int32), np.empty(LANES, f32), 0
+    for patch in range(len(m)):
+        own, margin = shot.source[patch], moved[patch] + _ROUNDING * (shot.rows + shot.frame_columns)
+        for k in range(0, tiles, LANES):
+            shows = lane_numbers() < tiles - k
+            for c in range(3):
+                x, y, z = m[patch, c, 0], m[patch, c, 1], m[patch, c, 2]
+                middle, reach = extents(boxes, own, k, x, y, z)
+                middle, reach = middle + m[patch, c, 3], reach + margin
+                if c < 2:
+                    shows &= _store_span(spans, c, 0, middle - reach, middle + reach, shot)
+                else:
+                    store(depths, 0, middle + reach)
+            waiting = bits(shows)
+            while waiting:
+                lane, waiting = first_bit(waiting), waiting & waiting - 1
+                found[count, 0], found[count, 1], nearest[count] = patch, k + lane, depths[lane]
+                for c in range(4):
+                    found[count, c + 2] = spans[c, lane]
+                count += 1
+    return _front_to_back(found, nearest, count)
 
-    for k in _front_to_back(nearest):
-        shows = False
-        for row in range(u64(found[k, 4]), u64(found[k, 5])):
-            for column in range(u64(found[k, 2]), u64(found[k, 3])):
-                shows |= depth[row, column] < nearest[k]
-            if shows:
-                break
-        if not shows:
+
+@inlined
+def _store_span(spans: Wholes, c: int, at: int, low: Lanes, high: Lanes, shot: Shot) -> Lanes:
+    """The first and last column, or for c = 1 row, from low to high. Returns which have any."""
+    first = np.ceil(max(low, 0))
+    last = np.floor(min(high, (shot.rows if c else shot.columns) - 1))
+    store(spans, (2 * c, at), first)
+    store(spans, (2 * c + 1, at), last)
+    return first <= last
+
+
+@inner
+def _front_to_back(found: Wholes, nearest: Floats, count: int) -> tuple[Wholes, Floats]:
+    """A counting sort: a rough order hides nearly as much as an exact one."""
+    tiles, depths = np.empty((count, 6), np.int32), np.empty(count, f32)
+    starts, front, back = np.zeros(_DEPTH_BUCKETS + 1, np.int32), f32(-np.inf), f32(np.inf)
+    for k in range(count):
+        front, back = max(front, nearest[k]), min(back, nearest[k])
+    rate = (_DEPTH_BUCKETS - 1) / (front - back + 1e-6)
+    for k in range(count):
+        starts[np.uint32((front - nearest[k]) * rate) + 1] += 1
+    for bucket in range(_DEPTH_BUCKETS):
+        starts[bucket + 1] += starts[bucket]
+    for k in range(count):
+        own = np.uint32((front - nearest[k]) * rate)
+        to = np.uint32(starts[own])
+        starts[own], depths[to] = to + 1, nearest[k]
+        for c in range(6):
+            tiles[to, c] = found[k, c]
+    return tiles, depths
+
+
+@kernel
+def _draw(
+    shot: Shot, borders: Floats, tiles: Wholes, nearest: Floats, depth: Floats, triangles: Wholes
+) -> None:
+    grids, m, side = shot.grids, shot.transforms, shot.grids.shape[2] - 3
+    tile, p = min(TILE, side), np.zeros((3, TILE + 1, LANES), f32)
+    spans, fronts = np.empty((4, TILE * TILE), np.int32), np.empty(TILE * TILE, f32)
+    across, down = lane_numbers() & 3, lane_numbers() >> 2
+    for k in range(len(tiles)):
+        if _is_hidden(depth, tiles[k, 2], tiles[k, 3], tiles[k, 4], tiles[k, 5], nearest[k]):
             continue
-
-        patch = found[k, 0]
-        top, left = divmod(found[k, 1] * tile, side)
-        top, source, m = top * tile, u64(shot.source[patch]), shot.transforms
+        patch, (top, left) = tiles[k, 0], corner_of(tiles[k, 1], side)
+        own = shot.source[patch]
         for i in range(tile + 1):
-            for j in range(tile + 1):
-                at_i, at_j = u64(top + i + 1), u64(left + j + 1)
-                x, y = grids[source, 0, at_i, at_j], grids[source, 1, at_i, at_j]
-                z = grids[source, 2, at_i, at_j]
-                for c in range(3):
-                    p[c, i, j] = (
-                        m[patch, c, 0] * x
-                        + m[patch, c, 1] * y
-                        + m[patch, c, 2] * z
-                        + m[patch, c, 3]
-                    )
+            x, y = row_from(grids, own, 0, top + i, left), row_from(grids, own, 1, top + i, left)
+            z = row_from(grids, own, 2, top + i, left)
+            for c in range(3):
+                store(p, (c, i, 0), placed(m, patch, c, x, y, z))
         if min(top, left) == 0 or max(top, left) + tile == side:
             _weld(p, borders, patch, top, left, tile)
-        for i in range(tile):
-            for j in range(tile):
-                if is_pierced and shot.holes[source, top + i, left + j]:
-                    continue
-                xs = p[0, i, j], p[0, i, j + 1], p[0, i + 1, j + 1], p[0, i + 1, j]
-                ys = p[1, i, j], p[1, i, j + 1], p[1, i + 1, j + 1], p[1, i + 1, j]
-                zs = p[2, i, j], p[2, i, j + 1], p[2, i + 1, j + 1], p[2, i + 1, j]
-                quad = (patch * side + top + i) * side + left + j
-                first_column, end_column = samples_between(min(xs), max(xs), shot.columns)
-                first_row, end_row = samples_between(min(ys), max(ys), shot.rows)
-                if (first_column >= end_column) | (first_row >= end_row):
-                    continue
-                for row in range(u64(first_row), u64(end_row)):
-                    for column in range(u64(first_column), u64(end_column)):
-                        z, half = _quad_depth(xs, ys, zs, f32(column), f32(row))
-                        old_z, old_triangle = depth[row, column], triangles[row, column]
-                        depth[row, column] = z if z > old_z else old_z
-                        triangles[row, column] = 2 * quad + half if z > old_z else old_triangle
-    return triangles
+
+        waiting = 0  # a bit for each quad that has samples in its box
+        for i in range(0, tile, 2):
+            shows = (across < tile) & (down < tile)
+            if len(shot.holes):
+                shows &= load_block(shot.holes, (own, top + i, left), side) == 0
+            for c in range(2):
+                shows &= _store_span(spans, c, TILE * i, *_quad_range(p, c, i), shot)
+            store(fronts, TILE * i, _quad_range(p, 2, i)[1])
+            waiting |= bits(shows) << TILE * i
+        while waiting:
+            lane, waiting = first_bit(waiting), waiting & waiting - 1
+            i, j = lane >> 2, lane & 3
+            number = 2 * ((patch * side + top + i) * side + left + j)
+            _draw_quad(p, i, j, spans, fronts[lane], number, depth, triangles)
 
 
 @inlined
-def _weld(p: Any, borders: Any, patch: Any, top: Any, left: Any, tile: Any) -> None:
+def _is_hidden(depth: Floats, left: Any, right: Any, top: Any, bottom: Any, z: Any) -> bool:
+    while left <= right:
+        furthest = load(depth, (top, left))
+        for row in range(top, bottom):
+            furthest = min(furthest, load(depth, (row + 1, left)))
+        if bits((furthest < z) & (lane_numbers() <= right - left)):
+            return False
+        left += LANES
+    return True
+
+
+@inlined
+def _weld(p: Floats, borders: Floats, patch: Any, top: int, left: int, tile: int) -> None:
     """Give the points of a tile that lie on its patch's border their shared positions."""
-    last = borders.shape[2] - 1 - tile
-    for k in range(tile + 1):
-        for c in range(3):
-            if top == 0:
-                p[c, 0, k] = borders[patch, TOP, left + k, c]
-            if top == last:
-                p[c, tile, k] = borders[patch, BOTTOM, left + k, c]
-            if left == 0:
-                p[c, k, 0] = borders[patch, LEFT, top + k, c]
-            if left == last:
-                p[c, k, tile] = borders[patch, RIGHT, top + k, c]
+    last = borders.shape[3] - 1 - tile
+    for side, is_on, start, first, step in (
+        (TOP, top == 0, left, 0, 1),
+        (BOTTOM, top == last, left, tile * LANES, 1),
+        (LEFT, left == 0, top, 0, LANES),
+        (RIGHT, left == last, top, tile, LANES),
+    ):
+        for k in range(tile + 1 if is_on else 0):
+            at = first + k * step
+            for c in range(3):
+                p[c, at >> 3, at & 7] = borders[c, patch, side, start + k]
 
 
 @inlined
-def _quad_depth(xs: Any, ys: Any, zs: Any, x: Any, y: Any) -> tuple[Any, bool]:
-    """The nearer z of a quad's two triangles at a sample, and which of them it belongs to."""
-    x0, x1, x2, x3 = xs[0] - x, xs[1] - x, xs[2] - x, xs[3] - x
-    y0, y1, y2, y3 = ys[0] - y, ys[1] - y, ys[2] - y, ys[3] - y
+def _quad_range(p: Floats, c: int, i: int) -> tuple[Lanes, Lanes]:
+    """The least and the most of one coordinate, for the quads of two rows."""
+    a, b = load_block(p, (c, i, 0), LANES), load_block(p, (c, i, 1), LANES)
+    d, e = load_block(p, (c, i + 1, 0), LANES), load_block(p, (c, i + 1, 1), LANES)
+    return min(min(a, b), min(d, e)), max(max(a, b), max(d, e))
+
+
+@inlined
+def _draw_quad(
+    p: Floats,
+    i: int,
+    j: int,
+    spans: Wholes,
+    front: Any,
+    number: Any,
+    depth: Floats,
+    triangles: Wholes,
+) -> None:
+    lane, stride = TILE * i + j, depth.shape[1]
+    left, right, row, bottom = spans[0, lane], spans[1, lane], spans[2, lane], spans[3, lane]
+    column = left
+    while row <= bottom:
+        x, y, at = (lane_numbers() & 3) + column, (lane_numbers() >> 2) + row, (row, column)
+        old = load_block(depth, at, stride)
+        is_open = (old < front) & (x <= right) & (y <= bottom)
+        if bits(is_open):
+            z, is_lower = _quad_depth(p, i, j, x, y)
+            wins, was = is_open & (z > old), load_block(triangles, at, stride)
+            store_block(depth, at, stride, where(wins, z, old))
+            store_block(triangles, at, stride, where(wins, is_lower + number, was))
+        is_last = column + 4 > right
+        row, column = row + 2 * is_last, where(is_last, left, column + 4)
+
+
+@inlined
+def _quad_depth(p: Floats, i: int, j: int, x: Lanes, y: Lanes) -> tuple[Lanes, Lanes]:
+    """The nearer z of a quad's two triangles at each sample, and which of them it belongs to."""
+    x0, y0, z0 = p[0, i, j] - x, p[1, i, j] - y, p[2, i, j]
+    x1, y1, z1 = p[0, i, j + 1] - x, p[1, i, j + 1] - y, p[2, i, j + 1]
+    x2, y2, z2 = p[0, i + 1, j + 1] - x, p[1, i + 1, j + 1] - y, p[2, i + 1, j + 1]
+    x3, y3, z3 = p[0, i + 1, j] - x, p[1, i + 1, j] - y, p[2, i + 1, j]
     diagonal = x2 * y0 - x0 * y2
-    upper = triangle_depth(x1 * y2 - x2 * y1, diagonal, x0 * y1 - x1 * y0, zs[0], zs[1], zs[2])
-    lower = triangle_depth(x3 * y2 - x2 * y3, diagonal, x0 * y3 - x3 * y0, zs[0], zs[3], zs[2])
+    upper = triangle_depth(x1 * y2 - x2 * y1, diagonal, x0 * y1 - x1 * y0, z0, z1, z2)
+    lower = triangle_depth(x3 * y2 - x2 * y3, diagonal, x0 * y3 - x3 * y0, z0, z3, z2)
     return max(upper, lower), lower > upper
 
 
@@ -167,5 +224,11 @@ def _quad_depth(xs: Any, ys: Any, zs: Any, x: Any, y: Any) -> tuple[Any, bool]:
 def triangle_depth(a: Any, b: Any, c: Any, za: Any, zb: Any, zc: Any) -> Any:
     """The depth at a sample, from the signed areas opposite each corner; -∞ if it is outside."""
     area = a + b + c
-    is_inside = ((min(a, b, c) >= 0) | (max(a, b, c) <= 0)) & (area != 0)
-    return (a * za + b * zb + c * zc) / area if is_inside else f32(-np.inf)
+    is_inside = ((min(min(a, b), c) >= 0) | (max(max(a, b), c) <= 0)) & (area != 0)
+    return where(is_inside, (a * za + b * zb + c * zc) / area, -np.inf)
+
+
+@inlined
+def samples_between(low: Any, high: Any, count: int) -> tuple[Any, Any]:
+    """The start and end of the range of samples, out of `count`, that lie from low to high."""
+    return max(np.int32(np.ceil(low)), 0), max(min(np.int32(np.floor(high)) + 1, count), 0)

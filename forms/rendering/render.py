@@ -17,6 +17,7 @@ from PIL import Image
 from ..errors import VenustasError
 from ..io.picturefile import Pixels
 from ..jit import kernel
+from ..lanes import LANES, first_bit, gather, lane_numbers, load_some, spread, store, store_some
 from ..memory import require_memory
 from ..recipes.controls import CARVING
 from ..recipes.recipe import Recipe
@@ -32,7 +33,7 @@ MAX_PICTURE_SIDE = 8192
 SAMPLES = 2  # along one pixel of a picture
 _DRAFT_SAMPLES = 4  # along one pixel of the judge's input
 _UNSEEN_WEIGHT = 0.05  # a last level with smaller weights than this does not show in a draft
-_BYTES_PER_SAMPLE = 44  # of memory, while a picture is drawn
+_BYTES_PER_SAMPLE = 56  # of memory, while a picture is drawn
 _ENGINES = {"numba": rasteriser.visible_triangles, "pyrender": opengl.visible_triangles}
 
 
@@ -77,10 +78,9 @@ def photograph(shot: Shot) -> Pixels:
 
 def _picture(shot: Shot, planes: Planes, samples: int) -> Pixels:
     # A tent filter: smoother than a box on slanted edges, and it cannot ring.
-    size = planes.shape[2] // samples, planes.shape[1] // samples
-    return np.asarray(
-        Image.fromarray(shade(planes, shot.light)).resize(size, Image.Resampling.BILINEAR)
-    )
+    size = shot.frame_columns // samples, shot.rows // samples
+    greys = Image.fromarray(shade(planes, shot.light, shot.frame_columns))
+    return np.asarray(greys.resize(size, Image.Resampling.BILINEAR))
 
 
 def draft(recipe: Recipe, view: View, renderer: Renderer = "numba") -> Pixels:
@@ -93,7 +93,7 @@ def draft_with_detail(
 ) -> tuple[Pixels, Pixels]:
     shot = _draft_shot(recipe, view)
     with _resolved(shot, renderer) as (_, _, planes):
-        greys = shade(planes, shot.light)
+        greys = shade(planes, shot.light, shot.frame_columns)
     return down_sampled(greys, _DRAFT_SAMPLES), down_sampled(greys, _DRAFT_SAMPLES // 2)
 
 
@@ -103,7 +103,7 @@ def draft_with_maps(
     shot = _draft_shot(recipe, view)
     with _resolved(shot, renderer) as (normals, triangles, planes):
         maps = maps_of(shot, normals, triangles, planes, _DRAFT_SAMPLES)
-        return down_sampled(shade(planes, shot.light), _DRAFT_SAMPLES), maps
+        return down_sampled(shade(planes, shot.light, shot.frame_columns), _DRAFT_SAMPLES), maps
 
 
 def _draft_shot(recipe: Recipe, view: View) -> Shot:
@@ -120,23 +120,36 @@ def detail_of(picture: Pixels) -> Pixels:
     return down_sampled(picture, REDUCTION // 2)
 
 
-@kernel
 def down_sampled(picture: Pixels, factor: int = REDUCTION) -> Pixels:
-    """The mean of each factor × factor block. A kernel, as Pillow's would hold the GIL."""
+    """The mean of each factor × factor block, where the factor is a power of 2."""
     small = np.empty((picture.shape[0] // factor, picture.shape[1] // factor), np.uint8)
-    for row, column in np.ndindex(small.shape):
-        total = factor * factor // 2
-        for i in range(row * factor, row * factor + factor):
-            for j in range(column * factor, column * factor + factor):
-                total += picture[i, j]
-        small[row, column] = total // (factor * factor)
+    # A read-only array would be another type to the kernel, and need compiling again.
+    _block_means(np.require(picture, requirements="CW"), factor, small)
     return small
+
+
+@kernel
+def _block_means(picture: Pixels, factor: int, small: Pixels) -> None:
+    """A kernel, as Pillow's would hold the GIL."""
+    columns, count = picture.shape[1], small.shape[1]
+    sums = np.empty(columns + LANES, np.int32)
+    for row in range(len(small)):
+        for k in range(0, columns, LANES):
+            total = spread(0)
+            for i in range(row * factor, row * factor + factor):
+                total += load_some(picture, (i, k), columns - k)
+            store(sums, k, total)
+        for k in range(0, count, LANES):
+            total, first = spread(factor * factor // 2), min(lane_numbers() + k, count - 1) * factor
+            for j in range(factor):
+                total += gather(sums, j, first)
+            store_some(small, (row, k), count - k, total >> 2 * first_bit(factor))
 
 
 @contextmanager
 def _resolved(shot: Shot, renderer: Renderer) -> Iterator[tuple[Planes, NDArray[np.int32], Planes]]:
     """The grids' vertex normals; and each sample's triangle, and its depth and normal."""
     normals, triangles = vertex_normals(shot.grids), _ENGINES[renderer](shot)
-    with scratch(4, shot.rows, shot.frame_columns) as planes:
+    with scratch(4, shot.rows, shot.columns) as planes:
         depth_and_normals(shot, normals, triangles, planes)
         yield normals, triangles, planes

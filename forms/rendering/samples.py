@@ -1,60 +1,79 @@
-"""What lies under each sample, given the triangle that shows there: depth, normal and the maps."""
+"""What lies under each sample, given the triangle that shows there: depth, normal and the maps.
+
+Lanes hold eight samples of a row.
+"""
 
 from typing import Any
 
 import numpy as np
-from numpy import float32 as f32
-from numpy import uint64 as u64
 from numpy.typing import NDArray
 
 from ..geometry.vectors import Vector, cross, dot, minus, mix, scaled, unit
-from ..jit import inlined, kernel
+from ..jit import inlined, inner, kernel
+from ..lanes import (
+    LANES,
+    Lanes,
+    bits,
+    first_bit,
+    gather,
+    lane_numbers,
+    load,
+    load_some,
+    store,
+    store_some,
+    where,
+)
 from .shot import Shot
 
 MAP_NAMES = ("curvature", "orientation", "area", "edge_length", "depth")
+_MAP_SAMPLES = 4  # along one pixel of the maps
 
 Planes = NDArray[np.float32]  # stored by channel: one plane of numbers for each coordinate
+Turn = tuple[Vector, Vector, Vector]  # a matrix's rows
 
 
 @inlined
-def _at(grids: Planes, source: Any, k: Any) -> Vector:
-    """Point k of a flattened grid."""
-    return grids[source, 0, u64(k)], grids[source, 1, u64(k)], grids[source, 2, u64(k)]
+def _at(grids: Planes, size: int, k: Lanes) -> Vector:
+    """Point k of flattened grids whose planes have that size."""
+    return gather(grids, 0, k), gather(grids, size, k), gather(grids, 2 * size, k)
 
 
 @inlined
-def _turned(m: Planes, patch: Any, p: Vector) -> Vector:
-    """A direction in a patch's grid, in the camera's axes and in samples. `m` is `transforms`."""
-    return (
-        dot((m[patch, 0, 0], m[patch, 0, 1], m[patch, 0, 2]), p),
-        dot((m[patch, 1, 0], m[patch, 1, 1], m[patch, 1, 2]), p),
-        dot((m[patch, 2, 0], m[patch, 2, 1], m[patch, 2, 2]), p),
-    )
+def _turned(turn: Turn, p: Vector) -> Vector:
+    """A direction in a patch's grid, in the camera's axes and in samples."""
+    return dot(turn[0], p), dot(turn[1], p), dot(turn[2], p)
 
 
 @inlined
-def _locate(triangle: Any, side: int, bits: int) -> tuple[Any, Any]:
-    """A triangle's patch, and its quad's first corner in the flattened grid. side = 2 ** bits."""
-    quad = triangle >> 1
-    i, j = (quad >> bits) & (side - 1), quad & (side - 1)
-    return u64(quad >> 2 * bits), (i + 1) * (side + 3) + j + 1
+def _locate(shot: Shot, triangle: Lanes) -> tuple[Lanes, Turn, Lanes]:
+    """Where each one's transform starts, its turn, and its quad's first corner in the grids."""
+    width, m = shot.grids.shape[2], shot.transforms
+    quad, side, shift = max(triangle, 0) >> 1, width - 3, first_bit(width - 3)
+    patch, i, j = quad >> 2 * shift, (quad >> shift) & (side - 1), quad & (side - 1)
+    corner = (gather(shot.source, 0, patch) * (3 * width) + i + 1) * width + j + 1
+    start = 12 * patch
+    return start, (_at(m, 1, start), _at(m, 1, start + 4), _at(m, 1, start + 8)), corner
+
+
+@inlined
+def _in_row(grids: Planes, size: int, at: int) -> Vector:
+    """Eight points of flattened grids, from that one on."""
+    return load(grids, at), load(grids, at + size), load(grids, at + 2 * size)
 
 
 @kernel
 def vertex_normals(grids: Planes) -> Planes:
-    """(patches, 3, width²) unit normals from central differences, which the ring makes seamless."""
-    width = grids.shape[2]
-    points = grids.reshape(len(grids), 3, -1)
-    normals = np.empty_like(points)
-    for patch in range(len(points)):
-        x, y, z = points[patch, 0], points[patch, 1], points[patch, 2]
-        x_row, y_row, z_row = x[width - 1 :], y[width - 1 :], z[width - 1 :]
-        x_below, y_below, z_below = x[2 * width :], y[2 * width :], z[2 * width :]
-        nx, ny, nz = normals[patch, 0, width:], normals[patch, 1, width:], normals[patch, 2, width:]
-        for k in range(len(x_below)):
-            along = x_row[k + 2] - x_row[k], y_row[k + 2] - y_row[k], z_row[k + 2] - z_row[k]
-            down = x_below[k] - x[k], y_below[k] - y[k], z_below[k] - z[k]
-            nx[k], ny[k], nz[k] = unit(cross(along, down))
+    """Unit normals from central differences, which the ring makes seamless. The ring gets none."""
+    width, size = grids.shape[2], grids.shape[2] ** 2
+    normals = np.empty(grids.shape, np.float32)
+    for patch in range(len(grids)):
+        for k in range(width, size - width, LANES):
+            at = 3 * size * patch + min(k, size - width - LANES)
+            along = minus(_in_row(grids, size, at + 1), _in_row(grids, size, at - 1))
+            down = minus(_in_row(grids, size, at + width), _in_row(grids, size, at - width))
+            normal = unit(cross(along, down))
+            for c in range(3):
+                store(normals, at + c * size, normal[c])
     return normals
 
 
@@ -62,45 +81,36 @@ def vertex_normals(grids: Planes) -> Planes:
 def depth_and_normals(
     shot: Shot, normals: Planes, triangles: NDArray[np.int32], out: Planes
 ) -> None:
-    """Fill (4, rows, frame columns) with z and the smooth normal turned to the camera, or zeros."""
-    side, m = shot.grids.shape[2] - 3, shot.transforms
-    points, bits = shot.grids.reshape(normals.shape), int(np.log2(side) + 0.5)
+    """Fill (4, rows, columns) with z and the smooth normal turned to the camera, or zeros."""
+    grids, width, size = shot.grids, shot.grids.shape[2], shot.grids.shape[2] ** 2
     for row in range(shot.rows):
-        for plane in range(4):
-            out[plane, row][: shot.columns] = 0
-        for column in range(shot.columns):
-            triangle = triangles[row, column]
-            if triangle < 0:
+        for column in range(0, shot.columns, LANES):
+            left = shot.columns - column
+            triangle = load_some(triangles, (row, column), left)
+            if not bits(triangle >= 0):
+                for plane in range(4):
+                    store_some(out, (plane, row, column), left, 0.0)
                 continue
-            patch, ka = _locate(triangle, side, bits)
-            source = u64(shot.source[patch])
-            kb, kc = ka + (side + 3 if triangle & 1 else 1), ka + side + 4
-            a, b, c = _at(points, source, ka), _at(points, source, kb), _at(points, source, kc)
-            ab, ac = minus(b, a), minus(c, a)
-            corner, u, v = _turned(m, patch, a), _turned(m, patch, ab), _turned(m, patch, ac)
-            x, y = f32(column) - m[patch, 0, 3] - corner[0], f32(row) - m[patch, 1, 3] - corner[1]
+            start, turn, ka = _locate(shot, triangle)
+            kb, kc = ka + where((triangle & 1) > 0, width, 1), ka + width + 1
+            a, shift = _at(grids, size, ka), _at(shot.transforms, 4, start + 3)
+            u = _turned(turn, minus(_at(grids, size, kb), a))
+            v, corner = _turned(turn, minus(_at(grids, size, kc), a)), _turned(turn, a)
+            x, y = lane_numbers() + column - shift[0] - corner[0], row - shift[1] - corner[1]
             # The sample's barycentric coordinates, kept inside a triangle that is seen edge on.
             area = u[0] * v[1] - u[1] * v[0]
-            rate = area / (area * area + f32(1e-20))
-            to_b = min(max((x * v[1] - y * v[0]) * rate, f32(0)), f32(1))
-            to_c = min(max((y * u[0] - x * u[1]) * rate, f32(0)), f32(1) - to_b)
-            out[0, row, column] = m[patch, 2, 3] + corner[2] + to_b * u[2] + to_c * v[2]
+            rate = area / (area * area + 1e-20)
+            to_b = min(max((x * v[1] - y * v[0]) * rate, 0), 1)
+            to_c = min(max((y * u[0] - x * u[1]) * rate, 0), 1 - to_b)
+            z = shift[2] + corner[2] + to_b * u[2] + to_c * v[2]
 
-            na, nb, nc = (
-                _at(normals, source, ka),
-                _at(normals, source, kb),
-                _at(normals, source, kc),
-            )
-            normal = _turned(m, patch, mix(f32(1) - to_b - to_c, na, to_b, nb, to_c, nc))
+            na, nb, nc = _at(normals, size, ka), _at(normals, size, kb), _at(normals, size, kc)
+            normal = _turned(turn, mix(1 - to_b - to_c, na, to_b, nb, to_c, nc))
             # Which side shows is the flat triangle's to say: smooth normals tip over at outlines.
-            flip = f32(1) if dot(normal, cross(u, v)) * area > 0 else f32(-1)
-            normal = unit((normal[0] * flip, normal[1] * flip, max(normal[2] * flip, f32(1e-3))))
-            out[1, row, column], out[2, row, column], out[3, row, column] = normal
-        # Where only the left half was drawn, mirror it, and the x of its normals.
-        for plane in range(4):
-            line, sign = out[plane, row], f32(-1 if plane == 1 else 1)
-            for column in range(shot.frame_columns - shot.columns):
-                line[u64(shot.frame_columns - 1 - column)] = sign * line[column]
+            normal = scaled(normal, where(dot(normal, cross(u, v)) * area > 0, 1.0, -1.0))
+            values = (z, *unit((normal[0], normal[1], max(normal[2], 1e-3))))
+            for plane in range(4):
+                store_some(out, (plane, row, column), left, where(triangle < 0, 0, values[plane]))
 
 
 @kernel
@@ -108,43 +118,50 @@ def maps_of(
     shot: Shot, normals: Planes, triangles: NDArray[np.int32], planes: Planes, cell: int
 ) -> NDArray[np.uint8]:
     """(rows / cell, frame columns / cell, 5) maps, black where empty. See docs/method.md."""
-    side, m = shot.grids.shape[2] - 3, shot.transforms
-    points, bits = shot.grids.reshape(normals.shape), int(np.log2(side) + 0.5)
+    rows, columns, step = shot.rows // cell, shot.frame_columns // cell, cell // _MAP_SAMPLES
+    maps = np.empty((rows, columns, len(MAP_NAMES)), np.uint8)
+    sums = np.empty((len(MAP_NAMES), LANES), np.float32)
+    for row in range(rows):
+        for column in range(0, columns, LANES):
+            sums.fill(0)
+            for k in range(_MAP_SAMPLES**2):
+                y = row * cell + k // _MAP_SAMPLES * step + step // 2
+                x = min(lane_numbers() + column, columns - 1) * cell
+                x += k % _MAP_SAMPLES * step + step // 2
+                x = where(x < shot.columns, x, shot.frame_columns - 1 - x)
+                triangle = gather(triangles, (y, 0), x)
+                if bits(triangle >= 0):
+                    z, facing = gather(planes, (0, y, 0), x), gather(planes, (3, y, 0), x)
+                    values = _mapped(shot, normals, triangle, z, facing)
+                    for c in range(len(MAP_NAMES)):
+                        value = where(triangle < 0, 0, min(max(values[c], 0), 1))
+                        store(sums, (c, 0), load(sums, (c, 0)) + value)
+            for k in range(min(LANES, columns - column)):
+                for c in range(len(MAP_NAMES)):
+                    maps[row, column + k, c] = sums[c, k] * (255 / _MAP_SAMPLES**2) + 0.5
+    return maps
+
+
+@inner
+def _mapped(shot: Shot, normals: Planes, triangle: Lanes, z: Lanes, facing: Lanes) -> Any:
+    """The values of `MAP_NAMES` at those samples, mostly from 0 to 1."""
+    grids, width, size = shot.grids, shot.grids.shape[2], shot.grids.shape[2] ** 2
     frame = np.sqrt(shot.rows * shot.frame_columns)
-    even_edge = 2 * frame / np.sqrt(len(shot.source)) / side  # about that of a plain ball
-    sums = np.zeros((shot.rows // cell, shot.frame_columns // cell, len(MAP_NAMES)), f32)
-    step = max(cell // 4, 1)
-    for row in range(step // 2, sums.shape[0] * cell, step):
-        for column in range(step // 2, sums.shape[1] * cell, step):
-            mirror = shot.frame_columns - 1 - column
-            triangle = triangles[row, column if column < shot.columns else mirror]
-            if triangle < 0:
-                continue
-            patch, k = _locate(triangle, side, bits)
-            source, below = u64(shot.source[patch]), k + side + 3
-            p = minus(_at(points, source, below + 1), _at(points, source, k))
-            q = minus(_at(points, source, below), _at(points, source, k + 1))
-            dp = minus(_at(normals, source, below + 1), _at(normals, source, k))
-            dq = minus(_at(normals, source, below), _at(normals, source, k + 1))
-            facing = _turned(m, patch, cross(p, q))[2]
-            p, q = _turned(m, patch, p), _turned(m, patch, q)
-            dp, dq = _unit_turned(m, patch, dp), _unit_turned(m, patch, dq)
-            squares, across = dot(p, p) + dot(q, q) + 1e-12, cross(p, q)
-            curvature = np.sign(facing) * (dot(p, dp) + dot(q, dq)) / squares * frame
-            values = (
-                0.5 + curvature / (abs(curvature) + 40) / 2,
-                np.float64(planes[3, row, column]),
-                0.5 + np.log2(np.sqrt(dot(across, across)) / 2 / even_edge**2 + 1e-12) / 12,
-                0.5 + np.log2(np.sqrt(squares) / 2 / even_edge) / 6,
-                0.5 + planes[0, row, column] / frame,
-            )
-            for channel, value in enumerate(values):
-                sums[row // cell, column // cell, channel] += min(max(value, 0.0), 1.0)
-    return (sums * f32(255 * (step / cell) ** 2) + f32(0.5)).astype(np.uint8)
-
-
-@inlined
-def _unit_turned(m: Planes, patch: Any, p: Vector) -> Vector:
-    """Turned to the camera's axes, but not scaled to samples."""
-    scale = np.sqrt(m[patch, 0, 0] ** 2 + m[patch, 0, 1] ** 2 + m[patch, 0, 2] ** 2)
-    return scaled(_turned(m, patch, p), f32(1) / f32(scale))
+    even_edge = 2 * frame / np.sqrt(len(shot.source)) / (width - 3)  # about that of a plain ball
+    _, turn, k = _locate(shot, triangle)
+    scale = np.sqrt(dot(turn[0], turn[0]))  # from the grids to samples
+    p = minus(_at(grids, size, k + width + 1), _at(grids, size, k))
+    q = minus(_at(grids, size, k + width), _at(grids, size, k + 1))
+    dp = minus(_at(normals, size, k + width + 1), _at(normals, size, k))
+    dq = minus(_at(normals, size, k + width), _at(normals, size, k + 1))
+    across, squares = cross(p, q), (dot(p, p) + dot(q, q)) * scale * scale + 1e-12
+    curvature = (dot(p, dp) + dot(q, dq)) * scale / squares * frame
+    curvature = where(dot(turn[2], across) < 0, -curvature, curvature)
+    across = scaled(across, scale * scale)
+    return (
+        0.5 + curvature / (abs(curvature) + 40) / 2,
+        facing,
+        0.5 + np.log2(np.sqrt(dot(across, across)) / 2 / even_edge**2 + 1e-12) / 12,
+        0.5 + np.log2(np.sqrt(squares) / 2 / even_edge) / 6,
+        0.5 + z / frame,
+    )

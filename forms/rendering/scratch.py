@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 import numpy as np
 from numpy.typing import NDArray
 
-_KEPT_SIZE = 4 * 1024 * 1024  # four planes of a voters' picture
+_KEPT_SIZE = 9 * 1024 * 1024  # enough for a voters' picture, and untouched where it is not used
 _SPARE: deque[NDArray[np.float32]] = deque()
 
 

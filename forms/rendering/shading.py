@@ -2,149 +2,207 @@
 
 Occlusion and shadow are read from the depth image at five distances, each from a copy blurred in
 proportion, so that they are soft without noise and look alike at every resolution.
+
+Lanes hold eight samples of a row. Where the frame's right half mirrors its left, only the key light
+differs between them, so the rest is worked out once.
 """
 
-from typing import Any
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy import float32 as f32
 from numpy.typing import NDArray
 
+from ..geometry.vectors import Vector, dot
 from ..io.picturefile import BACKGROUND
 from ..jit import inlined, inner, kernel
+from ..lanes import LANES, Lanes, backward, bits, load, load_some, spread, store, store_some, where
 from .samples import Planes
 from .scratch import scratch
 from .view import STUDIO, Light
 
 _DISTANCES = (1 / 128, 1 / 64, 1 / 32, 1 / 16, 1 / 8)  # in frames
-_DIRECTIONS = 8  # in which occlusion is looked for, at each distance
+_PAIRS = 4  # of opposite directions, in which occlusion is looked for at each distance
+_SHADOWS = (1.0, 1.41)  # times each distance, at which something may stand in the light's way
 _FILL = (0.8, 0.1, 0.59)  # toward a weak light on the right, which casts no shadow
+_VOID = -1e9  # the depth beyond the frame, which neither occludes nor casts a shadow
+
+
+class _Taps(NamedTuple):
+    """Where each sample looks at the depth around it. Each array has a row for each distance."""
+
+    distances: NDArray[np.float32]  # in samples
+    blurs: NDArray[np.int64]  # the depth has been blurred by all steps below this power of 2
+    steps: NDArray[np.float32]  # (..., 2): x and y of the pairs' first halves, then of the shadows
+    reaches: NDArray[np.int64]  # the longest of them
+    margin: int  # the longest of all, with room for lanes
+
+
+@lru_cache(maxsize=16)
+def _taps(frame: float, light: Light) -> _Taps:
+    distances = np.maximum(np.array(_DISTANCES) * frame, 1.5)
+    angles = (np.arange(_PAIRS) + np.arange(len(distances))[:, None] % 2 / 2) * np.pi / _PAIRS
+    around = distances[:, None, None] * np.stack([np.cos(angles), np.sin(angles)], axis=2)
+    toward = np.outer(distances, _SHADOWS)[..., None] * light[:2] / np.hypot(light.x, light.y)
+    steps = np.rint(np.concatenate([around, toward], axis=1)).astype(np.float32)
+    blurs = 2 ** np.ceil(np.log2(distances / 2.8)).clip(0).astype(np.int64)
+    reaches = abs(steps).max(axis=(1, 2)).astype(np.int64)
+    return _Taps(distances.astype(np.float32), blurs, steps, reaches, int(reaches.max()) + LANES)
+
+
+def shade(planes: Planes, light: Light = STUDIO, frame_columns: int = 0) -> NDArray[np.uint8]:
+    """Each sample's grey level, from (4, rows, columns) depth and normal.
+
+    Given more `frame_columns`, the planes are the left half, and the right half mirrors it.
+    """
+    _, rows, columns = planes.shape
+    greys = np.empty((rows, frame_columns or columns), np.uint8)
+    taps = _taps(greys.size**0.5, light)
+    # Each copy has margins, and a last row that stands for all above and below the frame.
+    with scratch(len(_DISTANCES), rows + 1, columns + 2 * taps.margin) as blurred:
+        _blur_depth(planes, taps, greys.shape[1], blurred)
+        _shade(planes, taps, blurred, light, greys)
+    return greys
+
+
+@kernel
+def _blur_depth(planes: Planes, taps: _Taps, frame_columns: int, blurred: Planes) -> None:
+    _, rows, columns = planes.shape
+    count, margin, backdrop = len(blurred), taps.margin, -0.3 * np.sqrt(rows * frame_columns)
+    line = np.empty(blurred.shape[2], np.float32)
+    # Each blur goes from one copy to another, so those that are not yet due serve as spares.
+    blurs = np.int64(np.log2(taps.blurs[0]) + 0.5)
+    here, step = blurs & 1, 1
+    for row in range(rows):
+        for k in range(0, columns, LANES):
+            z = load_some(planes, (0, row, k), columns - k)
+            is_form = load_some(planes, (3, row, k), columns - k) > 0
+            store(blurred, (here, row, margin + k), where(is_form, z, backdrop))
+    for level in range(count):
+        for _ in range(1 if level else blurs):
+            there, is_due = level if level else 1 - here, step < taps.blurs[level]
+            _blur(blurred, here, there, step * is_due, margin, frame_columns, line)
+            here, step = there, step << is_due
+        for row in range(rows):
+            _fill_margins(blurred[level, row], margin, taps.reaches[level], frame_columns)
+        for k in range(blurred.shape[2]):
+            blurred[level, rows, k] = _VOID
 
 
 @inner
-def _blur(image: Planes, step: int, spare: Planes) -> None:
-    """In place, by weights 1-2-1 that lie `step` apart."""
-    rows, columns = image.shape
-    for row in range(rows):
-        above, below = image[max(row - step, 0)], image[min(row + step, rows - 1)]
-        line, out = image[row], spare[row]
-        for k in range(columns):
-            out[k] = (above[k] + below[k]) * f32(0.25) + line[k] * f32(0.5)
-    for row in range(rows):
-        line, out = spare[row], image[row]
-        for k in range(min(step, columns)):
-            out[k], out[columns - 1 - k] = line[k], line[columns - 1 - k]
-        middle, right, out = line[step:], line[2 * step :], out[step:]
-        for k in range(len(right)):
-            out[k] = (line[k] + right[k]) * f32(0.25) + middle[k] * f32(0.5)
-
-
-@inlined
-def _overlap(span: Any, dx: int, columns: int) -> tuple[int, int]:
-    """The part of a row's span whose neighbours at dx lie in the frame."""
-    start = max(span[0], -dx)
-    return start, max(min(span[1], columns - dx), start)
-
-
-@inner
-def _occlude(
-    planes: Planes, spans: Any, blurred: Planes, distance: float, turn: float, light: Planes
+def _blur(
+    images: Planes, old: int, new: int, step: int, margin: int, frame_columns: int, line: Planes
 ) -> None:
-    """Dim `light` by what rises above each sample's tangent plane on a ring around it."""
-    rows, columns = blurred.shape
-    angles = (np.arange(_DIRECTIONS) + turn) * 2 * np.pi / _DIRECTIONS
-    steps_x, steps_y = np.rint(distance * np.cos(angles)), np.rint(distance * np.sin(angles))
-    covered, reach, bias = np.empty(columns, f32), f32(distance), f32(0.05 * distance)
+    """By weights 1-2-1 that lie `step` apart. Along a row, the frame's edges stay as they are."""
+    rows, end = images.shape[1] - 1, images.shape[2] - margin
     for row in range(rows):
-        covered[:] = 0
-        for direction in range(_DIRECTIONS):
-            dx, dy = int(steps_x[direction]), int(steps_y[direction])
-            if not 0 <= row + dy < rows:
-                continue
-            start, end = _overlap(spans[row], dx, columns)
-            z, nx = planes[0, row, start:], planes[1, row, start:]
-            ny, nz = planes[2, row, start:], planes[3, row, start:]
-            other, out = blurred[row + dy, start + dx :], covered[start:]
-            for k in range(end - start):
-                dz = other[k] - z[k]
-                rise = max(nx[k] * f32(dx) + ny[k] * f32(dy) + nz[k] * dz - bias, f32(0))
-                # What floats far in front counts for little, or it would cast a dark halo.
-                out[k] += rise * reach / (reach * reach + f32(0.45) * dz * dz)
-        line, dimming = light[row, spans[row, 0] : spans[row, 1]], covered[spans[row, 0] :]
-        for k in range(len(line)):
-            line[k] *= f32(1) - min(dimming[k] * f32(1.0 / _DIRECTIONS), f32(0.7))
+        above, below = max(row - step, 0), min(row + step, rows - 1)
+        for k in range(margin, end, LANES):
+            ends = load(images, (old, above, k)) + load(images, (old, below, k))
+            store(line, k, ends * 0.25 + load(images, (old, row, k)) * 0.5)
+        _fill_margins(line, margin, step, frame_columns)
+        for k in range(margin, end, LANES):
+            left, here, right = load(line, k - step), load(line, k), load(line, k + step)
+            is_inside = min(left, right) > _VOID
+            store(images, (new, row, k), where(is_inside, (left + right) * 0.25 + here * 0.5, here))
 
 
 @inner
-def _shadow(
-    depth: Planes, spans: Any, blurred: Planes, distance: float, light: Light, shadow: Planes
-) -> None:
-    """Raise `shadow` where the surface at that distance toward the key light stands in its way."""
-    rows, columns = depth.shape
-    flat = np.hypot(light.x, light.y)
-    dx, dy = round(distance * light.x / flat), round(distance * light.y / flat)
-    per_distance, ray = f32(1 / np.hypot(dx, dy)), f32(light.z / flat)
-    for row in range(-dy, rows):
-        start, end = _overlap(spans[row], dx, columns)
-        z, other, out = depth[row, start:], blurred[row + dy, start + dx :], shadow[row, start:]
-        for k in range(end - start):
-            above = (other[k] - z[k]) * per_distance - ray
-            # The light is wide, so the edge is soft; it passes behind what floats far in front.
-            blocked = min(above * f32(0.8) + f32(0.35), f32(1.5) - above * f32(0.2), f32(1))
-            out[k] = max(out[k], blocked)
-
-
-@inlined
-def _brightness(nx: Any, ny: Any, nz: Any, ambient: Any, shadow: Any, light: Light) -> Any:
-    """The grey level of plaster, for a display of gamma 2."""
-    toward_key = nx * f32(light.x) + ny * f32(light.y) + nz * f32(light.z)
-    toward_fill = nx * f32(_FILL[0]) + ny * f32(_FILL[1]) + nz * f32(_FILL[2])
-    key = max(toward_key * f32(0.87) + f32(0.13), f32(0))
-    lit = f32(1) - shadow * shadow * (f32(3) - f32(2) * shadow)
-    direct = f32(light.strength) * key * np.sqrt(key) * lit * (f32(0.35) + f32(0.65) * ambient)
-    room = f32(0.16) - f32(0.07) * ny + f32(0.11) * max(toward_fill, f32(0))
-    return f32(255) * np.sqrt(direct + room * ambient + f32(0.01))
-
-
-def shade(planes: Planes, light: Light = STUDIO) -> NDArray[np.uint8]:
-    """Each sample's grey level, from (4, rows, columns) depth and normal."""
-    with scratch(*planes.shape) as work:
-        return _shade(planes, light, *work)
+def _fill_margins(line: Planes, margin: int, reach: int, frame_columns: int) -> None:
+    """As far as `reach`, with the void, or with the frame's right half."""
+    columns = len(line) - 2 * margin
+    for k in range(0, reach, LANES):
+        store(line, margin - LANES - k, _VOID)
+    for k in range(columns, columns + reach, LANES):
+        mirrored = margin + max(frame_columns - LANES - k, -LANES)
+        value = backward(load(line, mirrored)) if k < frame_columns else spread(_VOID)
+        store(line, margin + k, value)
 
 
 @kernel
 def _shade(
-    planes: Planes, light: Light, blurred: Planes, spare: Planes, ambient: Planes, shadow: Planes
-) -> NDArray[np.uint8]:
+    planes: Planes, taps: _Taps, blurred: Planes, light: Light, greys: NDArray[np.uint8]
+) -> None:
     _, rows, columns = planes.shape
-    frame = np.sqrt(rows * columns)
-    ambient[:], shadow[:] = 1, 0
-    spans = np.zeros((rows, 2), np.int64)  # the columns between which each row shows the form
+    count, steps, frame_columns = len(blurred), taps.steps, greys.shape[1]
+    # For this row's first sample: the place in `blurred` of each step, and of its twin, which is
+    # the opposite step or, for a shadow, the step that the mirrored sample takes.
+    places, slopes = np.empty(steps.shape, np.int64), np.empty(steps.shape[:2], np.float32)
+    twins = np.empty(columns + LANES, np.uint8)  # the right half's row, which ends where this does
+    for level in range(count):
+        for tap in range(_PAIRS, steps.shape[1]):
+            slopes[level, tap] = 1 / np.hypot(steps[level, tap, 0], steps[level, tap, 1])
     for row in range(rows):
-        z, nz, out, start, end = planes[0, row], planes[3, row], blurred[row], columns, 0
-        for k in range(columns):
-            out[k] = z[k] if nz[k] > 0 else f32(-0.3 * frame)
-            start, end = (
-                min(start, k if nz[k] > 0 else columns),
-                max(end, k + 1 if nz[k] > 0 else 0),
-            )
-        spans[row] = start, max(start, end)
+        _place_steps(taps, blurred, row, places)
+        for k in range(0, columns, LANES):
+            left = columns - k
+            nz, grey = load_some(planes, (3, row, k), left), spread(float(BACKGROUND))
+            twin = grey
+            if bits(nz > 0):
+                z, nx = load_some(planes, (0, row, k), left), load_some(planes, (1, row, k), left)
+                normal = nx, load_some(planes, (2, row, k), left), nz
+                ambient = _ambient(taps, blurred, places, k, z, normal)
+                for way in range(2 if columns < frame_columns else 1):
+                    shadow = _shadow(slopes, blurred, places, way, k, z, light)
+                    seen = -nx if way else nx, normal[1], nz
+                    twin = min(_brightness(seen, ambient, shadow, light) + 0.5, 255)
+                    twin = where(nz > 0, twin, BACKGROUND)
+                    grey = grey if way else twin
+            store_some(greys, (row, k), left, grey)
+            store(twins, left, backward(twin))
+        for k in range(columns, frame_columns, LANES):
+            at = len(twins) - frame_columns + k
+            store_some(greys, (row, k), frame_columns - k, load_some(twins, at, len(twins) - at))
 
-    step = 1
-    for scale, share in enumerate(_DISTANCES):
-        distance = max(share * frame, 1.5)
-        while step < distance / 2.8:
-            _blur(blurred, step, spare)
-            step *= 2
-        _occlude(planes, spans, blurred, distance, scale % 2 / 2, ambient)
-        _shadow(planes[0], spans, blurred, distance, light, shadow)
-        _shadow(planes[0], spans, blurred, distance * 1.41, light, shadow)
 
-    greys = np.empty((rows, columns), np.uint8)
-    for row in range(rows):
-        nx, ny, nz = planes[1, row], planes[2, row], planes[3, row]
-        open_share, shaded, line = ambient[row], shadow[row], greys[row]
-        for k in range(columns):
-            grey = _brightness(nx[k], ny[k], nz[k], open_share[k], shaded[k], light)
-            line[k] = np.int32(min(grey + f32(0.5), f32(255))) if nz[k] > 0 else BACKGROUND
-    return greys
+@inner
+def _place_steps(taps: _Taps, blurred: Planes, row: int, places: NDArray[np.int64]) -> None:
+    _, height, stride = blurred.shape
+    for level in range(len(places)):
+        for tap in range(places.shape[1]):
+            dx, dy = int(taps.steps[level, tap, 0]), int(taps.steps[level, tap, 1])
+            for way in range(2):
+                y = row - dy if way and tap < _PAIRS else row + dy
+                start = (level * height + (y if 0 <= y < height - 1 else height - 1)) * stride
+                places[level, tap, way] = start + taps.margin + (-dx if way else dx)
+
+
+@inlined
+def _ambient(taps: _Taps, blurred: Planes, places: Any, k: int, z: Lanes, normal: Vector) -> Lanes:
+    """1, less for what rises above each sample's tangent plane on rings around it."""
+    ambient = spread(1.0)
+    for level in range(len(places)):
+        reach, covered = taps.distances[level], spread(0.0)
+        for tap in range(_PAIRS):
+            tilt = normal[0] * taps.steps[level, tap, 0] + normal[1] * taps.steps[level, tap, 1]
+            for way in range(2):
+                dz = load(blurred, places[level, tap, way] + k) - z
+                rise = (-tilt if way else tilt) + normal[2] * dz - 0.05 * reach
+                # What floats far in front counts for little, or it would cast a dark halo.
+                covered += max(rise, 0) / (reach * reach / 0.45 + dz * dz)
+        ambient *= 1 - min(covered * (reach / (0.45 * 2 * _PAIRS)), 0.7)
+    return ambient
+
+
+@inlined
+def _shadow(
+    slopes: Planes, blurred: Planes, places: Any, way: int, k: int, z: Lanes, light: Light
+) -> Lanes:
+    """From 0 to 1, as the surface toward the key light stands in its way."""
+    shadow, ray = spread(0.0), light.z / np.sqrt(light.x * light.x + light.y * light.y)
+    for level in range(len(places)):
+        for tap in range(_PAIRS, _PAIRS + len(_SHADOWS)):
+            above = (load(blurred, places[level, tap, way] + k) - z) * slopes[level, tap] - ray
+            # The light is wide, so the edge is soft; it passes behind what floats far in front.
+            shadow = max(shadow, min(above * 0.8 + 0.35, 1.5 - above * 0.2))
+    return min(shadow, 1)
+
+
+@inlined
+def _brightness(normal: Vector, ambient: Lanes, shadow: Lanes, light: Light) -> Lanes:
+    """The grey level of plaster, for a display of gamma 2."""
+    key = max(dot(normal, (light.x, light.y, light.z)) * 0.87 + 0.13, 0)
+    lit = 1 - shadow * shadow * (3 - 2 * shadow)
+    direct = light.strength * key * np.sqrt(key) * lit * (0.35 + 0.65 * ambient)
+    room = 0.16 - 0.07 * normal[1] + 0.11 * max(dot(normal, _FILL), 0)
+    return 255 * np.sqrt(direct + room * ambient + 0.01)

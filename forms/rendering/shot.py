@@ -18,15 +18,16 @@ from numpy.typing import NDArray
 from ..elements.tile import Tile
 from ..geometry.boundary import Boundary
 from ..geometry.cage import Cage
-from ..jit import kernel
+from ..jit import inlined, kernel
 from ..subdivision.ground import wall_of
 from ..subdivision.mesh import rims_of
 from ..subdivision.patches import Patches, patches_of
 from ..subdivision.surface import Surface
+from .boxes import TILE, Boxes, bounds, tile_boxes
 from .view import RAKING, STUDIO, Light, View
 
 FILL = 0.92  # of the frame's width or height
-TILE = 4  # quads along the side of a tile, the unit in which hidden parts are skipped
+TOP, RIGHT, BOTTOM, LEFT = range(4)  # a grid's sides
 _MOST_QUADS = 4  # to a sample, in a wall of tiles: finer ones would not show
 _NO_HOLES = np.zeros((0, 0, 0), np.bool_)
 
@@ -35,13 +36,22 @@ class Shot(NamedTuple):
     grids: NDArray[np.float32]  # (computed patches, 3, side + 3, side + 3)
     source: NDArray[np.int64]  # (patches,) the grid that each patch copies
     transforms: NDArray[np.float32]  # (patches, 3, 4) from its grid to samples
-    tiles: NDArray[np.float32]  # (computed patches, 6, tiles) each box's centre and half-size
-    rims: NDArray[np.int32]  # (patches, 4, side) numbers, equal where patches share a point
+    boxes: Boxes
+    # (patches, 4, side + 1) each side's points, from left to right or from top to bottom. Each has
+    # the place, in this same array flattened, of the first that is the same point.
+    owners: NDArray[np.int32]
     holes: NDArray[np.bool_]  # (computed patches, side, side) quads not to be drawn, or empty
     rows: int
     columns: int  # to be drawn: only the left half, where the right half mirrors it
     frame_columns: int
     light: Light = STUDIO
+
+
+@inlined
+def placed(transforms: NDArray[np.float32], patch: Any, c: int, x: Any, y: Any, z: Any) -> Any:
+    """One coordinate, in samples, of a point of a patch's grid."""
+    m = transforms
+    return m[patch, c, 0] * x + m[patch, c, 1] * y + m[patch, c, 2] * z + m[patch, c, 3]
 
 
 def shot_of(
@@ -62,12 +72,11 @@ def shot_of(
     places = np.zeros((1, 3))
     if isinstance(element, Tile) and not alone:
         places = element.places
-    tiles = _tile_boxes(surface.grids, min(TILE, surface.side))
-    scale = np.inf
+    boxes, scale = tile_boxes(surface.grids), np.inf
     for camera in (view,) if turn is None else (view, turn):
         matrices, is_mirrored = _seen_from(patches, camera)
         if element is None:
-            low, high = _bounds(surface.grids, tiles, patches.source, matrices)
+            low, high = bounds(surface.grids, boxes, patches.source, matrices)
         else:
             low, high = _element_bounds(patches.cage, camera, len(places))
         size = np.maximum(high - low, 1e-6)
@@ -77,9 +86,9 @@ def shot_of(
     transforms[:, :, :3] = matrices * scale
     transforms[:, :, 3] = [(columns - 1) / 2, (rows - 1) / 2, 0] - (low + high) / 2 * scale
     drawn = (columns + 1) // 2 if is_mirrored else columns
-    rims = rims_of(patches, surface.side)
+    owners = _owners(patches, surface.side)
     holes = _NO_HOLES if surface.holes is None else surface.holes
-    shot = Shot(surface.grids, patches.source, transforms, tiles, rims, holes, rows, drawn, columns)
+    shot = Shot(surface.grids, patches.source, transforms, boxes, owners, holes, rows, drawn, columns)
     if not isinstance(element, Tile):
         return shot
     if not alone:
@@ -88,7 +97,7 @@ def shot_of(
         shot = shot._replace(
             source=np.tile(patches.source, len(places)),
             transforms=(transforms + steps).reshape(-1, 3, 4),
-            rims=rims_of(_in_wall(patches, element), surface.side),
+            owners=_owners(_in_wall(patches, element), surface.side),
         )
         while (
             len(shot.source) * (shot.grids.shape[2] - 3) ** 2 > _MOST_QUADS * rows * columns
@@ -100,6 +109,15 @@ def shot_of(
     return shot._replace(
         light=Light(*(facing * np.array(RAKING) + (1 - facing) * np.array(STUDIO)).tolist())
     )
+
+
+@lru_cache(maxsize=8)
+def _owners(patches: Patches, side: int) -> NDArray[np.int32]:
+    rims = rims_of(patches, side)  # which run clockwise, and leave out each side's last point
+    numbers = np.concatenate([rims, np.roll(rims[:, :, :1], -1, axis=1)], axis=2)
+    numbers[:, BOTTOM:] = numbers[:, BOTTOM:, ::-1]
+    _, first, inverse = np.unique(numbers, return_index=True, return_inverse=True)
+    return first.astype(np.int32)[inverse]
 
 
 @lru_cache(maxsize=4)
@@ -140,11 +158,12 @@ def _seen_from(patches: Patches, camera: View) -> tuple[NDArray[np.float32], boo
 
 def coarser(shot: Shot) -> Shot:
     """The same shot with a quarter of the quads, from every other point of its grids."""
-    grids = _every_other(shot.grids)
-    tiles, holes = _tile_boxes(grids, min(TILE, grids.shape[2] - 3)), shot.holes
+    grids, holes, points = _every_other(shot.grids), shot.holes, shot.owners.shape[2]
     if len(holes):
         holes = holes[:, ::2, ::2] & holes[:, 1::2, 1::2]
-    return shot._replace(grids=grids, tiles=tiles, rims=shot.rims[:, :, ::2].copy(), holes=holes)
+    owners = shot.owners[:, :, ::2]
+    owners = (owners + owners // points) // 2
+    return shot._replace(grids=grids, boxes=tile_boxes(grids), owners=owners, holes=holes)
 
 
 @kernel
@@ -152,62 +171,12 @@ def _every_other(grids: NDArray[np.float32]) -> NDArray[np.float32]:
     """Every other row and column of each patch, inside the ring that it had."""
     last, width = grids.shape[2] - 1, (grids.shape[2] + 3) // 2
     kept = np.empty((len(grids), 3, width, width), np.float32)
-    for patch, c, i in np.ndindex(len(grids), 3, width):
-        row = grids[patch, c, min(max(2 * i - 1, 0), last)]
-        for j in range(width):
-            kept[patch, c, i, j] = row[min(max(2 * j - 1, 0), last)]
+    for patch in range(len(grids)):
+        for c in range(3):
+            for i in range(width):
+                row = min(max(2 * i - 1, 0), last)
+                for j in range(width):
+                    kept[patch, c, i, j] = grids[patch, c, row, min(max(2 * j - 1, 0), last)]
     return kept
 
 
-@kernel
-def _tile_boxes(grids: NDArray[np.float32], tile: int) -> NDArray[np.float32]:
-    """The bounding box of each square of tile × tile quads, as `Shot.tiles` holds them."""
-    side = grids.shape[2] - 3
-    count = side // tile
-    boxes = np.empty((len(grids), 6, count * count), np.float32)
-    low, high = np.empty(side + 3, np.float32), np.empty(side + 3, np.float32)
-    for patch in range(len(grids)):
-        for c in range(3):
-            for row in range(count):
-                low[:], high[:] = np.inf, -np.inf
-                for i in range(row * tile + 1, row * tile + tile + 2):
-                    for j in range(side + 3):
-                        low[j] = min(low[j], grids[patch, c, i, j])
-                        high[j] = max(high[j], grids[patch, c, i, j])
-                for column in range(count):
-                    least, most = low[column * tile + 1], high[column * tile + 1]
-                    for j in range(column * tile + 2, column * tile + tile + 2):
-                        least, most = min(least, low[j]), max(most, high[j])
-                    boxes[patch, c, row * count + column] = (most + least) / 2
-                    boxes[patch, c + 3, row * count + column] = (most - least) / 2
-    return boxes
-
-
-@kernel
-def _bounds(
-    grids: NDArray[np.float32],
-    tiles: NDArray[np.float32],
-    source: NDArray[np.int64],
-    matrices: NDArray[np.float32],
-) -> tuple[NDArray[Any], NDArray[Any]]:
-    """The box around every copy's points. Only tiles that might widen it are looked into."""
-    low, high = np.full(3, np.inf), np.full(3, -np.inf)
-    side = grids.shape[2] - 3
-    tile = min(TILE, side)
-    for patch in range(len(source)):
-        grid, box = grids[source[patch]], tiles[source[patch]]
-        for c in range(3):
-            x, y, z = matrices[patch, c]
-            least, most = np.float32(low[c]), np.float32(high[c])
-            for k in range(box.shape[1]):
-                middle = x * box[0, k] + y * box[1, k] + z * box[2, k]
-                reach = abs(x) * box[3, k] + abs(y) * box[4, k] + abs(z) * box[5, k]
-                if least <= middle - reach and middle + reach <= most:
-                    continue
-                top, left = divmod(k * tile, side)
-                for i in range(top * tile + 1, top * tile + tile + 2):
-                    for j in range(left + 1, left + tile + 2):
-                        along = x * grid[0, i, j] + y * grid[1, i, j] + z * grid[2, i, j]
-                        least, most = min(least, along), max(most, along)
-            low[c], high[c] = least, most
-    return low, high

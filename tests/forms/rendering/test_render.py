@@ -43,8 +43,9 @@ def plain_depth(shot):
 def test_the_rasteriser_finds_the_nearest_surface(name, levels, columns):
     recipe = random_recipe(CAGES[name], levels)
     shot = shot_of(surface_of(recipe), default_view(recipe.cage), 40, columns)
-    planes = np.empty((4, 40, columns), np.float32)
+    planes = np.empty((4, 40, shot.columns), np.float32)
     depth_and_normals(shot, vertex_normals(shot.grids), visible_triangles(shot), planes)
+    planes = np.dstack([planes, planes[..., : columns - shot.columns][..., ::-1]])
     found, expected = np.where(planes[3] > 0, planes[0], -np.inf), plain_depth(shot)
     assert (shot.columns < columns) == (name != "bent cube")
     assert np.isfinite(expected).mean() > 0.2

@@ -12,6 +12,7 @@ from venustas.forms.rendering import rasteriser
 from venustas.forms.rendering.seams import welded_borders
 from venustas.forms.rendering.shot import coarser, shot_of
 from venustas.forms.rendering.view import View
+from venustas.forms.subdivision.mesh import rims_of
 from venustas.forms.subdivision.surface import surface_of
 
 PANEL = Recipe.load(Path(__file__).parents[2] / "fixtures/faults/scratched-panel.json")
@@ -59,11 +60,13 @@ def test_the_back_of_a_convex_form_never_shows_through_its_front(visible_triangl
 @pytest.mark.parametrize("name", CAGES)
 @pytest.mark.parametrize("levels", [1, 4])
 def test_welding_gives_each_shared_point_one_position_near_its_own(name, levels):
-    shot = shot_of(surface_of(random_recipe(CAGES[name], levels)), View(), 1000, 1000)
+    surface = surface_of(random_recipe(CAGES[name], levels))
+    shot, rims = shot_of(surface, View(), 1000, 1000), rims_of(surface.patches, surface.side)
     borders, moved = welded_borders(shot)
+    borders = np.moveaxis(borders, 0, -1)
     grids = shot.grids[shot.source, :, 1:-1, 1:-1]
     own = np.stack([grids[:, :, 0], grids[..., -1], grids[:, :, -1], grids[..., 0]], axis=1)
     own = np.einsum("pab,psbk->pska", shot.transforms[:, :, :3], own)
     assert np.abs(borders - own - shot.transforms[:, None, None, :, 3]).max() < 0.01
     assert moved.max() < 0.01
-    assert len(np.unique(borders.reshape(-1, 3), axis=0)) <= len(np.unique(shot.rims))
+    assert len(np.unique(borders.reshape(-1, 3), axis=0)) <= len(np.unique(rims))

@@ -41,7 +41,7 @@ class PlainStack:
         points, weighting = self.patches.points, weighting_of(self.space.recipe(point))
         for level, table in enumerate(self.tables):
             smooth = Tags(
-                np.zeros(len(table.edge_corner)), np.zeros(points.shape[1]), np.zeros((0, 4))
+                np.zeros(len(table.edge_corner)), np.zeros(points.shape[1]), np.zeros((0, 4)), 0.0
             )
             onward = weighting._replace(table=weighting.table[level:])
             points = refine_mesh(points, table, smooth, onward, self.patches.limits)

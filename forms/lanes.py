@@ -188,10 +188,12 @@ def store_block(code: _Code, array: Any, index: Any, stride: Any, value: Any) ->
 
 
 @_operation(types.none)
-def store_woven(code: _Code, array: Any, index: Any, a: Any, b: Any) -> None:
-    """Sixteen entries, from `a` and `b` in turn."""
-    order = [k // 2 + k % 2 * LANES for k in range(2 * LANES)]
-    code.write(code.place(array, index), code.shuffled(a[1], b[1], order))
+def store_woven(code: _Code, array: Any, index: Any, parts: Any) -> None:
+    """The entries of a tuple of two to four lanes, from each in turn."""
+    count, values = len(parts[0]), cgutils.unpack_tuple(code.ir, parts[1])
+    pairs = (code.shuffled(*(2 * values)[k : k + 2], order=range(2 * LANES)) for k in (0, 2))
+    order = [k // count + k % count * LANES for k in range(count * LANES)]
+    code.write(code.place(array, index), code.shuffled(*pairs, order=order))
 
 
 @_operation(_of_first)

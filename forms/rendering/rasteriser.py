@@ -13,6 +13,7 @@ import numpy as np
 from numpy import float32 as f32
 from numpy.typing import NDArray
 
+from ..geometry.vectors import transform_of, transformed
 from ..jit import inlined, inner, kernel
 from ..lanes import (
     LANES,
@@ -28,7 +29,7 @@ from ..lanes import (
 )
 from .boxes import TILE, corner_of, extents, row_from
 from .seams import welded_borders
-from .shot import BOTTOM, LEFT, RIGHT, TOP, Shot, placed
+from .shot import BOTTOM, LEFT, RIGHT, TOP, Shot
 
 Floats = NDArray[np.float32]
 Wholes = NDArray[np.int32]
@@ -111,7 +112,7 @@ def _front_to_back(found: Wholes, nearest: Floats, count: int) -> tuple[Wholes, 
 def _draw(
     shot: Shot, borders: Floats, tiles: Wholes, nearest: Floats, depth: Floats, triangles: Wholes
 ) -> None:
-    grids, m, side = shot.grids, shot.transforms, shot.grids.shape[2] - 3
+    grids, side = shot.grids, shot.grids.shape[2] - 3
     tile, p = min(TILE, side), np.zeros((3, TILE + 1, LANES), f32)
     spans, fronts = np.empty((4, TILE * TILE), np.int32), np.empty(TILE * TILE, f32)
     across, down = lane_numbers() & 3, lane_numbers() >> 2
@@ -119,12 +120,12 @@ def _draw(
         if _is_hidden(depth, tiles[k, 2], tiles[k, 3], tiles[k, 4], tiles[k, 5], nearest[k]):
             continue
         patch, (top, left) = tiles[k, 0], corner_of(tiles[k, 1], side)
-        own = shot.source[patch]
+        own, transform = shot.source[patch], transform_of(shot.transforms, patch)
         for i in range(tile + 1):
             x, y = row_from(grids, own, 0, top + i, left), row_from(grids, own, 1, top + i, left)
-            z = row_from(grids, own, 2, top + i, left)
+            placed = transformed(transform, (x, y, row_from(grids, own, 2, top + i, left)))
             for c in range(3):
-                store(p, (c, i, 0), placed(m, patch, c, x, y, z))
+                store(p, (c, i, 0), placed[c])
         if min(top, left) == 0 or max(top, left) + tile == side:
             _weld(p, borders, patch, top, left, tile)
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..geometry.vectors import Vector, cross, dot, minus, mix, scaled, unit
+from ..geometry.vectors import Vector, cross, dot, minus, mix, scaled, unit, vectors_at
 from ..jit import inlined, inner, kernel
 from ..lanes import (
     LANES,
@@ -55,12 +55,6 @@ def _locate(shot: Shot, triangle: Lanes) -> tuple[Lanes, Turn, Lanes]:
     return start, (_at(m, 1, start), _at(m, 1, start + 4), _at(m, 1, start + 8)), corner
 
 
-@inlined
-def _in_row(grids: Planes, size: int, at: int) -> Vector:
-    """Eight points of flattened grids, from that one on."""
-    return load(grids, at), load(grids, at + size), load(grids, at + 2 * size)
-
-
 @kernel
 def vertex_normals(grids: Planes) -> Planes:
     """Unit normals from central differences, which the ring makes seamless. The ring gets none."""
@@ -69,8 +63,8 @@ def vertex_normals(grids: Planes) -> Planes:
     for patch in range(len(grids)):
         for k in range(width, size - width, LANES):
             at = 3 * size * patch + min(k, size - width - LANES)
-            along = minus(_in_row(grids, size, at + 1), _in_row(grids, size, at - 1))
-            down = minus(_in_row(grids, size, at + width), _in_row(grids, size, at - width))
+            along = minus(vectors_at(grids, size, at + 1), vectors_at(grids, size, at - 1))
+            down = minus(vectors_at(grids, size, at + width), vectors_at(grids, size, at - width))
             normal = unit(cross(along, down))
             for c in range(3):
                 store(normals, at + c * size, normal[c])

@@ -9,9 +9,10 @@ import numpy as np
 from numpy import float32 as f32
 from numpy.typing import NDArray
 
+from ..geometry.vectors import transform_of, transformed
 from ..jit import kernel
 from ..lanes import LANES, gather, highest, lane_numbers, load_some, spread, store, store_some
-from .shot import RIGHT, BOTTOM, Shot, placed
+from .shot import RIGHT, BOTTOM, Shot
 
 
 @kernel
@@ -20,12 +21,12 @@ def welded_borders(shot: Shot) -> tuple[NDArray[np.float32], NDArray[np.float32]
 
     The borders are (3, patches, 4, side + 1), laid out as `Shot.owners`.
     """
-    grids, owners, m = shot.grids, shot.owners, shot.transforms
+    grids, owners = shot.grids, shot.owners
     patches, _, points = owners.shape
     width, count = points + 2, 4 * points
     own = np.empty((3, owners.size + LANES), f32)
     for patch in range(patches):
-        source = shot.source[patch]
+        source, transform = shot.source[patch], transform_of(shot.transforms, patch)
         for side in range(4):
             row, column = points if side == BOTTOM else 1, points if side == RIGHT else 1
             for k in range(0, points, LANES):
@@ -33,8 +34,9 @@ def welded_borders(shot: Shot) -> tuple[NDArray[np.float32], NDArray[np.float32]
                 x = gather(grids, (source, 0, row, column), along)
                 y = gather(grids, (source, 1, row, column), along)
                 z = gather(grids, (source, 2, row, column), along)
+                placed = transformed(transform, (x, y, z))
                 for c in range(3):
-                    store(own, (c, patch * count + side * points + k), placed(m, patch, c, x, y, z))
+                    store(own, (c, patch * count + side * points + k), placed[c])
 
     borders, moved = np.empty((3, patches, 4, points), f32), np.empty(patches, f32)
     for patch in range(patches):

@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 from ..elements.tile import Tile
 from ..geometry.boundary import Boundary
 from ..geometry.cage import Cage
-from ..jit import inlined, kernel
+from ..jit import kernel
 from ..subdivision.ground import wall_of
 from ..subdivision.mesh import rims_of
 from ..subdivision.patches import Patches, patches_of
@@ -45,13 +45,6 @@ class Shot(NamedTuple):
     columns: int  # to be drawn: only the left half, where the right half mirrors it
     frame_columns: int
     light: Light = STUDIO
-
-
-@inlined
-def placed(transforms: NDArray[np.float32], patch: Any, c: int, x: Any, y: Any, z: Any) -> Any:
-    """One coordinate, in samples, of a point of a patch's grid."""
-    m = transforms
-    return m[patch, c, 0] * x + m[patch, c, 1] * y + m[patch, c, 2] * z + m[patch, c, 3]
 
 
 def shot_of(

@@ -14,10 +14,12 @@ greater. The recipe's leaves the vertices of a boundary alone.
 from typing import Any
 
 import numpy as np
+from numpy import float32 as f32
 
 from ..jit import inlined, inner
+from ..lanes import first_bit
 from .rule import Array, boundary_point
-from .weighting import CREASE, LINEAGES, LOCK, Weighting, is_sharp, point_weight, point_weights
+from .weighting import CREASE, LINEAGES, LOCK, POSITION, Weighting, is_sharp, point_weight
 
 # The sharp edges at a vertex: how many there are and the sum of their far ends; the same for those
 # that stay sharp after this level; and the summed sharpness of those that do not.
@@ -66,55 +68,49 @@ def sharp_vertex_point(smooth: Any, p: Any, edges: Edges, lock: Any, on_rim: boo
 @inner
 def sharpen_grids(
     old: Array,
-    position: Array,
     width: int,
     side_tags: Array,
     weighting: Weighting,
     level: int,
     new: Array,
-    spacing: int,
+    channels: int,
 ) -> None:
-    """Apply creases and locks to one channel of grids that lie `spacing` apart in `new`."""
-    if not is_sharp(weighting, level, 0) and side_tags.max() <= level:
-        return
-    side, new_width = width - 3, 2 * width - 3
+    """Apply creases and locks to grids, which are laid out as refine_grids.py says."""
+    side, size, new_width = width - 3, width * width, 2 * width - 3
     # The level that made each row or column: the first is the cage's edge, the last level 1's.
-    lineage, step = np.zeros(side + 1, np.int64), side
-    for made_by in range(1, level + 1):
-        lineage[step :: 2 * step], step = made_by, max(step // 2, 1)
-    is_line = np.zeros(side + 1, np.bool_)  # whether anything on that row or column may be sharp
-    for made_by in range(LINEAGES):
-        if is_sharp(weighting, level, made_by) or made_by == 0:
-            is_line |= lineage == made_by
-    # Along one line, ring to ring: the position and the sharpness of each point and each edge.
-    places, sharp = np.empty(2 * width - 1, old.dtype), np.empty(2 * width - 1, old.dtype)
+    lineage, is_line = np.empty(side + 1, np.int64), np.empty(side + 1, np.bool_)
+    for i in range(side + 1):
+        lineage[i] = level - first_bit(i) if i else 0
+        is_line[i] = i == 0 or (lineage[i] < LINEAGES and is_sharp(weighting, level, lineage[i]))
+    is_searched = is_sharp(weighting, level, 0)
 
-    for patch, is_column in np.ndindex(len(side_tags), 2):
-        first, new_first = (patch * width + 1) * width + 1, patch * spacing + new_width + 1
+    for number in range(2 * len(side_tags)):
+        patch, is_column = number >> 1, number & 1
+        if not is_searched and max(side_tags[patch, 0], side_tags[patch, 3]) <= level:
+            continue
         along, across = (width, 1) if is_column else (1, width)
         new_along, new_across = (new_width, 1) if is_column else (1, new_width)
-        for i in np.flatnonzero(is_line):
-            for k in range(len(places)):
-                start = first + i * across - along
-                before, after = start + k // 2 * along, start + (k + 1) // 2 * along
-                places[k] = (position[before] + position[after]) / 2
-            point_weights(weighting, level, CREASE + lineage[i], places, sharp)
-            tag = side_tags[patch, 3 * is_column] - level if i == 0 else 0.0
-            for j in range(-1, side + 1):
-                at = first + i * across + j * along
-                to = new_first + 2 * (i * new_across + j * new_along)
-                midpoint, sharpness = (old[at] + old[at + along]) / 2, max(tag, sharp[2 * j + 3])
-                new[to + new_along] = sharp_edge_point(new[to + new_along], midpoint, sharpness)
-                if j < 0 or (is_line[j] and is_column):  # the rows have done the crossings
-                    continue
-                sharpness, lock = max(tag, sharp[2 * j + 2]), 0.0
-                edges = with_edge(NO_EDGES, sharpness, old[at - along])
-                edges = with_edge(edges, sharpness, old[at + along])
-                if is_line[j]:
-                    crossing = point_weight(weighting, level, CREASE + lineage[j], position[at])
+        for i in range(side + 1):
+            tag, column = side_tags[patch, 3 * is_column] - level if i == 0 else 0.0, lineage[i]
+            for j in range(-1, side + 1 if is_line[i] else -1):
+                first = 4 * patch * size + width + 1 + i * across + j * along
+                here, ahead = old[first + POSITION * size], old[first + POSITION * size + along]
+                on_edge = point_weight(weighting, level, CREASE + column, (here + ahead) * f32(0.5))
+                sharpness = max(tag, point_weight(weighting, level, CREASE + column, here))
+                crossing = lock = 0.0
+                if j >= 0 and is_line[j]:
+                    crossing = point_weight(weighting, level, CREASE + lineage[j], here)
                     crossing = max(crossing, side_tags[patch, 3] - level if j == 0 else 0.0)
+                    lock = point_weight(weighting, level, LOCK + max(column, lineage[j]), here)
+                for c in range(3):
+                    at, to = first + c * size, (channels * patch + c) * new_width**2 + new_width + 1
+                    to += 2 * (i * new_across + j * new_along)
+                    smooth, midpoint = new[to + new_along], (old[at] + old[at + along]) / 2
+                    new[to + new_along] = sharp_edge_point(smooth, midpoint, max(tag, on_edge))
+                    if j < 0 or (is_line[j] and is_column):  # the rows have done the crossings
+                        continue
+                    edges = with_edge(NO_EDGES, sharpness, old[at - along])
+                    edges = with_edge(edges, sharpness, old[at + along])
                     edges = with_edge(edges, crossing, old[at - across])
                     edges = with_edge(edges, crossing, old[at + across])
-                    made_by = max(lineage[i], lineage[j])
-                    lock = point_weight(weighting, level, LOCK + made_by, position[at])
-                new[to] = sharp_vertex_point(new[to], old[at], edges, lock, False)
+                    new[to] = sharp_vertex_point(new[to], old[at], edges, lock, False)

@@ -11,7 +11,10 @@ from numpy.typing import NDArray
 from ..errors import VenustasError
 from ..frozen import ReadOnlyArrays
 from ..geometry.polygons import triangles_of
+from ..geometry.seams import side_of
+from ..geometry.vectors import transform_of, transformed, vectors_at
 from ..jit import kernel
+from ..lanes import LANES, store_woven
 from ..ornament.openwork import Holes
 from ..recipes.recipe import Recipe
 from .patches import Patches
@@ -72,12 +75,15 @@ def subdivide(recipe: Recipe) -> Mesh:
     patches, side = surface.patches, surface.side
     rims = rims_of(patches, side)
     is_near = np.abs(cage.centre).max() < _FLOAT32_REACH * cage.radius
-    dtype = np.float32 if is_near else np.float64
-    vertices = np.empty((_seam_count(patches, side) + len(rims) * (side - 1) ** 2, 3), dtype)
-    matrices = (patches.matrices * cage.radius).astype(dtype)
-    _place(surface.grids, patches.source, matrices, cage.centre.astype(dtype), rims, vertices)
+    count = _seam_count(patches, side) + len(rims) * (side - 1) ** 2
+    transforms = np.empty((len(rims), 3, 4), np.float32)
+    transforms[..., :3], transforms[..., 3] = patches.matrices * cage.radius, cage.centre * is_near
+    vertices: NDArray[Any] = np.empty((count + LANES, 3), np.float32)[:count]
+    _place(surface.grids, patches.source, transforms, rims, vertices)
     if surface.holes is not None:
         vertices = _without(vertices, _in_openings(surface.holes), patches.source)
+    if not is_near:
+        vertices = vertices + cage.centre
     vertices.flags.writeable = False
     return Mesh(vertices, patches, side, surface.holes)
 
@@ -145,36 +151,27 @@ def _faces(patches: Patches, side: int) -> NDArray[np.int32]:
 def _place(
     grids: NDArray[np.float32],
     source: NDArray[np.int64],
-    matrices: NDArray[Any],
-    centre: NDArray[Any],
+    transforms: NDArray[np.float32],
     rims: NDArray[np.int32],
-    vertices: NDArray[Any],
+    vertices: NDArray[np.float32],
 ) -> None:
-    """Write every copy's points. The last patch to write a seam vertex owns it."""
-    side, flat = rims.shape[2], vertices.reshape(-1)
-    at = 3 * (len(vertices) - len(source) * (side - 1) ** 2)
-    cx, cy, cz = centre
+    """Write every copy's points, and up to a lane's worth beyond the last.
+
+    The last patch to write a seam vertex owns it.
+    """
+    side, width = rims.shape[2], grids.shape[2]
+    size, flat, to = width * width, grids.reshape(-1), len(vertices) - len(source) * (side - 1) ** 2
     for patch in range(len(source)):
-        grid = grids[source[patch]]
-        xx, xy, xz, yx, yy, yz, zx, zy, zz = matrices[patch].reshape(9)
+        first, transform = 3 * size * source[patch], transform_of(transforms, patch)
         for i in range(2, side + 1):
-            xs, ys, zs, out = grid[0, i, 2:], grid[1, i, 2:], grid[2, i, 2:], flat[at:]
-            for j in range(side - 1):
-                out[3 * j] = xx * xs[j] + xy * ys[j] + xz * zs[j] + cx
-                out[3 * j + 1] = yx * xs[j] + yy * ys[j] + yz * zs[j] + cy
-                out[3 * j + 2] = zx * xs[j] + zy * ys[j] + zz * zs[j] + cz
-            at += 3 * (side - 1)
-        far = side + 1
-        for k, (i, j, down, right) in enumerate(
-            ((1, 1, 0, 1), (1, far, 1, 0), (far, far, 0, -1), (far, 1, -1, 0))
-        ):
-            for step in range(side):
-                vertex, row, column = (
-                    u64(rims[patch, k, step]),
-                    u64(i + step * down),
-                    u64(j + step * right),
-                )
-                x, y, z = grid[0, row, column], grid[1, row, column], grid[2, row, column]
-                vertices[vertex, 0] = xx * x + xy * y + xz * z + cx
-                vertices[vertex, 1] = yx * x + yy * y + yz * z + cy
-                vertices[vertex, 2] = zx * x + zy * y + zz * z + cz
+            for j in range(0, side - 1, LANES):
+                points = vectors_at(flat, size, first + i * width + j + 2)
+                store_woven(vertices, (to + j, 0), transformed(transform, points))
+            to += side - 1
+        for k in range(4):
+            start, step, _ = side_of(width, k)
+            for j in range(side):
+                at, vertex = first + start + j * step, u64(rims[patch, k, j])
+                point = flat[u64(at)], flat[u64(at + size)], flat[u64(at + 2 * size)]
+                x, y, z = transformed(transform, point)
+                vertices[vertex, 0], vertices[vertex, 1], vertices[vertex, 2] = x, y, z

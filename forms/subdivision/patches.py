@@ -7,17 +7,17 @@ of each neighbouring patch. With its ring, a patch subdivides alone.
 
     a face of the cage         the first grid            one level later
                                j = 0   1   2   3
-    V ---- A ---- +        i = 0   .   r   r   .         .   r   r   r   .
+    V ---- A ---- +        i = 0   r   r   r   r         r   r   r   r   r
     |patch |      |            1   r   V - A   r         r   V - o - A   r
     B ---- C ---- +            2   r   B - C   r         r   o - o - o   r
-    |      |      |            3   .   r   r   .         r   B - o - C   r
-    + ---- + ---- +                                      .   r   r   r   .
+    |      |      |            3   r   r   r   r         r   B - o - C   r
+    + ---- + ---- +                                      r   r   r   r   r
 
     V: made from a cage vertex    A, B: made from cage edges    C: made from the face
-    r: the ring, which on a boundary repeats the side           .: unused
+    r: the ring, which on a boundary repeats the side
 
-Any number of quads may meet at a patch's corners, which a grid cannot hold. So the fan of quads
-around each corner is subdivided apart, and written into the grid at each level:
+A grid cannot hold a corner at which other than four quads meet, or a boundary or a cage's own crease
+ends. There the fan of quads around it is subdivided apart, and written into the grid at each level:
 
         far corner --- spoke end --- far corner
             |              |             |            a fan of three quads; the edges
@@ -60,6 +60,7 @@ class Tags(NamedTuple):
     edges: NDArray[np.float64]  # for each edge of the cage
     vertices: NDArray[np.float64]  # for each vertex of the cage
     sides: NDArray[np.float64]  # (computed patches, 4)
+    most: float  # of them all
 
 
 class Fans(NamedTuple):
@@ -72,6 +73,7 @@ class Fans(NamedTuple):
     faces: Indices  # how many of its fan's quads touch each point
     is_open: NDArray[np.bool_]  # (centres,) whether the centre lies on a boundary
     tag: NDArray[np.float64]  # the cage's sharpness at each centre, and along each spoke
+    most: float  # of those
     lineage: Indices  # the level that made each centre and each spoke: 0 for the cage's, or 1
 
 
@@ -92,7 +94,8 @@ class Patches:
     computed: Indices  # which first-level quad it is
     seeds: Indices  # (4, 4) the first-level points that fill its grid
     open_sides: NDArray[np.bool_]  # (4,) which sides lie on the cage's boundary
-    fan_points: Indices  # (4, 3) each corner, and its ring points across the sides after and before
+    # (4, 3) each corner, and its ring points across the sides after and before; or -1 with no fan
+    fan_points: Indices
 
     positions: NDArray[np.float32]  # (4,) each corner's position along the axis
 
@@ -154,12 +157,12 @@ def patches_of(cage: Cage, boundary: Boundary, axis: Axis | None, twisted: bool 
             planes=planes,
             squeeze=squeezed_directions(planes),
         ),
-        tags=Tags(edge_tags, vertex_tags, side_tags[computed]),
+        tags=Tags(edge_tags, vertex_tags, side_tags[computed], np.r_[edge_tags, vertex_tags].max()),
         is_ball=_is_ball(xyz, mesh),
         symmetries=group,
         first_level=quads,
         computed=computed,
-        seeds=fan_seeds[fan_points].reshape(-1, 12)[:, _SEED_ORDER],
+        seeds=_seeds(quads, corners, fan_points[..., 0] < 0),
         open_sides=quads.twin[corners] < 0,
         fan_points=fan_points,
         positions=positions[computed].astype(np.float32),
@@ -172,8 +175,18 @@ def patches_of(cage: Cage, boundary: Boundary, axis: Axis | None, twisted: bool 
     )
 
 
-# The first grid, as indices into a patch's flattened `fan_points`.
-_SEED_ORDER = np.array([[0, 1, 5, 3], [2, 0, 3, 4], [10, 9, 6, 8], [9, 11, 7, 6]])
+def _seeds(quads: Topology, corners: Indices, is_regular: NDArray[np.bool_]) -> Indices:
+    vertex, ahead, behind = quads.corner_vertex, quads.following, quads.preceding
+    after, before = quads.twin[corners], quads.twin[behind[corners]]
+    around = [
+        corners,
+        np.where(after < 0, corners, ahead[ahead[after]]),
+        np.where(before < 0, corners, behind[before]),
+        np.where(is_regular, behind[quads.twin[ahead[after]]], corners),
+    ]
+    # The first grid, as indices into those four points of each corner.
+    order = [[3, 1, 6, 7], [2, 0, 4, 5], [13, 12, 8, 10], [15, 14, 9, 11]]
+    return np.asarray(vertex[np.stack(around, axis=-1)].reshape(-1, 16)[:, order])
 
 
 def _axis_position(xyz: NDArray[np.float64], axis: Axis | None) -> NDArray[np.float64]:
@@ -226,9 +239,11 @@ def _fans(
     side_tags: NDArray[np.float64],
     corner_tags: NDArray[np.float64],
 ) -> tuple[Fans, Indices, Indices]:
-    """A fan around each vertex that the corners touch, its points' seeds, and `fan_points`."""
+    """A fan around each of the corners that needs one, its points' seeds, and `fan_points`."""
     vertex = quads.corner_vertex
-    hub = np.flatnonzero(np.isin(vertex, vertex[corners]))
+    is_marked = (quads.twin < 0) | (side_tags > 0) | (corner_tags > 0)
+    needs_fan = (np.bincount(vertex) != 4) | (np.bincount(vertex, is_marked) > 0)
+    hub = np.flatnonzero(np.isin(vertex, vertex[corners]) & needs_fan[vertex])
     after, before = quads.following[hub], quads.preceding[hub]
 
     # A fan point is a fan's centre, the far end of one of its spokes, or a quad's far corner.
@@ -258,6 +273,7 @@ def _fans(
         faces,
         is_open,
         tag,
+        tag.max(initial=0),
         lineage.ravel()[first].astype(np.int64),
     )
     seeds = vertex[np.stack([hub, after, quads.following[after], before], 1)].ravel()[first]
@@ -271,7 +287,8 @@ def _fans(
         np.where(twin_after < 0, centre, across_after),
         np.where(twin_before < 0, centre, across_before),
     ]
-    return fans, seeds, np.searchsorted(label, np.stack(wanted, axis=-1))
+    fan_points = np.searchsorted(label, np.stack(wanted, axis=-1))
+    return fans, seeds, np.where(needs_fan[centre, None], fan_points, -1)
 
 
 def _spoke_label(quads: Topology, half_edge: Indices, centre: Indices) -> Indices:

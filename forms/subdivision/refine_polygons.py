@@ -1,4 +1,4 @@
-"""The rule where a mesh is irregular: on the cage itself, and on the fans at patches' corners.
+"""The rule where a mesh is irregular: on the cage itself, and on the fans at some patches' corners.
 
 Both are small, so these loops are plain and in float64.
 """
@@ -35,7 +35,6 @@ from .weighting import (
     Weighting,
     is_sharp,
     point_weight,
-    point_weights,
 )
 
 
@@ -59,6 +58,15 @@ def _polygon_normal(points: Array, corners: Indices) -> Vector:
     return scaled_normal((x, y, z), perimeter / len(corners))
 
 
+@inner
+def _weights_at(points: Array, weighting: Weighting, level: int) -> Array:
+    w = np.empty((CREASE, points.shape[1]))
+    for column in range(CREASE):
+        for k in range(points.shape[1]):
+            w[column, k] = point_weight(weighting, level, column, points[POSITION, k])
+    return w
+
+
 @kernel
 def refine_mesh(
     points: Array, mesh: Topology, tags: Tags, weighting: Weighting, limits: Limits
@@ -78,9 +86,7 @@ def refine_mesh(
         for h, f in enumerate(mesh.corner_face):
             size = mesh.face_start[f + 1] - mesh.face_start[f]
             new[c, first_face + f] += points[c, vertex[h]] / size
-    w = np.empty((7, new.shape[1]))
-    for column in range(7):
-        point_weights(weighting, 0, column, new[POSITION], w[column])
+    w = _weights_at(new, weighting, 0)
 
     normals = np.empty((3, faces))
     for f in range(faces):
@@ -90,10 +96,11 @@ def refine_mesh(
             mean = new[c, k]
             new[c, k] = face_point(mean, mean, mean, normals[c, f], w[WF, k], 0.0, 0.0)
 
+    on_rim, is_creased = np.zeros(vertices, np.bool_), tags.most > 0 or is_sharp(weighting, 0, 0)
     for c in range(3):
         # `around` sums, for each vertex: its faces, their face points, its edges' midpoints and
-        # the faces' normals. `rim` says whether it is on a boundary, and sums its neighbours there.
-        around, rim = np.zeros((vertices, 4)), np.zeros((vertices, 2))
+        # the faces' normals. `rim` sums its neighbours along a boundary.
+        around, rim = np.zeros((vertices, 4)), np.zeros(vertices)
         for h, f in enumerate(mesh.corner_face):
             v, ahead = vertex[h], vertex[following[h]]
             midpoint = (points[c, v] + points[c, ahead]) / 2
@@ -102,9 +109,9 @@ def refine_mesh(
             around[v, 2] += midpoint
             around[v, 3] += normals[c, f]
             if twin[h] < 0:
-                rim[v, 0] = 1
-                rim[v, 1] += points[c, ahead]
-                rim[ahead, 1] += points[c, v]
+                on_rim[v] = True
+                rim[v] += points[c, ahead]
+                rim[ahead] += points[c, v]
             elif h < twin[h]:
                 g, k = mesh.corner_face[twin[h]], vertices + mesh.corner_edge[h]
                 both = (new[c, first_face + f] + new[c, first_face + g]) / 2
@@ -112,14 +119,15 @@ def refine_mesh(
                 new[c, k] = edge_point(both, midpoint, normal, w[WE, k], w[W1, k])
         for v in range(vertices):
             n, p = around[v, 0], points[c, v]
-            if rim[v, 0]:
+            if on_rim[v]:
                 share = limits.corner_share if n == 1 else limits.edge_share
-                new[c, v] = boundary_point(p, rim[v, 1], share)
+                new[c, v] = boundary_point(p, rim[v], share)
             else:
                 face, edge, normal = around[v, 1] / n, around[v, 2] / n, around[v, 3] / n
                 new[c, v] = vertex_point(face, edge, p, normal, n, w[WP, v], w[W2, v])
-        _sharpen_mesh(points[c], points[POSITION], mesh, tags, rim[:, 0] > 0, weighting, new[c])
-    confine(new[0], new[1], new[2], limits)
+        if is_creased:
+            _sharpen_mesh(points[c], points[POSITION], mesh, tags, on_rim, weighting, new[c])
+    confine(new.reshape(-1), 1, 4, new.shape[1], limits)
     return new
 
 
@@ -160,7 +168,7 @@ def refine_fans(points: Array, fans: Fans, weighting: Weighting, limits: Limits)
     """
     count, centres, first_spoke = points.shape[1], fans.centres, fans.centres + len(fans.quads)
     levels = len(weighting.table) - 1
-    result, w = np.empty((levels, 4, count), f32), np.empty((7, count))
+    result = np.empty((levels, 4, count), f32)
     old, new, normals = points.copy(), np.empty_like(points), np.empty((3, len(fans.quads)))
     sums = np.empty((count, 4))  # of the face points, normals, spokes and boundary spokes around
     for level in range(levels):
@@ -173,8 +181,7 @@ def refine_fans(points: Array, fans: Fans, weighting: Weighting, limits: Limits)
             ) / 4
             normal = quad_normal(_between(old, v, c), _between(old, a, b))
             normals[0, f], normals[1, f], normals[2, f] = normal
-        for column in range(7):
-            point_weights(weighting, level + 1, column, new[POSITION], w[column])
+        w = _weights_at(new, weighting, level + 1)
 
         for channel in range(3):
             p, out = old[channel], new[channel]
@@ -204,8 +211,9 @@ def refine_fans(points: Array, fans: Fans, weighting: Weighting, limits: Limits)
                 else:
                     face, edge = sums[v, 0] / n, (sums[v, 2] / n + p[v]) / 2
                     out[v] = vertex_point(face, edge, p[v], sums[v, 1] / n, n, w[WP, v], w[W2, v])
-            _sharpen_fans(p, old[POSITION], fans, weighting, level + 1, out)
-        confine(new[0], new[1], new[2], limits)
+            if is_sharp(weighting, level + 1, 0) or fans.most > level + 1:
+                _sharpen_fans(p, old[POSITION], fans, weighting, level + 1, out)
+        confine(new.reshape(-1), 1, 4, count, limits)
         for channel in range(4):
             for k in range(count):
                 result[level, channel, k] = new[channel, k]
@@ -218,8 +226,6 @@ def _sharpen_fans(
     p: Array, position: Array, fans: Fans, weighting: Weighting, level: int, out: Array
 ) -> None:
     """Apply creases and locks to one channel of the fans' smooth points."""
-    if not is_sharp(weighting, level, 0) and fans.tag.max() <= level:
-        return
     around = [NO_EDGES for _ in range(fans.centres)]
     for k in range(fans.centres + len(fans.quads), len(p)):
         if fans.faces[k] < 2:

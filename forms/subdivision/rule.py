@@ -1,7 +1,7 @@
 """The weighted Catmull-Clark rule, written once for every loop that applies it. See docs/method.md.
 
 Each function gives one coordinate of one new point. Arrays of points are stored by channel (all x,
-then all y, then all z), so that loops over them vectorise. weighting.py supplies the weights.
+then all y, then all z), so that lanes can hold them. weighting.py supplies the weights.
 """
 
 from typing import Any
@@ -11,7 +11,7 @@ from numpy import float32 as f32
 from numpy.typing import NDArray
 
 from ..geometry.vectors import Vector, cross, dot
-from ..jit import inlined, inner, kernel
+from ..jit import inlined, kernel
 from .patches import Limits
 
 Array = NDArray[Any]
@@ -60,27 +60,18 @@ def boundary_point(p: Any, neighbours: Any, share: Any) -> Any:
     return p + share * (neighbours - p - p)
 
 
-@inner
-def confine(x: Array, y: Array, z: Array, limits: Limits) -> None:
-    """Draw points that lie beyond a boundary plane straight toward the middle, onto it."""
-    planes, squeeze = limits.planes, limits.squeeze
-    if len(planes) == 0:
-        return
-    reach = np.ones_like(x)
-    for q in planes.astype(x.dtype):
-        qx, qy, qz = q[0], q[1], q[2]
-        for k in range(len(x)):
-            reach[k] = max(reach[k], qx * x[k] + qy * y[k] + qz * z[k])
-    for k in range(len(x)):
-        if reach[k] > 1:
-            px, py, pz, excess = x[k], y[k], z[k], 1 - 1 / reach[k]
-            x[k] -= excess * (squeeze[0, 0] * px + squeeze[0, 1] * py + squeeze[0, 2] * pz)
-            y[k] -= excess * (squeeze[1, 0] * px + squeeze[1, 1] * py + squeeze[1, 2] * pz)
-            z[k] -= excess * (squeeze[2, 0] * px + squeeze[2, 1] * py + squeeze[2, 2] * pz)
-
-
 @kernel
-def confine_grids(grids: Array, limits: Limits) -> None:
-    """`confine` on (patches, 3, points) grids."""
-    for grid in grids[: len(grids) * (len(limits.planes) > 0)]:
-        confine(grid[0], grid[1], grid[2], limits)
+def confine(points: Array, count: int, channels: int, size: int, limits: Limits) -> None:
+    """Draw points that lie beyond a boundary plane straight toward the middle, onto it.
+
+    `points` is (count, channels, size), flattened.
+    """
+    planes, squeeze = limits.planes, limits.squeeze
+    for number in range(count if len(planes) else 0):
+        for k in range(number * channels * size, (number * channels + 1) * size):
+            p, reach = (points[k], points[k + size], points[k + 2 * size]), 1.0
+            for q in range(len(planes)):
+                reach = max(reach, dot((planes[q, 0], planes[q, 1], planes[q, 2]), p))
+            for c in range(3 if reach > 1 else 0):
+                way = dot((squeeze[c, 0], squeeze[c, 1], squeeze[c, 2]), p)
+                points[k + c * size] -= (1 - 1 / reach) * way

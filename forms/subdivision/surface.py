@@ -19,7 +19,7 @@ from .carving import Placed, carve
 from .fitted import fitted_grids
 from .patches import Patches, patches_of
 from .refining import refined
-from .rule import confine_grids
+from .rule import confine
 from .weighting import weighting_of
 
 # What the hungriest use of a form, writing a mesh file, takes.
@@ -60,7 +60,7 @@ def surface_of(recipe: Recipe) -> Surface:
     if recipe.uses("twist"):
         _twist(grids, recipe, patches)
     if recipe.uses(*CARVING, "twist") or recipe.cage.is_fitted:
-        confine_grids(grids.reshape(len(grids), 3, -1), patches.limits)
+        confine(grids.reshape(-1), len(grids), 3, grids[0, 0].size, patches.limits)
     return Surface(patches, grids, holes)
 
 

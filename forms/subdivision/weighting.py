@@ -8,7 +8,7 @@ A point has two attributes:
 - Its lineage, the level that made it or the edge that it lies on, picks the column that holds its
   sharpness. The cage's own edges and vertices have lineage 0.
 
-The cage, the fans and the grids all ask `point_weights` or `point_weight`.
+The cage, the fans and the grids all ask `point_weight`.
 """
 
 from typing import Any, NamedTuple
@@ -18,7 +18,7 @@ from numpy import float32 as f32
 from numpy.typing import NDArray
 
 from ..geometry.tags import lasting
-from ..jit import inlined, inner
+from ..jit import inlined
 from ..recipes.controls import MAX_SHARP_LEVEL, shares_of
 from ..recipes.recipe import Recipe
 
@@ -79,8 +79,10 @@ def varies(weighting: Weighting) -> bool:
 @inlined
 def is_sharp(weighting: Weighting, level: int, lineage: int) -> bool:
     """Whether the recipe creases or locks that lineage. If so, it does every earlier one too."""
-    table = weighting.table[level]
-    return bool(max(table[:, CREASE + lineage].max(), table[:, LOCK + lineage].max()) > 0)
+    table, most = weighting.table, 0.0
+    for s in range(table.shape[1]):
+        most = max(most, max(table[level, s, CREASE + lineage], table[level, s, LOCK + lineage]))
+    return most > 0
 
 
 @inlined
@@ -91,24 +93,12 @@ def _progress(position: Any, start: Any, rate: Any) -> Any:
 
 @inlined
 def point_weight(weighting: Weighting, level: int, column: int, position: Any) -> Any:
-    """One weight of one level at one point."""
+    """One weight of one level at one point, or at lanes of them."""
     table, stops = weighting
-    weight = table[level, 0, column]
+    weight = table[level, 0, column] + position * f32(0)  # of the position's type
     for s in range(1, len(stops)):
         change = table[level, s, column] - table[level, s - 1, column]
         weight += change * _progress(position, stops[s - 1], f32(1) / (stops[s] - stops[s - 1]))
     return weight
 
 
-@inner
-def point_weights(
-    weighting: Weighting, level: int, column: int, position: NDArray[Any], out: NDArray[Any]
-) -> None:
-    """`point_weight` at many points, with the loops in the order that vectorises."""
-    sets, stops = weighting.table[level], weighting.stops
-    out[:] = sets[0, column]
-    for s in range(1, len(stops)):
-        start, rate = stops[s - 1], f32(1) / (stops[s] - stops[s - 1])
-        change = sets[s, column] - sets[s - 1, column]
-        for k in range(len(out)):
-            out[k] += change * _progress(position[k], start, rate)

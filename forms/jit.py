@@ -42,6 +42,14 @@ def inlined(function: F) -> F:
     return inner(function, forceinline=True)
 
 
+def missing_cache(compiled: Any) -> Path | None:
+    """The folder that will keep a kernel, if there is one and the kernel is not yet in it."""
+    cache = compiled._cache
+    if not isinstance(cache, _DeepCache) or cache._cache_file._load_index():
+        return None
+    return Path(cache.cache_path)
+
+
 class _DeepCache(FunctionCache):
     """Numba's own cache looks only at a kernel's own file, though the kernel has functions and
     constants from other files compiled into it. This one goes stale when any of them changes."""

@@ -9,10 +9,13 @@ anew, so that no crack can open, whatever was done to the grids.
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy import float32 as f32
+from numpy import uint64 as u64
 from numpy.typing import NDArray
 
 from ..jit import inlined, kernel
 from .topology import Indices, Topology
+from .vectors import Vector, dot, minus, plus, scaled
 
 Grids = NDArray[np.float32]  # (computed patches, channels, width, width), ring included
 
@@ -68,13 +71,27 @@ def side_of(width: int, side: int) -> tuple[int, int, int]:
 
 
 @inlined
-def _copy_at(flat: Grids, seams: Seams, quad: Any, c: int, at: int) -> Any:
-    """Channel c of a point of a first-level quad, from the computed patch that the quad copies."""
-    patch = seams.source[quad]
-    if flat.shape[1] == 1:
-        return flat[patch, 0, at]
-    x, y, z, m = flat[patch, 0, at], flat[patch, 1, at], flat[patch, 2, at], seams.matrices
-    return m[quad, c, 0] * x + m[quad, c, 1] * y + m[quad, c, 2] * z
+def _point(flat: Grids, at: Any, stride: int) -> Vector:
+    """Three channels that lie `stride` apart. With a stride of 0, one number three times."""
+    return flat[u64(at)], flat[u64(at + stride)], flat[u64(at + 2 * stride)]
+
+
+@inlined
+def _put(flat: Grids, at: Any, stride: int, p: Vector) -> None:
+    flat[u64(at)], flat[u64(at + stride)], flat[u64(at + 2 * stride)] = p
+
+
+@inlined
+def _copy_at(flat: Grids, seams: Seams, quad: Any, at: int, size: int, stride: int) -> Vector:
+    """A point of a first-level quad, from the computed patch that the quad copies."""
+    p, m = _point(flat, seams.source[quad] * size + at, stride), seams.matrices
+    if not stride:
+        return p
+    return (
+        dot((m[quad, 0, 0], m[quad, 0, 1], m[quad, 0, 2]), p),
+        dot((m[quad, 1, 0], m[quad, 1, 1], m[quad, 1, 2]), p),
+        dot((m[quad, 2, 0], m[quad, 2, 1], m[quad, 2, 2]), p),
+    )
 
 
 @inlined
@@ -90,57 +107,51 @@ def _facing_side(seams: Seams, half_edge: Any, width: int) -> tuple[int, int, in
 def stitch(grids: Grids, seams: Seams) -> None:
     """In place. Three channels are a vector, which turns with its patch; one is a plain number."""
     patches, channels, width, _ = grids.shape
-    flat, length = grids.reshape(patches, channels, -1), width - 2
+    flat, size, last = grids.reshape(-1), channels * width * width, width - 3
+    stride = width * width if channels == 3 else 0
 
-    centres = np.zeros((len(seams.fan_start) - 1, channels), np.float32)
-    for fan, c in np.ndindex(centres.shape):
-        corners = seams.fan_corners[seams.fan_start[fan] : seams.fan_start[fan + 1]]
-        total = 0.0
-        for corner in corners:
-            quad = corner // 4
-            at = side_of(width, -corner % 4 if seams.mirrored[quad] else corner % 4)[0]
-            total += _copy_at(flat, seams, quad, c, at)
-        centres[fan, c] = total / len(corners)
+    centres = np.empty(3 * len(seams.fan_start), f32)
+    for fan in range(len(seams.fan_start) - 1):
+        first, end, x, y, z = seams.fan_start[fan], seams.fan_start[fan + 1], 0.0, 0.0, 0.0
+        for k in range(first, end):
+            quad, corner = seams.fan_corners[k] >> 2, seams.fan_corners[k] & 3
+            at = side_of(width, -corner & 3 if seams.mirrored[quad] else corner)[0]
+            p = _copy_at(flat, seams, quad, at, size, stride)
+            x, y, z = x + p[0], y + p[1], z + p[2]
+        centres[3 * fan], centres[3 * fan + 1] = x / (end - first), y / (end - first)
+        centres[3 * fan + 2] = z / (end - first)
 
-    means = np.empty((patches, 4, channels, length), np.float32)
-    for patch, side, c in np.ndindex(patches, 4, channels):
-        start, step, _ = side_of(width, side)
-        beyond, mean = seams.across[patch, side], means[patch, side, c]
+    means = np.empty(12 * patches * last, f32)
+    for number in range(4 * patches):
+        patch, side = number >> 2, number & 3
+        (start, step, _), beyond = side_of(width, side), seams.across[patch, side]
         other, other_step, _ = _facing_side(seams, beyond, width)
-        for k in range(1, length - 1):
-            mean[k] = flat[patch, c, start + k * step]
+        _put(means, 3 * number * last, 1, _point(centres, 3 * seams.fan[patch, side], 1))
+        for k in range(1, last):
+            p = _point(flat, patch * size + start + k * step, stride)
             if beyond >= 0:
-                theirs = _copy_at(flat, seams, beyond // 4, c, other + k * other_step)
-                mean[k] = (mean[k] + theirs) * np.float32(0.5)
-        mean[0] = centres[seams.fan[patch, side], c]
-    for patch, side, c in np.ndindex(patches, 4, channels):
-        start, step, _ = side_of(width, side)
-        for k in range(length - 1):
-            flat[patch, c, start + k * step] = means[patch, side, c, k]
+                q = _copy_at(flat, seams, beyond >> 2, other + k * other_step, size, stride)
+                p = scaled(plus(p, q), f32(0.5))
+            _put(means, 3 * (number * last + k), 1, p)
+    for number in range(4 * patches):
+        start, step, _ = side_of(width, number & 3)
+        for k in range(last):
+            mean = _point(means, 3 * (number * last + k), 1)
+            _put(flat, (number >> 2) * size + start + k * step, stride, mean)
 
-    for patch, side, c in np.ndindex(patches, 4, channels):
-        start, step, outward = side_of(width, side)
-        beyond = seams.across[patch, side]
+    for number in range(4 * patches):
+        patch, side = number >> 2, number & 3
+        (start, step, outward), beyond = side_of(width, side), seams.across[patch, side]
         other, other_step, other_outward = _facing_side(seams, beyond, width)
-        for k in range(length):
+        start, joint = start + patch * size, _point(seams.joints.reshape(-1), 3 * number, 1)
+        for k in range(last + 1):
             at, inner = start + k * step, other + k * other_step - other_outward
-            flat[patch, c, at + outward] = (
-                flat[patch, c, at] if beyond < 0 else _copy_at(flat, seams, beyond // 4, c, inner)
-            )
-        flat[patch, c, start + outward - step] = flat[patch, c, start]
-
-    for patch, side in np.ndindex(patches, 4):
-        if seams.joints[patch, side].any():
-            _mirror_ring(flat[patch], width, side, seams.joints[patch, side])
-
-
-@inlined
-def _mirror_ring(grid: Any, width: int, side: int, normal: Any) -> None:
-    """Fill the ring beyond a side with the mirror image of the row inside it."""
-    start, step, outward = side_of(width, side)
-    for k in range(width - 2):
-        at, across = start + k * step, np.float32(0)
-        for c in range(3 * (len(grid) == 3)):
-            across += (grid[c, at - outward] - grid[c, at]) * normal[c]
-        for c in range(len(grid)):
-            grid[c, at + outward] = grid[c, at - outward] - np.float32(2) * across * normal[c]
+            p = _point(flat, at, stride)
+            if beyond >= 0:
+                p = _copy_at(flat, seams, beyond >> 2, inner, size, stride)
+            elif dot(joint, joint) > 0:  # the mirror image of the row inside
+                inside = _point(flat, at - outward, stride)
+                across = dot(minus(inside, p), joint) if stride else f32(0)
+                p = minus(inside, scaled(joint, f32(2) * across))
+            _put(flat, at + outward, stride, p)
+        _put(flat, start + outward - step, stride, _point(flat, start, stride))

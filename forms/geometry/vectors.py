@@ -23,6 +23,11 @@ def dot(p: Vector, q: Vector) -> Any:
 
 
 @inlined
+def plus(p: Vector, q: Vector) -> Vector:
+    return p[0] + q[0], p[1] + q[1], p[2] + q[2]
+
+
+@inlined
 def minus(p: Vector, q: Vector) -> Vector:
     return p[0] - q[0], p[1] - q[1], p[2] - q[2]
 

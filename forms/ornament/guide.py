@@ -12,8 +12,10 @@ from numpy import float32 as f32
 from numpy.typing import NDArray
 
 from ..geometry.seams import Grids, Seams, stitch
+from ..geometry.topology import Indices
 from ..geometry.vectors import Vector, cross, dot, minus
 from ..jit import inlined, inner, kernel
+from ..lanes import LANES, load, store, store_some
 
 Field = NDArray[np.float32]  # (computed patches, guide side + 1, guide side + 1)
 
@@ -60,34 +62,44 @@ def seen_from(guide: Guide, zone: Field) -> Guide:
 
 @kernel
 def _measured(grids: Grids, seams: Seams, side: int, axis: int, is_ball: bool) -> Any:
-    points = _smoothed_points(grids, seams, side)
-    normals, spacing, stretch, area = _frames(points, seams)
-    bend = _bend(normals, seams)
-    _smooth(normals, seams)
+    points = _coarse_points(grids, side)
+    _stitch_and_smooth(points, seams, np.int64(2))
+    normals, spacing, stretch, area = _frames(points, seams.source)
+    stitch(normals, seams)
+    turns = _turns(normals)
+    _stitch_and_smooth(turns, seams, np.int64(4))
+    _stitch_and_smooth(normals, seams, np.int64(1))
     radius, radial = reach, facing = _seen_from_middle(points, normals, np.int64(-1))
     if axis >= 0:
         reach, facing = _seen_from_middle(points, normals, axis)
     usual = _share_out(area, spacing, radius, len(seams.source), is_ball)
-    sign = _outward_sign(area, radius, radial, is_ball, seams.on_rim.any())
-    outward = np.empty((3, *area.shape), f32)
-    for patch, i in np.ndindex(len(area), side + 1):
-        for j in range(side + 1):
-            facing[patch, i, j] *= sign[patch, i, j]
-            for c in range(3):
-                outward[c, patch, i, j] = sign[patch, i, j] * normals[patch, c, i + 1, j + 1]
-    return outward, spacing, stretch, bend, reach, facing, area, usual, _inland(seams, side)
+    inland, is_open = _inland(seams, side)
+    sign, bend = _outward_sign(area, radius, radial, is_ball, is_open), np.empty(area.shape, f32)
+    outward = np.empty((3, len(area), side + 1, side + 1), f32)
+    for patch in range(len(area)):
+        for i in range(side + 1):
+            for j in range(side + 1):
+                facing[patch, i, j] *= sign[patch, i, j]
+                bend[patch, i, j] = turns[patch, 0, i + 1, j + 1]
+                for c in range(3):
+                    outward[c, patch, i, j] = sign[patch, i, j] * normals[patch, c, i + 1, j + 1]
+    return outward, spacing, stretch, bend, reach, facing, area, usual, inland
 
 
 @inner
-def _smooth(grids: Grids, seams: Seams) -> None:
-    """In place: each point moves halfway to the mean of its four neighbours."""
-    width = grids.shape[2]
-    flat, old = grids.reshape(-1), grids.reshape(-1).copy()
-    left, here, right, below = old[width - 1 :], old[width:], old[width + 1 :], old[2 * width :]
-    out = flat[width:]
-    for k in range(len(below)):
-        out[k] = here[k] * f32(0.5) + ((left[k] + right[k]) + (old[k] + below[k])) * f32(0.125)
-    stitch(grids, seams)
+def _stitch_and_smooth(grids: Grids, seams: Seams, times: Any) -> None:
+    """In place. Each time, each point moves halfway to the mean of its four neighbours."""
+    width, end = grids.shape[2], grids.size - grids.shape[2]
+    new = np.empty(grids.size + LANES, f32)
+    for time in range(times + 1):
+        for k in range(width, end if time else 0, LANES):
+            at = min(k, end - LANES)
+            across = load(grids, at - 1) + load(grids, at + 1)
+            around = across + (load(grids, at - width) + load(grids, at + width))
+            store(new, at, load(grids, at) * 0.5 + around * 0.125)
+        for k in range(width, end if time else 0, LANES):
+            store_some(grids, k, end - k, load(new, k))
+        stitch(grids, seams)
 
 
 @inlined
@@ -110,72 +122,69 @@ def _differences(grids: Grids, patch: int, i: int, j: int) -> tuple[Vector, Vect
 
 
 @inner
-def _smoothed_points(grids: Grids, seams: Seams, side: int) -> Grids:
+def _coarse_points(grids: Grids, side: int) -> Grids:
     step = (grids.shape[2] - 3) // side
     points = np.zeros((len(grids), 3, side + 3, side + 3), f32)
-    for patch, c, i in np.ndindex(len(grids), 3, side + 1):
-        for j in range(side + 1):
-            points[patch, c, i + 1, j + 1] = grids[patch, c, i * step + 1, j * step + 1]
-    stitch(points, seams)
-    _smooth(points, seams)
-    _smooth(points, seams)
+    for patch in range(len(grids)):
+        for c in range(3):
+            for i in range(side + 1):
+                for j in range(side + 1):
+                    points[patch, c, i + 1, j + 1] = grids[patch, c, i * step + 1, j * step + 1]
     return points
 
 
 @inner
-def _frames(points: Grids, seams: Seams) -> tuple[Grids, NDArray[np.float32], Field, Field]:
+def _frames(points: Grids, source: Indices) -> tuple[Grids, NDArray[np.float32], Field, Field]:
     """The normals, as grids with a ring; and the spacing, the stretch and each point's area."""
-    side, copies = points.shape[2] - 3, np.bincount(seams.source)
-    shape = len(points), side + 1, side + 1
-    normals, spacing = np.zeros_like(points), np.empty((2, *shape), f32)
-    stretch, area = np.empty(shape, f32), np.empty(shape, f32)
-    for patch, i in np.ndindex(len(points), side + 1):
-        for j in range(side + 1):
-            along, down = _differences(points, patch, i + 1, j + 1)
-            across, uu, vv = cross(along, down), dot(along, along), dot(down, down)
-            size = _length(across)
-            # The normal fades where the quad collapses, as the rule's does, and never flips.
-            scale = f32(1) / (size + f32(0.01) * (uu + vv) + _TINY)
-            for c in range(3):
-                normals[patch, c, i + 1, j + 1] = across[c] * scale
-            spacing[0, patch, i, j] = size / np.sqrt(vv + _TINY) * f32(side / 2)
-            spacing[1, patch, i, j] = size / np.sqrt(uu + _TINY) * f32(side / 2)
-            stretch[patch, i, j] = (uu - vv) / (uu + vv + _TINY)
-            shared = (2 if i == 0 or i == side else 1) * (2 if j == 0 or j == side else 1)
-            area[patch, i, j] = (size + _TINY) * f32(copies[patch] / shared)
-    stitch(normals, seams)
+    count, side = len(points), points.shape[2] - 3
+    normals, spacing = np.zeros(points.shape, f32), np.empty((2, count, side + 1, side + 1), f32)
+    stretch, area = np.empty(spacing.shape[1:], f32), np.empty(spacing.shape[1:], f32)
+    copies = np.zeros(count, f32)
+    for patch in source:
+        copies[patch] += 1
+    for patch in range(count):
+        for i in range(side + 1):
+            for j in range(side + 1):
+                along, down = _differences(points, patch, i + 1, j + 1)
+                across, uu, vv = cross(along, down), dot(along, along), dot(down, down)
+                size = _length(across)
+                # The normal fades where the quad collapses, as the rule's does, and never flips.
+                scale = f32(1) / (size + f32(0.01) * (uu + vv) + _TINY)
+                for c in range(3):
+                    normals[patch, c, i + 1, j + 1] = across[c] * scale
+                spacing[0, patch, i, j] = size / np.sqrt(vv + _TINY) * f32(side / 2)
+                spacing[1, patch, i, j] = size / np.sqrt(uu + _TINY) * f32(side / 2)
+                stretch[patch, i, j] = (uu - vv) / (uu + vv + _TINY)
+                shared = (2 if i == 0 or i == side else 1) * (2 if j == 0 or j == side else 1)
+                area[patch, i, j] = (size + _TINY) * (copies[patch] / f32(shared))
     return normals, spacing, stretch, area
 
 
 @inner
-def _bend(normals: Grids, seams: Seams) -> Field:
+def _turns(normals: Grids) -> Grids:
+    """The bend, as grids of one channel."""
     side = normals.shape[2] - 3
-    bend = np.zeros((len(normals), 1, side + 3, side + 3), f32)
-    for patch, i in np.ndindex(len(normals), side + 1):
-        for j in range(side + 1):
-            along, down = _differences(normals, patch, i + 1, j + 1)
-            turn = np.sqrt(dot(along, along) + dot(down, down))
-            bend[patch, 0, i + 1, j + 1] = turn * f32(side / 2)
-    stitch(bend, seams)
-    for _ in range(4):
-        _smooth(bend, seams)
-    return bend[:, 0, 1:-1, 1:-1].copy()
+    turns = np.zeros((len(normals), 1, side + 3, side + 3), f32)
+    for patch in range(len(normals)):
+        for i in range(1, side + 2):
+            for j in range(1, side + 2):
+                along, down = _differences(normals, patch, i, j)
+                turns[patch, 0, i, j] = np.sqrt(dot(along, along) + dot(down, down)) * f32(side / 2)
+    return turns
 
 
 @inner
 def _seen_from_middle(points: Grids, normals: Grids, axis: Any) -> tuple[Field, Field]:
     """The reach and the facing, from that axis or, if it is -1, from the centre."""
-    size = points.shape[2] - 2
-    reach, facing = (
-        np.empty((len(points), size, size), f32),
-        np.empty((len(points), size, size), f32),
-    )
-    for patch, i in np.ndindex(len(points), size):
-        for j in range(size):
-            x, y, z = _at(points, patch, i + 1, j + 1)
-            ray = x * f32(axis != 0), y * f32(axis != 1), z * f32(axis != 2)
-            reach[patch, i, j] = far = _length(ray)
-            facing[patch, i, j] = dot(_at(normals, patch, i + 1, j + 1), ray) / (far + f32(1e-6))
+    shape = len(points), points.shape[2] - 2, points.shape[2] - 2
+    reach, facing = np.empty(shape, f32), np.empty(shape, f32)
+    for patch in range(len(points)):
+        for i in range(shape[1]):
+            for j in range(shape[2]):
+                x, y, z = _at(points, patch, i + 1, j + 1)
+                ray = x * f32(axis != 0), y * f32(axis != 1), z * f32(axis != 2)
+                reach[patch, i, j] = far = _length(ray)
+                facing[patch, i, j] = dot(_at(normals, patch, i + 1, j + 1), ray) / (far + f32(1e-6))
     return reach, facing
 
 
@@ -201,9 +210,7 @@ def _share_out(
 @inner
 def _outward_sign(area: Field, radius: Field, radial: Field, is_ball: bool, is_open: Any) -> Field:
     """-1 where a closed form is inside out. It passes through 0, so that relief never jumps."""
-    sign = np.ones_like(area)
-    if is_open:
-        return sign
+    sign = np.empty(area.shape, f32)
     shares, far, cosine = area.reshape(-1), radius.reshape(-1), radial.reshape(-1)
     signed, whole, out = 0.0, 1e-9, sign.reshape(-1)
     for k in range(len(out)):
@@ -212,22 +219,23 @@ def _outward_sign(area: Field, radius: Field, radial: Field, is_ball: bool, is_o
     for k in range(len(out)):
         # Where a ball as a whole is neither one nor the other, each part's own facing decides.
         vote = 8 * signed / whole + 6 * cosine[k] if is_ball else 200 * signed / whole
-        out[k] = min(max(vote, -1), 1)
+        out[k] = 1 if is_open else min(max(vote, -1.0), 1.0)
     return sign
 
 
 @inner
-def _inland(seams: Seams, side: int) -> Field:
-    inland = np.ones((len(seams.across), side + 1, side + 1), f32)
-    for patch, k in np.ndindex(seams.across.shape):
-        i, j = ((0, 0), (0, side), (side, side), (side, 0))[k]
-        if seams.on_rim[patch, k]:
-            inland[patch, i, j] = 0
-        if seams.across[patch, k] < 0 and k % 2:
-            inland[patch, :, j] = 0
-        elif seams.across[patch, k] < 0:
-            inland[patch, i, :] = 0
-    return inland
+def _inland(seams: Seams, side: int) -> tuple[Field, bool]:
+    """Also whether there is any boundary."""
+    inland, is_open = np.empty((len(seams.across), side + 1, side + 1), f32), False
+    inland.fill(1)
+    for patch in range(len(inland)):
+        for k in range(4):
+            i, j = side * (k >> 1), side * (0 < k < 3)  # the corner where side k starts
+            if seams.on_rim[patch, k]:
+                inland[patch, i, j], is_open = 0, True
+            for step in range(side + 1 if seams.across[patch, k] < 0 else 0):
+                inland[patch, step if k & 1 else i, j if k & 1 else step] = 0
+    return inland, is_open
 
 
 @inlined

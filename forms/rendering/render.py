@@ -21,8 +21,9 @@ from ..lanes import LANES, first_bit, gather, lane_numbers, load_some, spread, s
 from ..memory import require_memory
 from ..recipes.controls import CARVING
 from ..recipes.recipe import Recipe
-from ..subdivision.surface import surface_of
+from ..subdivision.surface import Surface, surface_of
 from . import opengl, rasteriser
+from .ahead import compile_ahead
 from .samples import Planes, depth_and_normals, maps_of, vertex_normals
 from .scratch import scratch
 from .shading import shade
@@ -64,7 +65,10 @@ def render(
         raise VenustasError(f"a picture's longer side must be 1 to {MAX_PICTURE_SIDE} pixels")
     rows, columns = view.height * samples, view.width * samples
     require_memory(rows * columns * _BYTES_PER_SAMPLE, "so large a picture", "use a smaller size")
-    shot = shot_of(surface_of(recipe), view, rows, columns, turn)
+    return rendering_of(shot_of(_surface(recipe), view, rows, columns, turn), renderer, samples)
+
+
+def rendering_of(shot: Shot, renderer: Renderer = "numba", samples: int = SAMPLES) -> Rendering:
     with _resolved(shot, renderer) as (normals, triangles, planes):
         maps = maps_of(shot, normals, triangles, planes, samples * REDUCTION)
         return Rendering(_picture(shot, planes, samples), maps)
@@ -108,11 +112,16 @@ def draft_with_maps(
 
 def _draft_shot(recipe: Recipe, view: View) -> Shot:
     rows, columns = (side * _DRAFT_SAMPLES for side in view.input_shape)
-    shot = shot_of(surface_of(recipe), view, rows, columns)
+    shot = shot_of(_surface(recipe), view, rows, columns)
     # Quads far smaller than a sample do not show, unless the last level or relief roughens them.
     is_finer = recipe.cage.quads_after(recipe.levels) >= 4 * rows * columns and recipe.levels > 1
     is_smooth = np.abs(recipe.weights[:, -1]).max() < _UNSEEN_WEIGHT
     return coarser(shot) if is_finer and is_smooth and not recipe.uses(*CARVING) else shot
+
+
+def _surface(recipe: Recipe) -> Surface:
+    compile_ahead(depth_and_normals)
+    return surface_of(recipe)
 
 
 def detail_of(picture: Pixels) -> Pixels:

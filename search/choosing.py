@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 import numpy as np
 from numpy.typing import NDArray
 
+from ..models.kernel import distances
 from .state import Peak
 
 WINNERS = 24
@@ -41,9 +42,14 @@ def far_apart(
 ) -> list[int]:
     """The numbers of those far enough from all that were kept, given how many those are."""
     kept: list[int] = []
-    for k, embedding in enumerate(embeddings):
-        if (np.linalg.norm(embeddings[kept] - embedding, axis=1) >= apart(len(kept))).all():
+    if not len(embeddings):
+        return kept
+    gaps, nearest = distances(embeddings, embeddings), np.full(len(embeddings), np.inf, np.float32)
+    needed = apart(0)
+    for k in range(len(embeddings)):
+        if nearest[k] >= needed:
             kept.append(k)
+            nearest, needed = np.minimum(nearest, gaps[k]), apart(len(kept))
     return kept
 
 

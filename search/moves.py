@@ -21,11 +21,11 @@ def slope(tried: Bytes, values: Floats, point: Bytes, stride: Floats) -> Floats:
     """The objective's slope at `point`, from a ridge regression on what was tried nearby."""
     steps = (tried.astype(float) - point) / np.where(stride > 0, stride, np.inf)
     squares = (steps**2).sum(axis=1)
-    usual = np.median(squares) + 1e-9
+    usual = quantile(squares, 0.5) + 1e-9
     weight = 1 / (1 + squares / usual) ** 2
     steps -= weight @ steps / weight.sum()
     # One collapsed form must not swamp the estimate.
-    values = np.maximum(values, np.quantile(values, 0.1))
+    values = np.maximum(values, quantile(values, 0.1))
     gram = (steps.T * weight) @ steps
     gram[np.diag_indices_from(gram)] += 0.3 * np.trace(gram) / np.count_nonzero(stride) + 1e-9
     return np.asarray(np.linalg.solve(gram, steps.T @ (weight * (values - values.mean()))))
@@ -39,7 +39,7 @@ def neighbours(
     steps = rng.normal(size=(NEIGHBOURS, len(point))) * moving / np.sqrt(moving.sum())
     steps[-1] = 0
     chance = np.where(moving, 1 / np.maximum(stride, 1), 0)
-    steps[-1, rng.choice(len(point), p=chance / chance.sum())] = rng.choice([-2, -1, 1, 2])
+    steps[-1, drawn(rng, chance)] = (-2, -1, 1, 2)[rng.integers(4)]
 
     # A byte at the end of its range cannot follow the slope outward.
     uphill = np.where(((point == 0) & (uphill < 0)) | ((point == 255) & (uphill > 0)), 0, uphill)
@@ -55,4 +55,17 @@ def recombined(tried: Bytes, values: Floats) -> Bytes:
 
 
 def moved(point: Bytes, change: Floats) -> Bytes:
-    return np.asarray(np.clip(np.rint(point + change), 0, 255), np.uint8)
+    return np.asarray(np.rint(point + change).clip(0, 255), np.uint8)
+
+
+# The one thread that steers all workers calls these often, and NumPy's own take ten times as long.
+
+
+def quantile(values: Floats, share: float) -> float:
+    return float(np.interp(share * (len(values) - 1), np.arange(len(values)), np.sort(values)))
+
+
+def drawn(rng: np.random.Generator, chances: Floats) -> int:
+    """A place in `chances`, each as likely as its share of them."""
+    running = chances.cumsum()
+    return int(running.searchsorted(rng.random() * running[-1], "right"))

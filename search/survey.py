@@ -11,7 +11,7 @@ from ..forms.recipes.space import Bytes
 from ..models.arrays import Floats
 from ..models.kernel import distances
 from .atlas import Atlas
-from .moves import NEIGHBOURS, moved
+from .moves import NEIGHBOURS, drawn, moved, quantile
 
 _TOP = 0.15  # the share of the atlas that others borrow from
 _NOISE = np.array([0.2] * 6 + [0.6, 1.4])  # of each move, as a share of a climb's step
@@ -21,9 +21,9 @@ def weak_niche(atlas: Atlas, rng: np.random.Generator) -> int:
     """A filled niche to set out from: itself weak, or the nearest to an empty one."""
     filled = atlas.filled()
     values = atlas.values[filled]
-    room = np.quantile(values, 0.9) - np.maximum(atlas.values, np.median(values))
+    room = quantile(values, 0.9) - np.maximum(atlas.values, quantile(values, 0.5))
     chances = (np.maximum(room, 0) + values.std() + 1e-9) / (1 + atlas.visits) ** 1.5
-    niche = int(rng.choice(len(chances), p=chances / chances.sum()))
+    niche = drawn(rng, chances)
     atlas.visits[niche] += 1
     if np.isfinite(atlas.values[niche]):
         return niche
@@ -36,7 +36,7 @@ def survey_moves(
 ) -> Bytes:
     """Candidates near a point, most of which take something from one of the atlas's best forms."""
     filled, moving, places = atlas.filled(), stride > 0, np.arange(len(point))
-    best = rng.choice(filled[: max(round(_TOP * len(filled)), 1)], NEIGHBOURS)
+    best = filled[rng.integers(max(round(_TOP * len(filled)), 1), size=NEIGHBOURS)]
     shares = [
         places >= rng.integers(len(point) // 5, len(point)),  # all from some byte on
         places >= rng.integers(len(point) // 3, len(point)),

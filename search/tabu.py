@@ -12,6 +12,7 @@ the time with the climbs to the top peaks, which set out from the atlas's best f
 import zlib
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -141,8 +142,13 @@ class TabuSearch:
         """Peaks keep far apart, so the best one's variants would otherwise be forgotten."""
         finest, k = self.state.finest, int(outcome.values.argmax())
         found = Peak.among(climb.asked, outcome, k, climb.best.start)
-        if found.obeys and (len(finest) < WINNERS or found.value > finest[-1].value):
-            self.state.finest = distinct([*finest, found], VARIANT)[:WINNERS]
+        if not found.obeys or (len(finest) >= WINNERS and found.value <= finest[-1].value):
+            return
+        kept = np.array([one.embedding for one in finest]).reshape(-1, len(found.embedding))
+        is_near = np.linalg.norm(kept - found.embedding, axis=1) < VARIANT
+        if all(one.value < found.value for one in compress(finest, is_near)):
+            others = compress(finest, ~is_near)
+            self.state.finest = sorted([*others, found], key=lambda one: -one.value)[:WINNERS]
 
     def _all_peaks(self) -> list[Peak]:
         peaks = [*self.state.peaks, *(one.best for one in self.state.climbs if not one.is_survey)]
@@ -275,9 +281,7 @@ class TabuSearch:
         peaks = self._all_peaks()
         if not peaks:
             return np.zeros(len(outcome.values), bool)
-        gaps = np.linalg.norm(
-            outcome.embeddings[:, None] - np.array([p.embedding for p in peaks]), axis=2
-        )
+        gaps = distances(outcome.embeddings, np.array([peak.embedding for peak in peaks]))
         is_better = np.array([peak.value for peak in peaks]) > outcome.values[:, None]
         return np.asarray(((gaps < DISTINCT) & is_better).any(axis=1))
 

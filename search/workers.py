@@ -3,9 +3,6 @@
 Results come back in the order in which the batches went in, whatever the number of workers.
 """
 
-import os
-import signal
-import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -14,13 +11,11 @@ from concurrent.futures import (
     CancelledError,
     Executor,
     Future,
-    ProcessPoolExecutor,
     ThreadPoolExecutor,
     wait,
 )
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
-from multiprocessing import get_context, parent_process
 from secrets import token_hex
 from typing import Any, Generic, Literal, TypeVar
 
@@ -30,12 +25,12 @@ from ..forms.errors import VenustasError
 from ..forms.machine import usable_cores
 from ..models.blas import one_blas_thread
 from .cluster import Cluster
+from .processes import process_pool
 
 Spec = TypeVar("Spec")
 Result = TypeVar("Result")
 
 MAX_WORKERS = 1024
-_MAX_WINDOWS_PROCESSES = 61  # that one ProcessPoolExecutor can wait for
 _MAX_DEATHS = 5  # in a row, with no result between them
 # A spec can be megabytes, so each process keeps the last few that it was sent.
 _SPECS: dict[str, Any] = {}
@@ -154,9 +149,7 @@ class Workers(Generic[Spec, Result]):
             self._fatal = (BrokenExecutor, CancelledError, KilledWorker)
             return self._cluster.executor
         if self._pool.executor == "processes":
-            if sys.platform == "win32":
-                self.count = min(self.count, _MAX_WINDOWS_PROCESSES)
-            executor = ProcessPoolExecutor(self.count, get_context("spawn"), _serve_parent)
+            executor, self.count = process_pool(self.count)
         else:
             self._open.enter_context(one_blas_thread())
             self._open.callback(_SPECS.pop, self._key, None)
@@ -196,13 +189,3 @@ def _run(function: Callable[[Any, Any], Any], key: str, spec: Any, batch: Any) -
     return [] if spec is None else [function(spec, batch)]
 
 
-def _serve_parent() -> None:
-    """Leave Ctrl-C to the parent, and end when it does, even if it is killed."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-
-    def follow() -> None:
-        if (parent := parent_process()) is not None:
-            parent.join()
-            os._exit(1)
-
-    threading.Thread(target=follow, daemon=True).start()

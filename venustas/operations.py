@@ -70,7 +70,8 @@ def generate(folder: Folder, count: int, options: WorkOptions) -> Generated:
     from .library.scene import pool_of
 
     seed = folder.seed(options.get("seed"))
-    added = generation.generate(folder, count, seed, pool_of(folder, options))
+    pool = pool_of(folder, options, is_long=count - folder.forms.library_size() >= DEFAULT_COUNT)
+    added = generation.generate(folder, count, seed, pool)
     restore_pictures(folder)
     # Now, so that `list` and the pages need not load a judge.
     last = folder.jobs.last()

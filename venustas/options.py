@@ -134,7 +134,7 @@ class WorkOptions(SeedOption, total=False):
     workers: Annotated[int | None, Help("default: one for each core", "N")]
     executor: Annotated[
         Literal["threads", "processes"] | None,
-        Help("what the workers are (default: threads, or processes for pyrender)"),
+        Help("what the workers are (default: whichever are quicker)"),
     ]
     scheduler: Annotated[str | None, Help("work on a Dask cluster", "ADDRESS")]
 

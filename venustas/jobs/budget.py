@@ -11,6 +11,7 @@ from ..store.jobs import JobProgress
 from ..store.plans import Budget
 
 DEFAULT_SECONDS = 90.0
+_LONG_SECONDS, _LONG_EVALUATIONS = 29.0, 20_000
 _SAME_MORNING = 4 * 3600
 _UNITS = {"d": 86400, "h": 3600, "m": 60, "s": 1}
 _PART = r"(\d+(?:\.\d+)?)\s*(d(?:ays?)?|h(?:ours?|rs?)?|m(?:in(?:ute)?s?)?|s(?:ec(?:ond)?s?)?)\s*"
@@ -45,6 +46,11 @@ def continued_budget(own: Budget, given: Budget | None, progress: JobProgress) -
         given = replace(given, deadline=own.deadline)
     has_room = share_spent(given, progress.seconds, progress.evaluations) < 1
     return given if given == own or has_room else None
+
+
+def is_long(budget: Budget) -> bool:
+    """Whether it allows about half a minute of search on several cores, or more."""
+    return share_spent(budget, _LONG_SECONDS, _LONG_EVALUATIONS) < 1
 
 
 def share_spent(budget: Budget, seconds: float, evaluations: int) -> float:

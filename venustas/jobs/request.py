@@ -19,7 +19,7 @@ from ..search.rules import parse_rules, size_for
 from ..search.workers import MAX_WORKERS, Pool
 from ..store.folder import Folder
 from ..store.plans import Budget, Plan, Steering
-from .budget import budget_of
+from .budget import budget_of, is_long
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ class SearchRequest:
         if (climbs := options.get("climbs")) is not None and not 1 <= climbs <= 2 * MAX_WORKERS:
             raise VenustasError(f"climbs must be 1 to {2 * MAX_WORKERS}, not {climbs}")
         budget, seed = budget_of(options), checked_seed(options.get("seed"))
-        pool = pool_of(folder, options)
+        pool = pool_of(folder, options, is_long=budget is None or is_long(budget))
         pool.check()
         return cls(steering, given, budget, judge, seed, climbs, pool)
 

@@ -5,6 +5,7 @@ from ..forms.subdivision.surface import check_levels
 from ..options import WorkOptions
 from ..progress import say
 from ..search.drawing import Scene
+from ..search.processes import are_processes_quicker
 from ..search.workers import Pool
 from ..store.folder import Folder
 
@@ -18,8 +19,10 @@ def scene_of(folder: Folder) -> Scene:
     return Scene(space, settings.view, settings.renderer)
 
 
-def pool_of(folder: Folder, options: WorkOptions) -> Pool:
+def pool_of(folder: Folder, options: WorkOptions, *, is_long: bool) -> Pool:
+    """Work `is_long` if it would repay the seconds that processes take to start."""
+    count = options.get("workers")
     # A process has one OpenGL context, at which threads could only take turns.
-    is_opengl = folder.settings.renderer == "pyrender"
-    executor = options.get("executor") or ("processes" if is_opengl else "threads")
-    return Pool(options.get("workers"), executor, options.get("scheduler"), say)
+    are_better = folder.settings.renderer == "pyrender" or (is_long and are_processes_quicker(count))
+    executor = options.get("executor") or ("processes" if are_better else "threads")
+    return Pool(count, executor, options.get("scheduler"), say)

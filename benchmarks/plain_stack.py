@@ -15,7 +15,7 @@ from venustas.forms.geometry.polygons import triangles_of
 from venustas.forms.geometry.topology import quad_topology, refined_quads
 from venustas.forms.subdivision.patches import Tags, patches_of
 from venustas.forms.subdivision.refine_polygons import refine_mesh
-from venustas.forms.subdivision.weighting import weighting_of
+from venustas.forms.subdivision.weighting import Weighting, weighting_of
 from venustas.models.tensors import tensorflow
 
 
@@ -39,6 +39,8 @@ class PlainStack:
 
     def picture(self, point):
         points, weighting = self.patches.points, weighting_of(self.space.recipe(point))
+        if self.space.zone_names:  # which all get the first one's weights
+            weighting = Weighting(weighting.table[:, :1].copy(), np.zeros(1))
         for level, table in enumerate(self.tables):
             smooth = Tags(
                 np.zeros(len(table.edge_corner)), np.zeros(points.shape[1]), np.zeros((0, 4)), 0.0

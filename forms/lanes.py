@@ -1,7 +1,8 @@
 """Lanes: eight numbers that a kernel computes on at once, in one of the processor's registers.
 
-They take the usual operators, `abs`, `min` and `max` of two, and NumPy's `sqrt`, `floor`, `ceil` and `log2`. They hold float32, int32 or truth values, and a plain number counts as eight of itself. Every result
-is rounded as the plain operation's would be. LLVM picks the instructions for each processor.
+They hold float32, int32 or truth values, and a plain number counts as eight of itself. They take
+the usual operators, `abs`, `min` and `max` of two, and NumPy's `sqrt`, `floor`, `ceil` and `log2`.
+Results are rounded as plain float32 would be. LLVM picks the instructions for each processor.
 
 The functions here are for kernels alone. Arrays must be contiguous, and nothing checks an index,
 which is a tuple, or else a place in the flattened array.
@@ -216,12 +217,6 @@ def lane_numbers(code: _Code) -> Any:
 @_operation(_of_first)
 def spread(code: _Code, number: Any) -> Any:
     return code.lanes(number, _common(number[0]))
-
-
-@_operation(_WHOLE)
-def whole(code: _Code, value: Any) -> Any:
-    """Rounded toward 0. They must fit in an int32."""
-    return code.lanes(value, _WHOLE)
 
 
 @_operation(_of_first)

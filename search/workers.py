@@ -187,5 +187,3 @@ def _run(function: Callable[[Any, Any], Any], key: str, spec: Any, batch: Any) -
             _SPECS[key] = spec
         spec = _SPECS.get(key)
     return [] if spec is None else [function(spec, batch)]
-
-

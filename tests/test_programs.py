@@ -2,6 +2,7 @@
 
 import os
 import runpy
+import shutil
 import subprocess
 import sys
 from ctypes.util import find_library
@@ -10,12 +11,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import Image
+from web_fixtures import program as program_path
 
 from venustas.judging.starter import RATINGS
 from venustas.models.network import Network
 
 ROOT = Path(__file__).parents[1]
-SHARED_PARTS = {"plain_stack", "rated", "scale", "strangers", "trial", "voters"}
+SHARED_PARTS = {"idling", "plain_stack", "rated", "scale", "strangers", "trial", "voters"}
 # Each benchmark's arguments, and something that it prints last.
 RUNS = {
     "judge": ("", "votes on the best"),
@@ -31,7 +33,9 @@ RUNS = {
         "libraries --sizes large --padded --parts api pages --skip solid|api:.init",
         "95%",
     ),
-    "speed": ("--seconds 0.1", "generate: "),
+    "speed": ("smooth --seconds 0.1", "generate: "),
+    "scaling": ("study", "simulated cores"),
+    "waits": ("", "Ctrl-C to exit"),
     "ornament": ("", "draft against picture"),
     "elements": ("forms commissions", "estimate is"),
     "renderers": ("", "mean difference"),
@@ -71,13 +75,17 @@ def test_no_program_is_left_out():
 def test_a_benchmark_runs(name, workplace, request, monkeypatch, capfd):
     if name in ("speed", "renderers"):
         request.getfixturevalue("opengl")
+    if name == "waits":
+        program_path("chromium-headless-shell", "chromium")
+    if name == "scaling":
+        shutil.copytree(request.getfixturevalue("master_study").path, "study")
     if name in ("people", "looks"):
         request.getfixturevalue("teacher")
     if name == "subdivision" and not (find_library("osdCPU") or os.environ.get("CI")):
         pytest.skip("OpenSubdiv is not installed")
     (words, last), program = RUNS[name], str(ROOT / f"benchmarks/{name}.py")
     monkeypatch.setattr(sys, "argv", [program, *words.split()])
-    if name == "speed":  # its own OpenGL renderer would close the one that other tests share
+    if name in ("speed", "waits"):  # whose OpenGL and browser would clash with other tests' own
         subprocess.run([sys.executable, *sys.argv], check=True)
     else:
         runpy.run_path(program, run_name="__main__")

@@ -13,7 +13,7 @@ Vector = tuple[Any, Any, Any]
 
 @inlined
 def vectors_at(planes: Any, size: int, at: int) -> Vector:
-    """Lanes of points, from that place on in a flattened array whose x, y and z lie `size` apart."""
+    """Lanes of points, from there on in a flattened array whose x, y and z lie `size` apart."""
     return load(planes, at), load(planes, at + size), load(planes, at + 2 * size)
 
 

@@ -33,7 +33,10 @@ def tile_boxes(grids: Grids) -> Boxes:
     side = grids.shape[2] - 3
     tile = min(TILE, side)
     count = side // tile
-    boxes, ends = np.zeros((len(grids), 6, count * count + LANES), f32), np.empty((2, side + 9), f32)
+    boxes, ends = (
+        np.zeros((len(grids), 6, count * count + LANES), f32),
+        np.empty((2, side + 9), f32),
+    )
     for patch in range(len(grids)):
         for c in range(3):
             for row in range(count):

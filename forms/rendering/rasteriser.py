@@ -28,6 +28,7 @@ from ..lanes import (
     where,
 )
 from .boxes import TILE, corner_of, extents, row_from
+from .scratch import scratch
 from .seams import welded_borders
 from .shot import BOTTOM, LEFT, RIGHT, TOP, Shot
 
@@ -41,10 +42,11 @@ _ROUNDING = 1e-6  # of the frame's side: several times what float32 loses in pla
 def visible_triangles(shot: Shot) -> Wholes:
     """(rows, columns) numbers of the triangles that show. Both sides of a triangle are drawn."""
     borders, moved = welded_borders(shot)
-    padded = shot.rows + 1, shot.columns + LANES
-    depth, triangles = np.full(padded, -np.inf, f32), np.full(padded, -1, np.int32)
-    _draw(shot, borders, *_tiles_in_frame(shot, moved), depth, triangles)
-    return triangles[: shot.rows, : shot.columns].copy()
+    with scratch(2, shot.rows + 1, shot.columns + LANES) as (depth, numbers):
+        depth[:], triangles = -np.inf, numbers.view(np.int32)
+        triangles[:] = -1
+        _draw(shot, borders, *_tiles_in_frame(shot, moved), depth, triangles)
+        return triangles[: shot.rows, : shot.columns].copy()
 
 
 @kernel
@@ -56,7 +58,10 @@ def _tiles_in_frame(shot: Shot, moved: Floats) -> tuple[Wholes, Floats]:
     found, nearest = np.empty((len(m) * tiles, 6), np.int32), np.empty(len(m) * tiles, f32)
     spans, depths, count = np.empty((4, LANES), np.int32), np.empty(LANES, f32), 0
     for patch in range(len(m)):
-        own, margin = shot.source[patch], moved[patch] + _ROUNDING * (shot.rows + shot.frame_columns)
+        own, margin = (
+            shot.source[patch],
+            moved[patch] + _ROUNDING * (shot.rows + shot.frame_columns),
+        )
         for k in range(0, tiles, LANES):
             shows = lane_numbers() < tiles - k
             for c in range(3):

@@ -27,7 +27,7 @@ def rehearse(part: str) -> None:
     cage, weights = builtin_cage("cube"), np.zeros((1, 7, 7))
     patches, grids = patches_for(Recipe(cage, weights)), np.zeros((1, 3, 67, 67), np.float32)
     if part == "subdivide":
-        surface_of(Recipe(cage, weights))
+        surface_of(Recipe(cage, weights, ornament={"twist": 1}))
     elif part == "carve":
         guide = guide_of(grids, patches.seams, None, True)
         sets = [Recipe(cage, weights, ornament=one).ornaments[0] for one in _ORNAMENTS]

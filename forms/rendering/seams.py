@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from ..geometry.vectors import transform_of, transformed
 from ..jit import kernel
 from ..lanes import LANES, gather, highest, lane_numbers, load_some, spread, store, store_some
-from .shot import RIGHT, BOTTOM, Shot
+from .shot import BOTTOM, RIGHT, Shot
 
 
 @kernel

@@ -81,7 +81,9 @@ def shot_of(
     drawn = (columns + 1) // 2 if is_mirrored else columns
     owners = _owners(patches, surface.side)
     holes = _NO_HOLES if surface.holes is None else surface.holes
-    shot = Shot(surface.grids, patches.source, transforms, boxes, owners, holes, rows, drawn, columns)
+    shot = Shot(
+        surface.grids, patches.source, transforms, boxes, owners, holes, rows, drawn, columns
+    )
     if not isinstance(element, Tile):
         return shot
     if not alone:
@@ -171,5 +173,3 @@ def _every_other(grids: NDArray[np.float32]) -> NDArray[np.float32]:
                 for j in range(width):
                     kept[patch, c, i, j] = grids[patch, c, row, min(max(2 * j - 1, 0), last)]
     return kept
-
-

@@ -16,8 +16,8 @@ of each neighbouring patch. With its ring, a patch subdivides alone.
     V: made from a cage vertex    A, B: made from cage edges    C: made from the face
     r: the ring, which on a boundary repeats the side
 
-A grid cannot hold a corner at which other than four quads meet, or a boundary or a cage's own crease
-ends. There the fan of quads around it is subdivided apart, and written into the grid at each level:
+A grid cannot hold a corner where other than four quads meet, or that a boundary or the cage's own
+tags touch. The fan of quads around it is subdivided apart, and written into the grid at each level:
 
         far corner --- spoke end --- far corner
             |              |             |            a fan of three quads; the edges

@@ -71,10 +71,11 @@ def refine_grids(
     """
     levels, patches, is_graded = len(fans), len(fan_points), varies(weighting)
     last, size = ((1 << levels) + 3) ** 2, ((1 << levels) // 2 + 3) ** 2
-    stack, spare, room = max(_STACKED_POINTS // last, 1), (1 << levels) + 4 * LANES, size + 2 * LANES
-    grids, work = np.empty(3 * patches * last + spare, f32), np.empty((2, 4 * stack * size + spare), f32)
-    cells, w = np.zeros((6, room), f32), np.empty((len(_WEIGHTS), room if is_graded else LANES), f32)
-    roles = np.empty((levels, room), np.uint8)
+    stack, spare = min(max(_STACKED_POINTS // last, 1), patches), (1 << levels) + 4 * LANES
+    grids, room = np.empty(3 * patches * last + spare, f32), size + 2 * LANES
+    work, cells = np.zeros((2, 4 * stack * size + spare), f32), np.zeros((6, room), f32)
+    w = np.zeros((len(_WEIGHTS), room if is_graded else LANES), f32)
+    roles = np.zeros((levels, room), np.uint8)
     for level in range(levels):
         width = (1 << level) + 3
         for i in range(width):
@@ -95,9 +96,13 @@ def refine_grids(
                     _grade(old, at + POSITION * size, width, weighting, level + 1, w)
                 _faces(old, at, width, w, is_graded, own_roles, cells)
                 for c in range(3):
-                    _weave(old, at + c * size, width, w, is_graded, cells, c, new, to + c * new_size)
+                    _weave(
+                        old, at + c * size, width, w, is_graded, cells, c, new, to + c * new_size
+                    )
                 if is_graded and not is_last:
-                    _weave_positions(old, at + POSITION * size, width, new, to + POSITION * new_size)
+                    _weave_positions(
+                        old, at + POSITION * size, width, new, to + POSITION * new_size
+                    )
             sharpen_grids(old, width, side_tags[first:end], weighting, level + 1, new, channels)
             _mend_sides(old, width, open_sides[first:end], limits.edge_share, new, channels)
             _mend_corners(fans[level], fan_points[first:end], new_width, new, channels)

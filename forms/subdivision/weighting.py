@@ -100,5 +100,3 @@ def point_weight(weighting: Weighting, level: int, column: int, position: Any) -
         change = table[level, s, column] - table[level, s - 1, column]
         weight += change * _progress(position, stops[s - 1], f32(1) / (stops[s] - stops[s - 1]))
     return weight
-
-

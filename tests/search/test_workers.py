@@ -1,9 +1,12 @@
 import os
+import subprocess
+import sys
 import time
 
 import pytest
 
 from venustas import VenustasError
+from venustas.search import processes
 from venustas.search.workers import Pool, Workers
 
 
@@ -38,3 +41,26 @@ def test_work_that_always_kills_its_worker_is_given_up():
         pytest.raises(VenustasError, match="keep dying"),
     ):
         list(workers.map([1]))
+
+
+def test_a_script_needs_no_guard_to_use_processes(tmp_path):
+    script = tmp_path / "script.py"
+    script.write_text(
+        "from venustas.search.workers import Pool, Workers\n"
+        "print('started')\n"
+        "with Workers(pow, 2, Pool(1, 'processes')) as workers:\n"
+        "    print(*workers.map([3, 4]))\n"
+    )
+    assert subprocess.check_output([sys.executable, script], text=True) == "started\n8 16\n"
+
+
+@pytest.mark.parametrize(
+    ("count", "cores", "gigabytes", "expected"),
+    [(None, 2, 64, False), (8, 2, 64, False), (None, 16, 64, True), (None, 16, 8, False)],
+)
+def test_processes_are_for_many_cores_with_the_memory(
+    monkeypatch, count, cores, gigabytes, expected
+):
+    monkeypatch.setattr(processes, "usable_cores", lambda: cores)
+    monkeypatch.setattr(processes, "usable_memory", lambda: gigabytes * 10**9)
+    assert processes.are_processes_quicker(count) == expected

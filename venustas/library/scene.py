@@ -23,6 +23,8 @@ def pool_of(folder: Folder, options: WorkOptions, *, is_long: bool) -> Pool:
     """Work `is_long` if it would repay the seconds that processes take to start."""
     count = options.get("workers")
     # A process has one OpenGL context, at which threads could only take turns.
-    are_better = folder.settings.renderer == "pyrender" or (is_long and are_processes_quicker(count))
+    are_better = folder.settings.renderer == "pyrender" or (
+        is_long and are_processes_quicker(count)
+    )
     executor = options.get("executor") or ("processes" if are_better else "threads")
     return Pool(count, executor, options.get("scheduler"), say)

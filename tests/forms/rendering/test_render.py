@@ -4,16 +4,17 @@ import sys
 import numpy as np
 import pytest
 from awkward import CAGES, library_recipes, random_recipe
+from plain_shading import plain_shade
 from scipy import ndimage
 
 from venustas import Recipe
 from venustas.forms.geometry.cage import Cage
 from venustas.forms.rendering.rasteriser import visible_triangles
-from venustas.forms.rendering.render import draft, render
+from venustas.forms.rendering.render import down_sampled, draft, render
 from venustas.forms.rendering.samples import MAP_NAMES, depth_and_normals, vertex_normals
 from venustas.forms.rendering.shading import BACKGROUND, shade
 from venustas.forms.rendering.shot import shot_of
-from venustas.forms.rendering.view import View, default_view
+from venustas.forms.rendering.view import RAKING, STUDIO, View, default_view
 from venustas.forms.subdivision.surface import surface_of
 
 BALL = Recipe(CAGES["icosahedron"], np.zeros((1, 5, 7)))
@@ -98,6 +99,51 @@ def test_an_inside_out_form_looks_the_same():
     turned = Cage.checked(cage.vertices, [face[::-1] for face in cage.faces])
     pictures = [render(Recipe(one, np.zeros((1, 5, 7))), View()).picture for one in (cage, turned)]
     assert np.abs(pictures[0] - pictures[1].astype(float)).mean() < 0.1
+
+
+@pytest.mark.parametrize(
+    ("name", "rows", "columns"),
+    [("cube", 700, 700), ("cube", 93, 187), ("bent cube", 130, 61), ("cube", 3, 2), ("cube", 9, 5)],
+)
+def test_shading_follows_its_plain_formula(name, rows, columns):
+    recipe = random_recipe(CAGES[name], 5)
+    shot = shot_of(surface_of(recipe), default_view(recipe.cage), rows, columns)
+    shot.transforms[:, :, :3] *= 1.3  # so that the form crosses the frame's edges
+    planes = np.empty((4, rows, shot.columns), np.float32)
+    depth_and_normals(shot, vertex_normals(shot.grids), visible_triangles(shot), planes)
+    right = planes[..., : columns - shot.columns][..., ::-1] * np.reshape([1, -1, 1, 1], (4, 1, 1))
+    for light in (STUDIO, RAKING):
+        gaps = np.abs(
+            shade(planes, light, columns) - plain_shade(np.dstack([planes, right]), light)
+        )
+        assert gaps.max() <= 1 and gaps.mean() < 0.01
+
+
+@pytest.mark.parametrize(("rows", "columns", "factor"), [(8, 8, 8), (13, 75, 2), (40, 36, 4)])
+def test_down_sampling_takes_the_mean_of_each_block(rows, columns, factor):
+    picture = np.random.default_rng(0).integers(256, size=(rows, columns), dtype=np.uint8)
+    blocks = picture[: rows // factor * factor, : columns // factor * factor]
+    means = blocks.reshape(rows // factor, factor, -1, factor).mean(axis=(1, 3))
+    assert (down_sampled(picture, factor) == np.floor(means + 0.5)).all()
+
+
+def test_rehearsal_leaves_no_kernel_of_a_default_cube_to_be_compiled():
+    code = """
+import gc, numba, numpy as np
+from venustas.forms.geometry.builtin import builtin_cage
+from venustas.forms.recipes.defaults import default_space
+from venustas.forms.rendering import ahead, rehearsal, render, view
+kernels = [one for one in gc.get_objects() if isinstance(one, numba.core.registry.CPUDispatcher)]
+for part in ahead.PARTS:
+    rehearsal.rehearse(part)
+ready = {one: len(one.signatures) for one in kernels}
+space = default_space(builtin_cage("cube"), ornament=True)
+for recipe in map(space.recipe, space.draw(np.random.default_rng(0), 30)):
+    render.render(recipe, view.View().resized(64)).detail, render.draft(recipe, view.View())
+print(sum(ready.values()), [one.__name__ for one in kernels if len(one.signatures) > ready[one]])
+"""
+    ready, missed = subprocess.check_output([sys.executable, "-c", code], text=True).split(" ", 1)
+    assert int(ready) > 20 and missed == "[]\n"
 
 
 def test_the_floor_of_a_pit_is_darker_than_open_ground():

@@ -5,7 +5,7 @@ agree, so 300 votes on 30 forms say little more about a new form than 30 votes w
 here allow for that. benchmarks/honesty.py measures how often they hold the truth.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -53,23 +53,27 @@ def held_out_accuracy(
     pairs: Pairs,
     rng: np.random.Generator,
     among: Mask | bool = True,
+    map_over: Callable[..., Iterable[Floats]] = map,
 ) -> Rate:
     """Cross-validate, so that each tested vote is on two forms that no training vote touched.
 
     `scores_from(which votes to train on, which to test)` trains afresh and scores the tested forms.
-    `among` limits the votes that may be tested.
+    `among` limits the votes that may be tested. `map_over` may run the rounds side by side.
     """
-    hits, tested = np.zeros(len(pairs)), np.zeros(len(pairs), bool)
+    hits, tested, trains, tests = np.zeros(len(pairs)), np.zeros(len(pairs), bool), [], []
     for train, test in _rounds(pairs, rng, among):
-        hits[test] = _hits(scores_from(train, test), pairs[test])
+        trains.append(train)
+        tests.append(test)
         tested |= test
         if tested.sum() >= _ENOUGH:
             break
+    for test, scores in zip(tests, map_over(scores_from, trains, tests), strict=True):
+        hits[test] = _hits(scores, pairs[test])
     return _rate(hits[tested], pairs[tested], _CROSS_VALIDATION_INFLATION)
 
 
 def _hits(scores: Floats, pairs: Pairs) -> Floats:
-    agreement = np.sign(scores[pairs.left] - scores[pairs.right]) * (2 * pairs.won - 1)
+    agreement = np.sign(pairs.gaps(scores)) * (2 * pairs.won - 1)
     return np.asarray((agreement + 1) / 2)
 
 

@@ -5,10 +5,9 @@ that votes then adapt.
 """
 
 import numpy as np
-from scipy.linalg import cho_solve
 
 from .arrays import Floats
-from .gaussian_process import Prior
+from .gaussian_process import Bases, inverted
 from .head import Head, novelty_scale
 from .kernel import Kernel, Scaling
 
@@ -16,12 +15,12 @@ from .kernel import Kernel, Scaling
 def imitation(features: Floats, scaling: Scaling, scores: Floats, noise: float = 0.2) -> Head:
     """`noise` is how far it may depart from them, as a share of the kernel's amplitude."""
     embeddings = scaling.embed(features)
-    prior = Prior.at(Kernel(nugget=noise), embeddings)
-    _, factor = prior.basis(embeddings, np.arange(len(embeddings)))
-    inverse = cho_solve((factor, True), np.eye(len(factor)))
+    basis = Bases(embeddings, len(embeddings)).under(Kernel(nugget=noise))
+    whitening = inverted(basis.factor)
+    inverse = whitening.T @ whitening
     return Head(
         scaling=scaling,
-        prior=prior,
+        prior=basis.prior,
         dual_weights=inverse @ (scores - scores.mean()),
         variance_reduction=inverse.astype(np.float32),
         novelty_scale=novelty_scale(embeddings, embeddings),

@@ -1,6 +1,7 @@
 """The judge's prior: which forms it expects to be liked alike. See docs/method.md."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -27,10 +28,28 @@ class Scaling:
         return np.asarray((known - self.centre) * self.scale, np.float64)
 
 
+class Spacing(NamedTuple):
+    """All that any kernel needs to know of n embeddings against m others, as (n, m) arrays."""
+
+    products: Floats
+    distances: Floats
+
+    @classmethod
+    def of(cls, a: Floats, b: Floats, squares_of_b: Floats | None = None) -> "Spacing":
+        products = a @ b.T
+        apart = squares(a)[:, None] + (squares(b) if squares_of_b is None else squares_of_b)
+        apart = apart - 2 * products
+        return cls(products, np.sqrt(np.maximum(apart, 0, out=apart), out=apart))
+
+
+def squares(rows: Floats) -> Floats:
+    """Each row's squared length."""
+    return np.asarray((rows * rows).sum(axis=1))
+
+
 def distances(a: Floats, b: Floats) -> Floats:
     """(n, m) Euclidean distances between the rows of `a` and those of `b`."""
-    squares = (a * a).sum(axis=1)[:, None] + (b * b).sum(axis=1) - 2 * a @ b.T
-    return np.asarray(np.sqrt(np.maximum(squares, 0)))
+    return Spacing.of(a, b).distances
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,13 +66,16 @@ class Kernel:
     nugget: float = 0.2  # as a share of the amplitude
     linear: float = 0.55  # likewise
 
-    def __call__(self, a: Floats, b: Floats) -> Floats:
+    def __call__(self, spacing: Spacing) -> Floats:
         """(n, m) covariances between different forms, which leaves the nugget out."""
-        near = np.sqrt(3) / self.length_scale * distances(a, b)
-        matern = (1 + near) * np.exp(-near)
-        return np.asarray(self.amplitude**2 * (matern + self.linear**2 * (a @ b.T)))
+        minus_near = spacing.distances * (-(3**0.5) / self.length_scale)
+        covariances = np.exp(minus_near)
+        covariances *= 1 - minus_near
+        covariances += self.linear**2 * spacing.products
+        covariances *= self.amplitude**2
+        return np.asarray(covariances)
 
     def variance(self, embeddings: Floats) -> Floats:
         """Each form's prior variance, with the nugget."""
-        linear = self.linear**2 * (embeddings**2).sum(axis=1)
+        linear = self.linear**2 * squares(embeddings)
         return np.asarray(self.amplitude**2 * (1 + linear + self.nugget**2))

@@ -26,14 +26,14 @@ def maximise(
     the one by the other. The fit ends when a full step would gain less than `tolerance`.
     Returns the point after that step, and the objective and the curvature just before it.
     """
-    point = start
+    point, height = start, objective(start)
     for _ in range(_MAX_STEPS):
         gradient, curvature = derivatives(point)
-        step, height = solve(curvature, gradient), objective(point)
+        step = solve(curvature, gradient)
         if gradient @ step / 2 < tolerance:
             return point + step, height, curvature
         # Far from the top a full step can overshoot, so it is halved until it climbs.
-        while objective(point + step) < height and np.abs(step).max() > _SHORTEST_STEP:
+        while (reached := objective(point + step)) < height and np.abs(step).max() > _SHORTEST_STEP:
             step = step / 2
-        point = point + step
+        point, height = point + step, reached
     raise np.linalg.LinAlgError(f"Newton's method did not converge in {_MAX_STEPS} steps")

@@ -27,9 +27,14 @@ class Pairs:
 
     def compacted(self) -> tuple[Indices, "Pairs"]:
         """The forms that were voted on, and the same votes with only those numbered."""
-        forms, numbers = np.unique([self.left, self.right], return_inverse=True)
-        left, right = numbers.reshape(2, -1)
-        return forms, Pairs(left, right, self.won, self.is_random)
+        forms = np.flatnonzero(self.counts(0))
+        return forms, self.among(forms)
+
+    def among(self, forms: Indices) -> "Pairs":
+        """The same votes, numbered by places in `forms`, which must hold all that they name."""
+        place = np.empty(forms.max(initial=0) + 1, np.int64)
+        place[forms] = np.arange(len(forms))
+        return Pairs(place[self.left], place[self.right], self.won, self.is_random)
 
     def counts(self, forms: int) -> Indices:
         """How many votes each of that many forms took part in."""
@@ -60,30 +65,37 @@ class Pairs:
         by_pair = summed_by(self.pair_numbers, terms)  # which both of its forms have counted
         return np.asarray(by_form.T @ by_form - by_pair.T @ by_pair)
 
+    def gaps(self, values: Floats) -> Floats:
+        """For each vote, the left form's value or row less the right one's."""
+        return values.take(self.left, axis=0) - values.take(self.right, axis=0)
+
+    def net(self, by_vote: Floats, forms: int) -> Floats:
+        """For each of that many forms, the sum over its votes on the left less the right."""
+        left, right = (np.bincount(side, by_vote, forms) for side in (self.left, self.right))
+        return np.asarray(left - right, float)
+
     def log_likelihood(self, scores: Floats) -> float:
-        gaps = scores[self.left] - scores[self.right]
+        return self.log_likelihood_of_gaps(self.gaps(scores))
+
+    def log_likelihood_of_gaps(self, gaps: Floats) -> float:
         softplus = np.maximum(gaps, 0) + np.log1p(np.exp(-np.abs(gaps)))  # logaddexp is slower
         return float((self.won * gaps - softplus).sum())
 
-    def slope_and_curvature(self, scores: Floats) -> tuple[Floats, Any]:
-        """The log-likelihood's gradient in the scores, and minus its Hessian as a sparse matrix."""
+    def slopes_and_curvatures(self, gaps: Floats) -> tuple[Floats, Floats]:
+        """The log-likelihood's first and minus its second derivative in each vote's gap."""
+        chance = expit(gaps)
+        return self.won - chance, chance * (1 - chance)
+
+    def laplacian(self, by_vote: Floats, forms: int) -> Any:
+        """The sparse matrix that takes values to `net(by_vote * gaps(values))`."""
         from scipy import sparse
 
-        count, chance = len(scores), expit(scores[self.left] - scores[self.right])
-        surprise, weight = self.won - chance, chance * (1 - chance)
-        slope: Any = np.bincount(self.left, surprise, count) - np.bincount(
-            self.right, surprise, count
-        )
         rows, columns, cell = self._cells
-        links = (
-            np.bincount(cell, np.tile(weight, 2)),
-            columns,
-            rows.searchsorted(np.arange(count + 1)),
+        starts = rows.searchsorted(np.arange(forms + 1))
+        links = sparse.csr_array(
+            (np.bincount(cell, np.tile(by_vote, 2)), columns, starts), (forms, forms)
         )
-        degrees = np.bincount(self.left, weight, count) + np.bincount(self.right, weight, count)
-        return slope, sparse.diags_array(degrees, dtype=float) - sparse.csr_array(
-            links, (count,) * 2
-        )
+        return sparse.diags_array(links.sum(axis=1), dtype=float) - links
 
     @cached_property
     def _cells(self) -> tuple[Indices, ...]:

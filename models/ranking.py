@@ -9,7 +9,7 @@ from scipy.sparse.linalg import cg
 
 from .arrays import Floats
 from .newton import maximise
-from .pairs import Pairs, expit
+from .pairs import Pairs
 
 PRIOR_DEVIATION = 1.5  # of scores: the better of two usual forms wins about four votes in five
 _CONVERGED = 1e-8  # nats that a Newton step could still gain
@@ -34,9 +34,9 @@ def rank(pairs: Pairs, count: int, *, prior_deviation: float = PRIOR_DEVIATION) 
         return Ranking(np.zeros(count), np.full(count, prior_deviation))
 
     def derivatives(scores: Floats) -> tuple[Floats, Any]:
-        slope, curvature = pairs.slope_and_curvature(scores)
-        precision = curvature + prior_precision * sparse.eye_array(count)
-        return slope - prior_precision * scores, precision.tocsr()
+        slopes, curvatures = pairs.slopes_and_curvatures(pairs.gaps(scores))
+        precision = pairs.laplacian(curvatures, count) + prior_precision * sparse.eye_array(count)
+        return pairs.net(slopes, count) - prior_precision * scores, precision.tocsr()
 
     scores, _, precision = maximise(log_posterior, derivatives, _solve, np.zeros(count), _CONVERGED)
     if count <= _MOST_INVERTED:
@@ -52,12 +52,11 @@ def _sampled_variances(
 ) -> Floats:
     """A score's variance given all the others, which is exact, plus that of its mean given them."""
     rng, count, diagonal = np.random.default_rng(0), len(scores), precision.diagonal()
-    chance = expit(scores[pairs.left] - scores[pairs.right])
+    _, curvatures = pairs.slopes_and_curvatures(pairs.gaps(scores))
     squares = np.zeros(count)
     for _ in range(_SAMPLES):
         # This noise has the precision as its covariance, so solving gives a posterior draw.
-        by_vote = np.sqrt(chance * (1 - chance)) * rng.standard_normal(len(pairs))
-        noise = np.bincount(pairs.left, by_vote, count) - np.bincount(pairs.right, by_vote, count)
+        noise = pairs.net(np.sqrt(curvatures) * rng.standard_normal(len(pairs)), count)
         draw = _solve(precision, noise + rng.standard_normal(count) / prior_deviation, 1e-4)
         # The common shift is known in size, and one draw of it would sway every form alike.
         draw = draw - draw.mean() + prior_deviation / np.sqrt(count) * rng.choice([-1, 1])

@@ -7,7 +7,7 @@ import numpy as np
 
 from .arrays import Floats, Indices
 from .gaussian_process import principal_basis
-from .laplace import posterior
+from .laplace import Posterior, most_probable, posterior
 from .pairs import Pairs, expit
 from .seen import Seen
 
@@ -28,20 +28,24 @@ class PairSelector:
 
     def __init__(self, embeddings: Floats) -> None:
         self._basis = principal_basis(embeddings)
-        self._weights: Floats = np.zeros(self._basis.shape[1])
-        self._covariance: Floats = np.eye(self._basis.shape[1])
+        size = self._basis.shape[1]
+        self._fit = Posterior(np.zeros(size), np.eye(size), 0.0)
         self._counts = np.zeros(len(embeddings), np.int64)
 
     @property
     def scores(self) -> Floats:
-        return np.asarray(self._basis @ self._weights)
+        return np.asarray(self._basis @ self._fit.weights)
 
     def after(self, pairs: Pairs) -> "PairSelector":
         """A copy that knows exactly these votes."""
-        fit, knowing = posterior(self._basis, pairs, start=self._weights), copy(self)
-        knowing._weights, knowing._covariance = fit.weights, fit.covariance
+        knowing, like = copy(self), self._fit if self._counts.any() else None
+        knowing._fit = posterior(self._basis, pairs, start=self._fit.weights, like=like)
         knowing._counts = pairs.counts(len(self._basis))
         return knowing
+
+    def scores_after(self, pairs: Pairs) -> Floats:
+        """Those of `after`, but sooner if these are much the same votes as it knows."""
+        return np.asarray(self._basis @ most_probable(self._basis, pairs, self._fit))
 
     def ask(
         self,
@@ -56,7 +60,7 @@ class PairSelector:
 
         None is in `seen` while fresh ones remain, and they are added to it.
         """
-        covariance, counts = self._covariance.copy(), self._counts.copy()
+        covariance, counts = self._fit.covariance, self._counts.copy()
         asked: list[tuple[int, int, str]] = []
         everything = np.arange(len(counts))
         stakes = self._stakes(rng) if len(winners) else np.ones(len(counts))
@@ -88,10 +92,8 @@ class PairSelector:
 
     def _stakes(self, rng: np.random.Generator) -> Floats:
         """How much each form's score matters to search: mostly, its chance to be among the best."""
-        noise = rng.normal(size=(len(self._weights), _DRAWS))
-        drawn = self._basis @ (
-            self._weights[:, None] + np.linalg.cholesky(self._covariance) @ noise
-        )
+        weights, factor = self._fit.weights, np.linalg.cholesky(self._fit.covariance)
+        drawn = self._basis @ (weights[:, None] + factor @ rng.normal(size=(len(weights), _DRAWS)))
         is_best = drawn >= np.quantile(drawn, 1 - _BEST_SHARE, axis=0)
         return np.asarray(is_best.mean(axis=1) + _LEAST_STAKE)
 

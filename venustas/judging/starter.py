@@ -27,7 +27,7 @@ _SPREAD = 1.3  # log odds for each standard deviation of taste, which is about a
 def starter_scores(folder: Folder, library: list[str]) -> Floats:
     """Relative to these forms, whatever their cage."""
     features = form_features(folder, "detail", Network.pretrained("detail"), library)
-    return starter_head(features, Scaling.of(features)).assess(features).score
+    return starter_head(features, Scaling.of(features)).scores(features)
 
 
 def starter_head(library: Floats, scaling: Scaling) -> Head:
@@ -35,7 +35,7 @@ def starter_head(library: Floats, scaling: Scaling) -> Head:
     head, sample = _learnt().moved_to(scaling), library[:_SAMPLE]
     return replace(
         head,
-        dual_weights=head.dual_weights * _SPREAD / (head.assess(sample).score.std() + 1e-9),
+        dual_weights=head.dual_weights * _SPREAD / (head.scores(sample).std() + 1e-9),
         novelty_scale=novelty_scale(scaling.embed(sample), head.prior.inducing_points),
     )
 

@@ -1,5 +1,7 @@
 """Training a study's judge: on people's votes, on a carried taste, or on the starter taste."""
 
+import threading
+from collections import Counter
 from dataclasses import dataclass
 from typing import Any, get_args
 
@@ -7,10 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..forms.errors import VenustasError
+from ..forms.machine import usable_cores
 from ..models.accuracy import Rate, held_out_accuracy, share_right
 from ..models.arrays import Floats, Mask
 from ..models.blas import one_blas_thread
-from ..models.head import Head, fit_head
+from ..models.head import Assessment, Head, fit_head
 from ..models.imitation import imitation
 from ..models.inputs import OF_PICTURES, Input
 from ..models.judge import Judge, network_for
@@ -34,11 +37,13 @@ from .summary import (
     missing_votes,
     required_judge,
 )
+from .threads import Threads
 
 _FEWEST_OWN_VOTES = 10  # to adapt the group's judge to one voter
 _MOST_IMITATED = 500  # library forms, whose scores pass a taste on to other features
 _OUTGROWN = 1.5
 _MOST_VOTERS = 20  # whose agreement is measured
+_MOST_THREADS = 4  # since each fit of a large study takes 0.4 GB
 
 
 @dataclass(frozen=True)
@@ -71,12 +76,16 @@ def train(
     with Progress("Training") as progress:
         learner = _Learner(folder, data, kind, carried)
         progress.update(0.3)
-        head = learner.fit(np.ones(len(data.pairs), bool))
-        progress.update(0.45)
-        # Too few votes to test on are too few to claim anything from.
-        accuracy, learnt = Rate.of(0, 0), data.taste == "starter"
-        if data.taste == "votes":
-            accuracy, learnt = learner.validate(seed)
+        # A passing judge leaves the other cores to the voters.
+        count = 1 if is_passing else min(usable_cores(), _MOST_THREADS)
+        with Threads(count, lambda done: progress.update(0.3 + 0.65 * done)) as threads:
+            judging = threads.start(learner.judged, threads.stop)
+            agreeing = threads.start(learner.agreement)
+            # Too few votes to test on are too few to claim anything from.
+            accuracy, learnt = Rate.of(0, 0), data.taste == "starter"
+            if data.taste == "votes":
+                accuracy, learnt = learner.validate(seed, threads)
+            (judge, judged), agreement = threads.result(judging), threads.result(agreeing)
         training = Training(
             input=kind,
             taste=data.taste,
@@ -85,12 +94,11 @@ def train(
             simulated_votes=0,
             accuracy=accuracy,
             learnt=learnt,
-            agreement=tuple(Agreement(names[key], rate) for key, rate in learner.agreement()),
+            agreement=tuple(Agreement(names[key], rate) for key, rate in agreement),
             vote_mark=data.mark,
             is_input_chosen=chosen is not None,
             followed=int(data.in_library.sum()) if is_passing else None,
         )
-        judge, judged = Judge(kind, learner.network, head), head.assess(learner.features)
         outside = strays(folder)
         with folder.transaction():
             number = folder.judges.current()
@@ -125,7 +133,7 @@ def up_to_date(folder: Folder, seed: int, *, is_passing: bool = False) -> JudgeS
 @one_blas_thread()
 def compare(folder: Folder, voter: str | None, seed: int) -> list[InputAccuracy]:
     """Each input's accuracy on the same held-out votes. No judge is kept."""
-    data, rows = _training_set(folder, voter, folder.judges.carried() is not None), []
+    data = _training_set(folder, voter, folder.judges.carried() is not None)
     if data.taste == "carried":
         raise VenustasError(f"comparing inputs needs {MIN_VOTES} votes in this study")
     if data.taste == "starter":
@@ -133,12 +141,19 @@ def compare(folder: Folder, voter: str | None, seed: int) -> list[InputAccuracy]
     kinds = [kind for kind in get_args(Input) if kind != "colour"]
     if folder.settings.space is None:
         kinds = [kind for kind in OF_PICTURES if kind != "colour" or has_teacher()]
+    count = min(usable_cores(), _MOST_THREADS)
     with Progress("Comparing") as progress:
+        learners = []
         for kind in kinds:
-            found = _Learner(folder, data, kind, has_base=False).validate(seed)
-            rows.append(InputAccuracy(kind, data.taste, *found))
-            progress.update(len(rows) / len(kinds))
-    return rows
+            learners.append(_Learner(folder, data, kind, has_base=False))
+            progress.update(0.5 * len(learners) / len(kinds))
+        with (
+            Threads(len(kinds), lambda done: progress.update(0.5 + 0.5 * done)) as inputs,
+            Threads(count, lambda _: None) as fits,
+        ):
+            found = inputs.map(lambda learner: learner.validate(seed, fits), learners)
+        progress.update(1)
+    return [InputAccuracy(kind, data.taste, *one) for kind, one in zip(kinds, found, strict=True)]
 
 
 def _simulated(folder: Folder, data: _TrainingSet, seed: int) -> _TrainingSet:
@@ -190,10 +205,10 @@ class _Learner:
         has_base: bool = True,
     ) -> None:
         """The base is the carried taste or else, in a study of forms, the starter taste."""
-        self._data = data
-        self.network = carried.network if carried and carried.input == kind else network_for(kind)
-        self.features = form_features(folder, kind, self.network, data.forms)
-        self._scaling = Scaling.of(self.features[data.in_library])
+        self._data, self._kind = data, kind
+        self._network = carried.network if carried and carried.input == kind else network_for(kind)
+        self._features = form_features(folder, kind, self._network, data.forms)
+        self._scaling = Scaling.of(self._features[data.in_library])
         self._base = self._base_from(folder, kind, carried) if has_base else None
 
     def _base_from(self, folder: Folder, kind: Input, carried: Judge | None) -> Head | None:
@@ -203,49 +218,55 @@ class _Learner:
         forms = [self._data.forms[k] for k in sample]
         if carried is not None:
             seen = form_features(folder, carried.input, carried.network, forms)
-            scores = carried.head.moved_to(Scaling.of(seen)).assess(seen).score
-            head = imitation(self.features[sample], self._scaling, scores)
+            scores = carried.head.moved_to(Scaling.of(seen)).scores(seen)
+            head = imitation(self._features[sample], self._scaling, scores)
         elif folder.settings.space is None:
             return None
         elif kind == "detail":
-            head = starter_head(self.features[self._data.in_library], self._scaling)
+            head = starter_head(self._features[self._data.in_library], self._scaling)
         else:
-            head = imitation(self.features[sample], self._scaling, starter_scores(folder, forms))
+            head = imitation(self._features[sample], self._scaling, starter_scores(folder, forms))
         # Nobody voted on this base's forms, so once there are votes, only theirs count as seen.
         return head.unfamiliar() if self._data.taste == "votes" else head
 
-    def fit(self, usable: Mask) -> Head:
+    def judged(self, stop: threading.Event) -> tuple[Judge, Assessment]:
+        """The judge of all the votes, and what it makes of the forms."""
+        head = self._fit(np.ones(len(self._data.pairs), bool), stop)
+        return Judge(self._kind, self._network, head), head.assess(self._features)
+
+    def _fit(self, usable: Mask, stop: threading.Event) -> Head:
         """Each head adapts the one before: the base, then the group's, then one voter's."""
         head = self._base
         for votes in (usable & ~self._data.is_own, usable & self._data.is_own):
             if votes.any():
-                head = fit_head(self.features, self._scaling, self._data.pairs[votes], head)
+                head = fit_head(self._features, self._scaling, self._data.pairs[votes], head, stop)
         assert head is not None
         return head
 
-    def validate(self, seed: int) -> tuple[Rate, bool]:
+    def validate(self, seed: int, threads: Threads) -> tuple[Rate, bool]:
         """The held-out accuracy, and whether the judge may claim to have learnt something."""
         pairs, is_own, rng = self._data.pairs, self._data.is_own, np.random.default_rng(seed)
 
         def scores(train: Mask, test: Mask) -> Floats:
-            tested, found = pairs[test].compacted()[0], np.zeros(len(self.features))
-            found[tested] = self.fit(train).assess(self.features[tested]).score
+            tested, found = pairs[test].compacted()[0], np.zeros(len(self._features))
+            found[tested] = self._fit(train, threads.stop).scores(self._features[tested])
             return found
 
-        accuracy = held_out_accuracy(scores, pairs, rng, is_own)
+        accuracy = held_out_accuracy(scores, pairs, rng, is_own, threads.map)
         return accuracy, has_learnt(
-            accuracy, self._scaling.embed(self.features), pairs[is_own], rng
+            accuracy, self._scaling.embed(self._features), pairs[is_own], rng
         )
 
     def agreement(self) -> list[tuple[str, Rate]]:
         """For the most active voters' keys, how often everyone else's votes predict theirs."""
-        pairs, voters = self._data.pairs, self._data.voters
-        keys, counts = np.unique(voters, return_counts=True)
-        if len(keys) < 2 or self._data.taste != "votes":
+        pairs, counts = self._data.pairs, Counter(self._data.voters)
+        if len(counts) < 2 or self._data.taste != "votes":
             return []
         # Each fit then starts from everyone's votes, which is near where it ends.
-        everyone = PairSelector(self._scaling.embed(self.features)).after(pairs)
-        return [
-            (key, share_right(everyone.after(pairs[voters != key]).scores, pairs[voters == key]))
-            for key in keys[np.argsort(-counts, kind="stable")[:_MOST_VOTERS]]
-        ]
+        everyone = PairSelector(self._scaling.embed(self._features)).after(pairs)
+
+        def rate(is_theirs: Mask) -> Rate:
+            return share_right(everyone.scores_after(pairs[~is_theirs]), pairs[is_theirs])
+
+        keys = sorted(counts, key=lambda key: (-counts[key], key))[:_MOST_VOTERS]
+        return [(key, rate(self._data.voters == key)) for key in keys]

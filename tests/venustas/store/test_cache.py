@@ -39,7 +39,7 @@ def test_a_later_judge_is_explained_without_drawing_or_measuring(study, monkeypa
         patch.delattr(Network, "features")
         study.train()
     with monkeypatch.context() as patch:
-        patch.delattr(measures, "measure")
+        patch.delattr(measures, "measure_all")
         patch.delattr(weight_effects, "draw_drafts")
         found = study.explain()
     shutil.rmtree(study.path / "cache")

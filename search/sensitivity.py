@@ -1,7 +1,5 @@
 """Which levels and weights matter to a judge, and which ends of their ranges keep losing."""
 
-from collections.abc import Callable
-
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import bdtrc
@@ -14,20 +12,14 @@ _ENDS = (0.2, 0.35)  # the shares of a range that may be cut off
 _FALSE_ALARMS = 0.05
 
 
-def redraw_effects(
-    space: Space,
-    groups: NDArray[np.bool_],
-    rng: np.random.Generator,
-    scores_of: Callable[[Bytes], Floats],
-    count: int,
-) -> Floats:
-    """For each of (k, bytes) groups, the root mean square change of score when it is drawn anew.
-
-    It is tried on `count` random forms.
-    """
+def redrawn(space: Space, groups: NDArray[np.bool_], rng: np.random.Generator, count: int) -> Bytes:
+    """(1 + k, count, bytes): random forms, and the same with each of (k, bytes) groups anew."""
     forms, others = space.draw(rng, count), space.draw(rng, count)
-    tried = np.concatenate([forms, *(np.where(group, others, forms) for group in groups)])
-    scores = scores_of(tried).reshape(-1, count)
+    return np.array([forms, *(np.where(group, others, forms) for group in groups)])
+
+
+def redraw_effects(scores: Floats) -> Floats:
+    """Each group's root mean square change, from the (1 + k, count) scores of `redrawn` forms."""
     return np.asarray(np.sqrt(((scores[1:] - scores[0]) ** 2).mean(axis=1)))
 
 

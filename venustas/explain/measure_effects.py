@@ -9,7 +9,7 @@ from ..forms.measures import MEASURES
 from ..judging.records import form_records
 from ..judging.summary import MIN_VOTES, JudgeSummary
 from ..library.measuring import measures_of
-from ..models.pairs import simulated_pairs
+from ..models.pairs import Pairs, simulated_pairs
 from ..models.regression import FEWEST_FORMS, Effect, explained_share, regress, standardised
 from ..store.explanations import MeasureEffect, MeasureFindings
 from ..store.folder import Folder
@@ -17,6 +17,7 @@ from ..store.votes import voter_key
 from ..votes.tally import tally
 
 _MOST_VOTES = 20_000  # the latest; more would only make a slow regression name trifles
+_ENOUGH_FORMS = 4000  # to measure, if they hold that many votes between them
 _MOST_SIMULATED = 1000  # forms
 _EXAMPLES = 3  # forms to each amount of a measure
 _CONSTANT = 0.005  # a measure that varies less is set by the camera, not by the form
@@ -30,7 +31,7 @@ def measure_effects(
         pairs = pairs[voters == voter_key(judge.voter)]
     is_real = judge.taste == "votes" or int((pairs.won != 0.5).sum()) >= MIN_VOTES
     if is_real:
-        pairs = pairs[-_MOST_VOTES:]
+        pairs = _among_few_forms(pairs)[-_MOST_VOTES:]
     elif judge.taste == "starter":
         forms = folder.forms.library()[:_MOST_SIMULATED]
         scores = [one.score for one in form_records(folder, summary.number, forms)]
@@ -68,3 +69,13 @@ def measure_effects(
         r2=fitted,
         held_out_r2=held_out,
     )
+
+
+def _among_few_forms(pairs: Pairs) -> Pairs:
+    """The votes among the most voted forms, of which it takes enough to give the regression its
+    fill. Fewer are then measured, and each is ranked by more votes."""
+    if len(pairs) <= _MOST_VOTES:
+        return pairs
+    ranked = pairs.among(np.argsort(-pairs.counts(0), kind="stable"))
+    needed = np.maximum(ranked.left, ranked.right) + 1
+    return pairs[needed <= max(np.sort(needed)[_MOST_VOTES - 1], _ENOUGH_FORMS)]

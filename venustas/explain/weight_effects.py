@@ -4,6 +4,7 @@ import math
 import threading
 import zlib
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from itertools import chain, compress
 
 import numpy as np
@@ -11,13 +12,13 @@ import numpy as np
 from ..forms.recipes.controls import ornament_of
 from ..forms.recipes.ornament import control_named, is_idle
 from ..forms.recipes.space import Bytes, Slot, Space
-from ..judging.features import network_stamp
+from ..judging.features import form_values, network_stamp
 from ..judging.records import form_records
 from ..models.arrays import Floats
 from ..models.inputs import Input
-from ..models.judge import AnyNetwork
+from ..models.judge import AnyNetwork, features_of
 from ..search.drawing import Scene, draw_drafts
-from ..search.sensitivity import losing_ends, redraw_effects
+from ..search.sensitivity import losing_ends, redraw_effects, redrawn
 from ..search.workers import Pool, Workers
 from ..store.cache import cached
 from ..store.explanations import LevelEffect, OrnamentEffect, RangeChange, WeightEffect
@@ -33,27 +34,39 @@ def _byte_slots(space: Space) -> list[Slot]:
     return list(compress(space.slots, space.free))
 
 
+@dataclass(frozen=True)
+class Trials:
+    """They depend on the seed and the ranges alone, so their features serve every later judge."""
+
+    groups: list[int | str | Slot]  # each level, each ornament and each range
+    points: Bytes  # as `redrawn` gives them
+
+    @classmethod
+    def drawn(cls, space: Space, library_size: int, rng: np.random.Generator) -> "Trials":
+        slots = _byte_slots(space)
+        parts = [slot.level or ornament_of(slot.name) for slot in slots]
+        groups: list[int | str | Slot] = [*dict.fromkeys(parts), *dict.fromkeys(slots)]
+        members = [[key in pair for pair in zip(parts, slots, strict=True)] for key in groups]
+        # In proportion to a small library, which would otherwise take less time to draw than these.
+        most = max(_MOST_TRIED // max(len(space.zone_names), 1), _FEWEST_ZONED)
+        count = min(max(library_size // 4, _FEWEST_TRIED), most)
+        return cls(groups, redrawn(space, np.array(members), rng, count))
+
+
 def weight_effects(
-    folder: Folder, number: int, rng: np.random.Generator, stop: threading.Event | None
+    folder: Folder, number: int, trials: Trials, stop: threading.Event | None
 ) -> tuple[tuple[LevelEffect, ...], tuple[OrnamentEffect, ...], tuple[WeightEffect, ...]]:
     """For each level and each ornament in order, and for each range, strongest first."""
-    space, judge = folder.space, folder.judges.load(number)
-
-    def scores_of(points: Bytes) -> Floats:
-        if judge.network is None:
-            return judge.assess(np.array([space.recipe(one).values for one in points])).score
-        return judge.head.assess(_features(folder, judge.input, judge.network, points, stop)).score
-
-    slots = _byte_slots(space)
-    parts = [slot.level or ornament_of(slot.name) for slot in slots]
-    groups = {
-        key: [key in pair for pair in zip(parts, slots, strict=True)] for key in [*parts, *slots]
-    }
-    # In proportion to a small library, which would otherwise take less time to draw than these.
-    most = max(_MOST_TRIED // max(len(space.zone_names), 1), _FEWEST_ZONED)
-    count = min(max(folder.forms.library_size() // 4, _FEWEST_TRIED), most)
-    effects = redraw_effects(space, np.array(list(groups.values())), rng, scores_of, count).tolist()
-    found = list(zip(groups, effects, strict=True))
+    space, judge, points = folder.space, folder.judges.load(number), np.concatenate(trials.points)
+    # Many trials are the same form, as a control does nothing while its ornament is off.
+    values = np.array([space.recipe(point).values for point in points])
+    _, firsts, places = np.unique(values, return_index=True, return_inverse=True, axis=0)
+    if judge.network is None:
+        features = features_of(None, values[firsts])
+    else:
+        features = _features(folder, judge.input, judge.network, points[firsts], stop)
+    scores = judge.head.scores(features)[places].reshape(trials.points.shape[:2])
+    found = list(zip(trials.groups, redraw_effects(scores).tolist(), strict=True))
     weights = [
         WeightEffect(key.level, key.name, effect, key.zone)
         for key, effect in found
@@ -69,7 +82,6 @@ def weight_effects(
 def _features(
     folder: Folder, kind: Input, network: AnyNetwork, points: Bytes, stop: threading.Event | None
 ) -> Floats:
-    """The points depend on the seed and the ranges alone, so these serve every later judge."""
     space, view = folder.space, folder.settings.view
 
     def seen(missing: list[str]) -> Iterator[Floats]:
@@ -92,10 +104,7 @@ def _look_at(spec: tuple[Scene, Input, AnyNetwork], points: Bytes) -> Floats:
 def narrower_ranges(folder: Folder, judge: int) -> tuple[RangeChange, ...]:
     space = folder.space
     library = [one for one in form_records(folder, judge) if one.origin == "generated"]
-    forms = [one.id for one in library]
-    values = cached(
-        folder, "values", forms, lambda missing: folder.forms.inputs(missing, "weights")
-    )
+    values = form_values(folder, [one.id for one in library])
     places: dict[Slot, list[int]] = {}  # of each range's values, one for each set
     for place, slot in zip(np.flatnonzero(space.free).tolist(), _byte_slots(space), strict=True):
         places.setdefault(slot, []).append(place)

@@ -63,7 +63,7 @@ def form_features(
     Setting `stop` raises InterruptedError.
     """
     if network is None:
-        return features_of(None, folder.forms.inputs(forms, kind))
+        return features_of(None, form_values(folder, forms))
 
     def of(some: list[str]) -> Floats:
         return features_of(network, folder.forms.inputs(some, kind))
@@ -88,6 +88,11 @@ def form_features(
     lost = set(folder.forms.lost_pictures(forms) if folder.settings.space is None else ())
     keys = [form + _LOST * (form in lost) for form in forms]
     return cached(folder, f"{kind}-features-{network_stamp(network)}", keys, worked_out)
+
+
+def form_values(folder: Folder, forms: list[str]) -> Floats:
+    """Their recipes' values, which are kept because reading a recipe checks it too."""
+    return cached(folder, "values", forms, lambda missing: folder.forms.inputs(missing, "weights"))
 
 
 def network_stamp(network: AnyNetwork) -> str:

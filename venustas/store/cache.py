@@ -13,6 +13,11 @@ from .files import replacing
 from .folder import Folder
 
 
+def versioned(stamp: object) -> str:
+    """Another version of Venustas may work the same thing out differently."""
+    return f"{version('venustas')} {stamp}"
+
+
 def cached(
     folder: Folder,
     name: str,
@@ -21,7 +26,7 @@ def cached(
     stamp: object = None,
 ) -> NDArray[Any]:
     """A row for each key. `make` yields the missing ones, and another `stamp` discards all."""
-    path, stamp = folder.path / "cache" / f"{name}.npz", f"{version('venustas')} {stamp}"
+    path, stamp = folder.path / "cache" / f"{name}.npz", versioned(stamp)
     rows: dict[str, Any] = {}
     with (
         suppress(OSError, ValueError, KeyError, EOFError, BadZipFile),

@@ -95,12 +95,14 @@ def trial(rng, forms, taste, votes):
     scaling = Scaling.of(seen)
     pairs = votes(rng, tastes[library], scaling.embed(seen))
 
-    def scores(train, _):
-        return fit_head(seen, scaling, pairs[train]).assess(seen).score
+    def scores(train, test):
+        tested, found = pairs[test].compacted()[0], np.zeros(len(seen))
+        found[tested] = fit_head(seen, scaling, pairs[train]).scores(seen[tested])
+        return found
 
     accuracy, truth = held_out_accuracy(scores, pairs, rng), 0.5
     if is_real := taste in (hidden_taste, one_measure):
-        judged = fit_head(seen, scaling, pairs).assess(features()[unseen]).score
+        judged = fit_head(seen, scaling, pairs).scores(features()[unseen])
         gaps = (tastes[unseen, None] - tastes[unseen]) * np.sign(judged[:, None] - judged)
         truth = expit(gaps).mean()
     voted, compact = pairs.compacted()

@@ -7,6 +7,7 @@ tell a shift of all scores together, so the mean score of the inducing points is
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from scipy.linalg import cholesky
@@ -74,7 +75,9 @@ class Bases:
     def __init__(self, embeddings: Floats, count: int) -> None:
         self._points, self._forms = embeddings[:count], len(embeddings)
         self._among = Spacing.of(self._points, self._points)
-        self._type = np.float32 if self._forms > _MOST_IN_DOUBLE else np.float64
+        self._type: type[np.floating[Any]] = (
+            np.float32 if self._forms > _MOST_IN_DOUBLE else np.float64
+        )
         rounded = embeddings.astype(self._type)
         self._rest = {
             k: Spacing.of(rounded[k : k + _CHUNK], rounded[:count])

@@ -71,10 +71,8 @@ class Head:
 
     def scores(self, features: Floats) -> Floats:
         """Those of `assess`, in half the time."""
-        prior, chunks = self.prior, _chunks(self.scaling.embed(features))
-        own = [prior.covariances(prior.spacing(chunk))[0] @ self.dual_weights for chunk in chunks]
-        base = 0 if self.base is None else self.base.scores(features)
-        return np.asarray(np.concatenate(own) + self.base_share * base)
+        chunks = _chunks(self.scaling.embed(features))
+        return np.concatenate([self._scores(chunk) for chunk in chunks])
 
     def moved_to(self, scaling: Scaling) -> "Head":
         """The same taste, relative to another library's mean and spread."""
@@ -83,6 +81,10 @@ class Head:
     def unfamiliar(self) -> "Head":
         """The same taste, as a base whose forms make no other form count as known."""
         return replace(self, novelty_scale=1e-9)
+
+    def _scores(self, embeddings: Floats) -> Floats:
+        own = self.prior.covariances(self.prior.spacing(embeddings))[0] @ self.dual_weights
+        return own if self.base is None else own + self.base_share * self.base._scores(embeddings)
 
     def _assess(self, embeddings: Floats) -> tuple[Floats, Floats, Floats]:
         """Scores, variances and novelties."""

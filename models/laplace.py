@@ -18,7 +18,7 @@ _CONVERGED = 1e-2  # nats that a Newton step could still gain
 _NEARLY = 0.3  # likewise, from where one more rough step nearly always gets within that
 _ROUGH, _MOST_ITERATIONS = 0.05, 30  # of conjugate gradients, for such a step
 _DEAR = 3e8  # multiplications, from which a precision takes longer than rough steps do
-_NARROW = 12  # weights
+_CHEAP = 1e7  # multiplications, which take less time than setting up a sparse matrix
 _STRIP = 256  # columns of a symmetric product that are worked out at a time
 
 
@@ -64,7 +64,7 @@ class _Model:
     def __init__(self, basis: Floats, pairs: Pairs, offset: Floats | None) -> None:
         self._pairs, self._offset = pairs, 0.0 if offset is None else pairs.gaps(offset)
         # G itself is kept where it is small. Otherwise products go by way of the forms.
-        self._is_by_vote = basis.shape[1] <= _NARROW or len(pairs) <= 1.5 * len(basis)
+        self._is_by_vote = len(pairs) <= max(1.5 * len(basis), _CHEAP / basis.shape[1] ** 2)
         self._matrix = pairs.gaps(basis) if self._is_by_vote else basis
 
     def height(self, weights: Floats) -> float:

@@ -11,7 +11,7 @@ class Seen:
     def __init__(self, count: int, left: Indices, right: Indices) -> None:
         self._count = count
         # Sorted, and closed by one that no pair has, so that every search lands on an entry.
-        self._codes = np.append(np.unique(self._coded(left, right)), count**2)
+        self._codes = np.append(np.sort(self._coded(left, right)), count**2)
 
     def add(self, left: int, right: int) -> None:
         code = self._coded(np.array([left]), np.array([right]))

@@ -114,11 +114,11 @@ class PairSelector:
         """
         basis, scores, among = self._basis, self.scores, np.flatnonzero(stakes)
         shares = stakes[among] / stakes.sum()
-        centred = basis[among] - shares @ basis[among]
-        # |w @ importance|² is the mean squared change of those scores when the weights move by w.
-        importance = np.linalg.cholesky(
-            centred.T * shares @ centred + 1e-9 * np.eye(basis.shape[1])
-        )
+        spread = basis[among]
+        spread -= shares @ spread
+        spread *= np.sqrt(shares)[:, None]
+        # w @ importance @ w is the mean squared change of those scores when the weights move by w.
+        importance = spread.T @ spread
         while True:
             left, right = seen.candidates(rng, firsts, among, _CANDIDATES)
             if not len(left):
@@ -126,21 +126,25 @@ class PairSelector:
             if len(firsts) == len(among):  # so that enough candidates have both forms at stake
                 likely = rng.choice(among, (2, _CANDIDATES // 2), p=shares)
                 left, right = np.hstack([[left[::2], right[::2]], likely])
-            gaps = basis[left] - basis[right]
-            moves = gaps @ covariance  # the direction in which each vote would move the weights
-            effects = moves @ importance
+            gaps, known = basis[left] - basis[right], covariance.copy()
+            moves = gaps @ known  # the direction in which each vote would move the weights
+            variance = np.vecdot(moves, gaps)  # of the difference of the two scores
+            effect = np.vecdot(moves @ importance, moves)
             for _ in range(_PICKS):
                 if not (is_fresh := seen.fresh(left, right)).any():
                     break
-                variance = (moves * gaps).sum(axis=1)  # of the difference of the two scores
                 chance = expit((scores[left] - scores[right]) / np.sqrt(1 + np.pi / 8 * variance))
                 information = chance * (1 - chance)
                 rate = information / (1 + information * variance)  # by Sherman and Morrison
-                gain, is_owed = rate * (effects**2).sum(axis=1), is_fresh & np.isin(left, owed)
+                gain, is_owed = rate * effect, is_fresh & np.isin(left, owed)
                 k = int(np.where(is_owed if is_owed.any() else is_fresh, gain, -1).argmax())
                 owed = np.setdiff1d(owed, [left[k], right[k]])
                 yield np.array([left[k], right[k]])
-                move, shared = moves[k].copy(), rate[k] * (gaps @ moves[k])
-                covariance -= rate[k] * np.outer(move, move)
-                effects -= np.outer(shared, effects[k].copy())
-                moves -= np.outer(shared, move)
+                # Each candidate's move loses `shared` times this one's.
+                move = known @ gaps[k]
+                overlap, alike = gaps @ move, gaps @ (known @ (importance @ move))
+                shared, learnt = rate[k] * overlap, rate[k] * np.outer(move, move)
+                effect = effect - 2 * shared * alike + shared**2 * effect[k]
+                variance = variance - shared * overlap
+                known -= learnt
+                covariance -= learnt

@@ -32,7 +32,10 @@ class Pictures:
         self.edges = cache(lambda: canny_edges(grey, sigma=0.7, low=0.25, high=0.4))
         self.segment_shares = cache(
             lambda: _shares(
-                segment_labels(grey, sigma=0.5, scale=60 / 255, smallest=4), form, area, grey[0].size
+                segment_labels(grey, sigma=0.5, scale=60 / 255, smallest=4),
+                form,
+                area,
+                grey[0].size,
             )
         )
         self.gradient_symmetry = cache(lambda: _window_symmetry(_steepness(grey), form))
@@ -53,7 +56,7 @@ def white_space(pictures: Pictures) -> Floats:
         empty += (is_empty * size).sum(axis=(1, 2))
         is_open &= ~is_empty & (filled < size) & (np.minimum(heights, widths) > _SMALLEST_CELL)
         is_open, rows, columns = is_open.repeat(2, 1).repeat(2, 2), _halved(rows), _halved(columns)
-    return empty / (height * width)
+    return np.asarray(empty / (height * width))
 
 
 def centre_offset(pictures: Pictures) -> Floats:
@@ -140,7 +143,9 @@ def _count(masks: NDArray[np.bool_]) -> NDArray[np.int64]:
     return np.asarray(masks.sum(axis=(1, 2)))
 
 
-def _shares(labels: NDArray[Any], form: NDArray[np.bool_], area: NDArray[Any], kinds: int) -> Floats:
+def _shares(
+    labels: NDArray[Any], form: NDArray[np.bool_], area: NDArray[Any], kinds: int
+) -> Floats:
     """(n, kinds): the share of each picture's form that has each label."""
     apart = labels + kinds * np.arange(len(labels))[:, None, None]
     counts = np.bincount(apart[form], minlength=kinds * len(labels))

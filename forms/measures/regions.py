@@ -1,6 +1,6 @@
 """Edges, segments and convex hulls in a stack of (n, rows, columns) pictures, each on its own.
 
-scikit-image and SciPy find the same one picture at a time, in five times as long.
+scikit-image and SciPy find the same, but one picture at a time, and several times more slowly.
 """
 
 from typing import Any
@@ -24,7 +24,8 @@ def canny_edges(grey: Floats, *, sigma: float, low: float, high: float) -> NDArr
         slopes = ndimage.correlate1d(smooth, [-1, 0, 1], along)
         return ndimage.correlate1d(slopes, [1, 2, 1], beside).ravel()
 
-    smooth = blurred(grey) / blurred(np.ones_like(grey[:1]))
+    # Rounding decides which side of a perfect step is its ridge, so it is as in scikit-image.
+    smooth = blurred(grey) / (blurred(np.ones_like(grey[:1])) + np.finfo(float).eps)
     down, across = sobel(1, 2), sobel(2, 1)
     strength, edges = np.sqrt(down * down + across * across), np.zeros(grey.shape, bool)
     edges[:, 1:-1, 1:-1] = strength.reshape(grey.shape)[:, 1:-1, 1:-1] >= low
@@ -50,7 +51,7 @@ def canny_edges(grey: Floats, *, sigma: float, low: float, high: float) -> NDArr
 
 
 def segment_labels(grey: Floats, *, sigma: float, scale: float, smallest: int) -> NDArray[np.int32]:
-    """Felzenszwalb and Huttenlocher (2004). A segment's label is the number of one of its pixels."""
+    """Felzenszwalb and Huttenlocher (2004). A segment's label is one of its pixels' numbers."""
     smooth = ndimage.gaussian_filter(grey, (0, sigma, sigma)).reshape(len(grey), -1)
     pixel = np.arange(grey[0].size, dtype=np.uint32).reshape(grey.shape[1:])
     sides = [
@@ -61,7 +62,7 @@ def segment_labels(grey: Floats, *, sigma: float, scale: float, smallest: int) -
     ]
     firsts, seconds = (np.concatenate(ends, axis=None) for ends in zip(*sides, strict=True))
     costs = np.abs(smooth.take(firsts, axis=1) - smooth.take(seconds, axis=1))
-    # With each link's number in its cost's last bits, a plain sort does for a slower stable argsort.
+    # With each link's number in its cost's last bits, a plain sort does for a slower argsort.
     last_bits = (1 << len(firsts).bit_length()) - 1
     order = costs.view(np.int64) & ~last_bits | np.arange(len(firsts))
     order.sort(axis=1)
@@ -84,8 +85,8 @@ def _merge(
     sizes: NDArray[np.int32],
     bars: Floats,
 ) -> None:
-    """The cheapest links first join two segments if they cost less than the bar of each, which is
-    its dearest link so far plus scale / size. Those that were refused then absorb small segments."""
+    """Cheapest first, a link joins two segments if it costs less than the bar of each: its dearest
+    link so far plus scale / size. The refused links, kept in `order`, then absorb small ones."""
     for n in range(len(order)):
         parent, size, bar, refused = parents[n], sizes[n], bars[n], 0
         for k in range(order.shape[1]):
@@ -133,7 +134,7 @@ def hull_areas(masks: NDArray[np.bool_]) -> Floats:
     outline[:, 2::2] = np.maximum(outline[:, 2::2], reach)
     areas = np.zeros(2 * count)
     _add_areas_under_hulls(outline, np.empty(outline.shape[1], np.int64), areas)
-    return np.asarray(areas[:count] + areas[count:]) / 2
+    return np.asarray((areas[:count] + areas[count:]) / 2)
 
 
 @kernel

@@ -1,12 +1,17 @@
 import numpy as np
 import pytest
 from scipy import ndimage
+from scipy.spatial import ConvexHull
+from skimage.feature import canny
+from skimage.segmentation import felzenszwalb
 
-from venustas.forms.measures import MEASURES, measure
+from venustas.forms.measures import MEASURES, measure, measure_all
+from venustas.forms.measures.regions import canny_edges, hull_areas, segment_labels
 
 Y, X = np.indices((64, 64)) - 31.5
 SQUARE = np.maximum(abs(X), abs(Y)) < 24
 NOISE = np.random.default_rng(0).integers(60, 256, (64, 64))
+BLOTCHES = ndimage.gaussian_filter(np.random.default_rng(1).random((3, 45, 30)), (0, 1, 1)) * 4 % 1
 
 
 def of(name, form, greys=200):
@@ -82,3 +87,30 @@ def test_order_over_complexity_prefers_a_plain_order_to_noise():
 def test_a_blank_picture_has_finite_measures():
     values = measure(np.zeros((128, 32), np.uint8))
     assert values.keys() == MEASURES.keys() and np.isfinite(list(values.values())).all()
+
+
+def test_a_picture_measures_the_same_alone_and_in_a_stack():
+    stack = (BLOTCHES * 255).astype(np.uint8)
+    stack[1] = 0
+    together = measure_all(stack)
+    for k, pixels in enumerate(stack):
+        assert measure(pixels) == {name: values[k] for name, values in together.items()}
+
+
+def test_edges_are_scikit_images():
+    expected = [canny(grey, 0.7, 0.5, 1.2) for grey in BLOTCHES]
+    assert np.array_equal(canny_edges(BLOTCHES, sigma=0.7, low=0.5, high=1.2), expected)
+
+
+def test_segments_are_scikit_images():
+    found = segment_labels(BLOTCHES, sigma=0.5, scale=60 / 255, smallest=4)
+    for grey, ours in zip(BLOTCHES, found, strict=True):
+        theirs = felzenszwalb(grey, scale=60, sigma=0.5, min_size=4, channel_axis=None)
+        assert len(set(zip(ours.flat, theirs.flat, strict=True))) == theirs.max() + 1 > 10
+        assert len(np.unique(ours)) == theirs.max() + 1
+
+
+def test_hulls_are_qhulls():
+    masks, midpoints = BLOTCHES > 0.995, np.array([[0.5, 0], [-0.5, 0], [0, 0.5], [0, -0.5]])
+    points = [(np.argwhere(mask)[:, None] + midpoints).reshape(-1, 2) for mask in masks]
+    assert hull_areas(masks) == pytest.approx([ConvexHull(one).volume for one in points])

@@ -4,18 +4,20 @@ import json
 import os
 import subprocess
 import sys
+import threading
 
 import numpy as np
 import pytest
 from scipy import optimize, stats
-from scipy.spatial.distance import pdist
+from scipy.spatial.distance import cdist, pdist
 
 from venustas.models.accuracy import Rate, held_out_accuracy
+from venustas.models.gaussian_process import Bases
 from venustas.models.head import fit_head
 from venustas.models.imitation import imitation
 from venustas.models.judge import Judge
-from venustas.models.kernel import Scaling
-from venustas.models.laplace import posterior
+from venustas.models.kernel import Kernel, Scaling
+from venustas.models.laplace import most_probable, posterior
 from venustas.models.layout import grid_places
 from venustas.models.network import Network
 from venustas.models.occlusion import heat_map, hidden
@@ -49,6 +51,52 @@ def test_the_posterior_is_at_the_top_and_has_its_curvature():
     assert np.linalg.inv(fit.covariance) == pytest.approx(
         np.eye(3) + gaps.T * (chance * (1 - chance)) @ gaps, rel=0.05, abs=0.3
     )
+
+
+@pytest.mark.parametrize("count", [600, 3000], ids=["by vote", "by form"])
+def test_a_wide_basis_in_single_precision_gives_plain_newtons_posterior(count, monkeypatch):
+    monkeypatch.setattr("venustas.models.laplace._DEAR", 0)
+    pairs, basis = votes(count), np.random.default_rng(0).normal(size=(400, 300)) / 10
+    gaps, weights = basis[pairs.left] - basis[pairs.right], np.zeros(300)
+    for _ in range(6):
+        chance = expit(gaps @ weights)
+        precision = np.eye(300) + gaps.T * (chance * (1 - chance)) @ gaps
+        weights += np.linalg.solve(precision, gaps.T @ (pairs.won - chance) - weights)
+    height = stats.bernoulli.logpmf(pairs.won, chance).sum() - weights @ weights / 2
+    fit = posterior(basis.astype(np.float32), pairs)
+    assert fit.weights == pytest.approx(weights, abs=2e-3)
+    assert np.abs(fit.covariance - np.linalg.inv(precision)).max() < 5e-3
+    assert fit.evidence == pytest.approx(height - np.linalg.slogdet(precision)[1] / 2, abs=0.3)
+    fewer = most_probable(basis, pairs[100:], fit)
+    assert fewer == pytest.approx(posterior(basis, pairs[100:]).weights, abs=0.01)
+
+
+def test_a_basis_gives_the_priors_covariances_with_the_inducing_points():
+    forms, kernel = np.random.default_rng(0).normal(size=(900, 8)) / 8**0.5, Kernel(amplitude=3)
+    near = 3**0.5 * cdist(forms, forms[:300]) / kernel.length_scale
+    raw = 9 * ((1 + near) * np.exp(-near) + kernel.linear**2 * forms @ forms[:300].T)
+    centred = raw - raw.mean(axis=1)[:, None] - raw[:300].mean(axis=0) + raw[:300].mean()
+    basis = Bases(forms, 300).under(Kernel()).at_amplitude(3)
+    found = basis.matrix @ basis.matrix[:300].T
+    assert np.abs(found - centred - 9 * kernel.nugget**2 * np.eye(900, 300)).max() < 1e-4
+    assert np.allclose(basis.prior.covariances(basis.prior.spacing(forms))[0], centred)
+
+
+def test_a_kernel_chosen_on_a_sketch_gives_much_the_same_head(monkeypatch):
+    base, pairs = imitation(FEATURES[:50], SCALING, TASTE[:50]), votes(1000, forms=150)
+    whole = fit_head(FEATURES, SCALING, pairs, base).assess(FEATURES)
+    monkeypatch.setattr("venustas.models.head._MOST_UNSKETCHED", 100)
+    monkeypatch.setattr("venustas.models.head._SKETCH_POINTS", 75)
+    head = fit_head(FEATURES, SCALING, pairs, base)
+    assert len(head.dual_weights) == 150
+    assert np.array_equal(head.scores(FEATURES), head.assess(FEATURES).score)
+    assert np.corrcoef(head.scores(FEATURES), whole.score)[0, 1] > 0.99
+
+
+def test_a_fit_can_be_stopped():
+    (stop := threading.Event()).set()
+    with pytest.raises(InterruptedError):
+        fit_head(FEATURES, SCALING, votes(50), stop=stop)
 
 
 def test_a_head_learns_a_curved_taste_and_knows_how_well():

@@ -123,11 +123,10 @@ class Asker:
         return np.asarray(self._library[order[: max(_FAVOURITES, len(self._starred))]])
 
     def _seen(self, shown: Iterable[Question]) -> Seen:
-        seen = Seen(len(self.forms), self._pairs.left, self._pairs.right)
-        for one in shown:
-            if len(pair := self._numbers([one.left, one.right])) == 2:
-                seen.add(*pair)
-        return seen
+        known = [one[:2] for one in shown if one.left in self._number and one.right in self._number]
+        left, right = self._numbers([form for pair in known for form in pair]).reshape(-1, 2).T
+        voted = self._pairs
+        return Seen(len(self.forms), np.append(voted.left, left), np.append(voted.right, right))
 
     def _numbers(self, forms: list[str]) -> Indices:
         return np.array([self._number[form] for form in forms if form in self._number], int)

@@ -8,7 +8,6 @@ from contextlib import nullcontext
 
 from ..forms.errors import VenustasError
 from ..forms.machine import usable_cores
-from ..library.generation import is_beyond_ranges
 from ..library.restoring import restore_pictures
 from ..models import teacher
 from ..models.arrays import Floats
@@ -102,6 +101,8 @@ def network_stamp(network: AnyNetwork) -> str:
 
 def strays(folder: Folder) -> set[str]:
     """The edited forms that lie far outside the study's ranges, however familiar they look."""
-    edited = folder.forms.ids("edited")
-    recipes = folder.forms.recipes(edited) if edited else []
-    return {one.id for one in recipes if is_beyond_ranges(folder.space, one)}
+    if not (edited := folder.forms.ids("edited")):
+        return set()
+    from ..library.generation import is_beyond_ranges  # which loads Numba
+
+    return {one.id for one in folder.forms.recipes(edited) if is_beyond_ranges(folder.space, one)}

@@ -39,5 +39,7 @@ class Threads:
         return self
 
     def __exit__(self, *_: object) -> None:
+        for future in self._started:
+            future.cancel()
         self.stop.set()
-        self._executor.shutdown(cancel_futures=True)
+        self._executor.shutdown()

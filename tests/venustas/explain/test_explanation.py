@@ -6,7 +6,9 @@ from PIL import Image
 from studies import cast_simulated, command, printed
 
 from venustas import Study
+from venustas.explain.measure_effects import measure_effects
 from venustas.forms.measures import measure
+from venustas.judging.summary import required_judge
 from venustas.store.folder import Folder
 from venustas.store.votes import Vote
 
@@ -105,3 +107,15 @@ def test_each_weight_is_named_with_its_zone(tmp_path, capsys):
     said = printed(capsys, "explain", study.path)
     assert f"the {first['zone']}'s" in said
     assert f"({first['zone']}.{first['level']}.{first['weight']})" in said
+
+
+@pytest.mark.parametrize(("enough", "measured"), [(20, range(30, 50)), (60, [60]), (99, [80])])
+def test_many_votes_are_regressed_among_few_forms(study, monkeypatch, enough, measured):
+    monkeypatch.setattr("venustas.explain.measure_effects._MOST_VOTES", 500)
+    monkeypatch.setattr("venustas.explain.measure_effects._ENOUGH_FORMS", enough)
+    cast_simulated(study, 2000)
+    folder = Folder(study.path)
+    (study.path / "cache/measures.npz").unlink(missing_ok=True)
+    found = measure_effects(folder, required_judge(folder), np.random.default_rng(0), None)
+    with np.load(study.path / "cache/measures.npz") as kept:
+        assert found.votes == 500 and len(kept["keys"]) in measured

@@ -207,3 +207,12 @@ def test_fits_keep_blas_on_one_thread_and_give_it_back(study, monkeypatch):
         with threadpool_limits(2):
             call()
             assert (seen, threads()) == ({1}, {2})
+
+
+def test_the_number_of_cores_changes_no_judge(study, monkeypatch):
+    def trained(cores):
+        monkeypatch.setattr("venustas.judging.training.usable_cores", lambda: cores)
+        return study.train() | {"judge": 0}, [form["score"] for form in study.forms()]
+
+    cast_simulated(study, 60)
+    assert trained(1) == trained(4)

@@ -78,7 +78,7 @@ class Bases:
         self._type: type[np.floating[Any]] = (
             np.float32 if self._forms > _MOST_IN_DOUBLE else np.float64
         )
-        rounded = embeddings.astype(self._type)
+        rounded: Floats = embeddings.astype(self._type)
         self._rest = {
             k: Spacing.of(rounded[k : k + _CHUNK], rounded[:count])
             for k in range(count, self._forms, _CHUNK)

@@ -24,7 +24,7 @@ _CHOICES = {
 }
 _CONVINCING = 1.0
 # Among more voted forms than this, the share and two settings are chosen on a sketch with fewer
-# inducing points. It would choose too small a nugget and too long a length scale.
+# inducing points. Not the other two, as it would choose too small a nugget and too long a scale.
 _MOST_UNSKETCHED, _SKETCH_POINTS = 3000, 400
 # A head that adapts a base keeps a share of the base's score, and adds a process of its own.
 # The prior on that share is one of three normals: for a voter who agrees with the base, who is
@@ -70,7 +70,7 @@ class Head:
         return Assessment(score, uncertainty, novelty, embeddings.astype(np.float32))
 
     def scores(self, features: Floats) -> Floats:
-        """Those of `assess`, in half the time."""
+        """Those of `assess`, without the cost of their uncertainty."""
         chunks = _chunks(self.scaling.embed(features))
         return np.concatenate([self._scores(chunk) for chunk in chunks])
 

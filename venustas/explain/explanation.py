@@ -36,6 +36,7 @@ def _worked_out(folder: Folder, judge: JudgeSummary, stop: threading.Event | Non
 
     rng, space = np.random.default_rng(folder.settings.seed), folder.settings.space
     with one_blas_thread(), Progress("Explaining") as progress, Threads(2, heed) as threads:
+        heed(0)
         score_new_forms(folder, judge.number)  # once, and not by each thread
         weighing = narrowing = None
         if space is not None:

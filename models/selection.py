@@ -7,7 +7,7 @@ import numpy as np
 
 from .arrays import Floats, Indices
 from .gaussian_process import principal_basis
-from .laplace import posterior
+from .laplace import Posterior, most_probable, posterior
 from .pairs import Pairs, expit
 from .seen import Seen
 
@@ -28,20 +28,24 @@ class PairSelector:
 
     def __init__(self, embeddings: Floats) -> None:
         self._basis = principal_basis(embeddings)
-        self._weights: Floats = np.zeros(self._basis.shape[1])
-        self._covariance: Floats = np.eye(self._basis.shape[1])
+        size = self._basis.shape[1]
+        self._fit = Posterior(np.zeros(size), np.eye(size), 0.0)
         self._counts = np.zeros(len(embeddings), np.int64)
 
     @property
     def scores(self) -> Floats:
-        return np.asarray(self._basis @ self._weights)
+        return np.asarray(self._basis @ self._fit.weights)
 
     def after(self, pairs: Pairs) -> "PairSelector":
         """A copy that knows exactly these votes."""
-        fit, knowing = posterior(self._basis, pairs, start=self._weights), copy(self)
-        knowing._weights, knowing._covariance = fit.weights, fit.covariance
+        knowing, like = copy(self), self._fit if self._counts.any() else None
+        knowing._fit = posterior(self._basis, pairs, start=self._fit.weights, like=like)
         knowing._counts = pairs.counts(len(self._basis))
         return knowing
+
+    def scores_after(self, pairs: Pairs) -> Floats:
+        """Those of `after`, but sooner if these are much the same votes as it knows."""
+        return np.asarray(self._basis @ most_probable(self._basis, pairs, self._fit))
 
     def ask(
         self,
@@ -56,7 +60,7 @@ class PairSelector:
 
         None is in `seen` while fresh ones remain, and they are added to it.
         """
-        covariance, counts = self._covariance.copy(), self._counts.copy()
+        covariance, counts = self._fit.covariance, self._counts.copy()
         asked: list[tuple[int, int, str]] = []
         everything = np.arange(len(counts))
         stakes = self._stakes(rng) if len(winners) else np.ones(len(counts))
@@ -88,10 +92,8 @@ class PairSelector:
 
     def _stakes(self, rng: np.random.Generator) -> Floats:
         """How much each form's score matters to search: mostly, its chance to be among the best."""
-        noise = rng.normal(size=(len(self._weights), _DRAWS))
-        drawn = self._basis @ (
-            self._weights[:, None] + np.linalg.cholesky(self._covariance) @ noise
-        )
+        weights, factor = self._fit.weights, np.linalg.cholesky(self._fit.covariance)
+        drawn = self._basis @ (weights[:, None] + factor @ rng.normal(size=(len(weights), _DRAWS)))
         is_best = drawn >= np.quantile(drawn, 1 - _BEST_SHARE, axis=0)
         return np.asarray(is_best.mean(axis=1) + _LEAST_STAKE)
 
@@ -112,11 +114,11 @@ class PairSelector:
         """
         basis, scores, among = self._basis, self.scores, np.flatnonzero(stakes)
         shares = stakes[among] / stakes.sum()
-        centred = basis[among] - shares @ basis[among]
-        # |w @ importance|² is the mean squared change of those scores when the weights move by w.
-        importance = np.linalg.cholesky(
-            centred.T * shares @ centred + 1e-9 * np.eye(basis.shape[1])
-        )
+        spread = basis[among]
+        spread -= shares @ spread
+        spread *= np.sqrt(shares)[:, None]
+        # w @ importance @ w is the mean squared change of those scores when the weights move by w.
+        importance = spread.T @ spread
         while True:
             left, right = seen.candidates(rng, firsts, among, _CANDIDATES)
             if not len(left):
@@ -124,21 +126,25 @@ class PairSelector:
             if len(firsts) == len(among):  # so that enough candidates have both forms at stake
                 likely = rng.choice(among, (2, _CANDIDATES // 2), p=shares)
                 left, right = np.hstack([[left[::2], right[::2]], likely])
-            gaps = basis[left] - basis[right]
-            moves = gaps @ covariance  # the direction in which each vote would move the weights
-            effects = moves @ importance
+            gaps, known = basis[left] - basis[right], covariance.copy()
+            moves = gaps @ known  # the direction in which each vote would move the weights
+            variance = np.vecdot(moves, gaps)  # of the difference of the two scores
+            effect = np.vecdot(moves @ importance, moves)
             for _ in range(_PICKS):
                 if not (is_fresh := seen.fresh(left, right)).any():
                     break
-                variance = (moves * gaps).sum(axis=1)  # of the difference of the two scores
                 chance = expit((scores[left] - scores[right]) / np.sqrt(1 + np.pi / 8 * variance))
                 information = chance * (1 - chance)
                 rate = information / (1 + information * variance)  # by Sherman and Morrison
-                gain, is_owed = rate * (effects**2).sum(axis=1), is_fresh & np.isin(left, owed)
+                gain, is_owed = rate * effect, is_fresh & np.isin(left, owed)
                 k = int(np.where(is_owed if is_owed.any() else is_fresh, gain, -1).argmax())
                 owed = np.setdiff1d(owed, [left[k], right[k]])
                 yield np.array([left[k], right[k]])
-                move, shared = moves[k].copy(), rate[k] * (gaps @ moves[k])
-                covariance -= rate[k] * np.outer(move, move)
-                effects -= np.outer(shared, effects[k].copy())
-                moves -= np.outer(shared, move)
+                # Each candidate's move loses `shared` times this one's.
+                move = known @ gaps[k]
+                overlap, alike = gaps @ move, gaps @ (known @ (importance @ move))
+                shared, learnt = rate[k] * overlap, rate[k] * np.outer(move, move)
+                effect = effect - 2 * shared * alike + shared**2 * effect[k]
+                variance = variance - shared * overlap
+                known -= learnt
+                covariance -= learnt

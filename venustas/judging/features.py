@@ -8,7 +8,6 @@ from contextlib import nullcontext
 
 from ..forms.errors import VenustasError
 from ..forms.machine import usable_cores
-from ..library.generation import is_beyond_ranges
 from ..library.restoring import restore_pictures
 from ..models import teacher
 from ..models.arrays import Floats
@@ -63,7 +62,7 @@ def form_features(
     Setting `stop` raises InterruptedError.
     """
     if network is None:
-        return features_of(None, folder.forms.inputs(forms, kind))
+        return features_of(None, form_values(folder, forms))
 
     def of(some: list[str]) -> Floats:
         return features_of(network, folder.forms.inputs(some, kind))
@@ -90,6 +89,11 @@ def form_features(
     return cached(folder, f"{kind}-features-{network_stamp(network)}", keys, worked_out)
 
 
+def form_values(folder: Folder, forms: list[str]) -> Floats:
+    """Their recipes' values, which are kept because reading a recipe checks it too."""
+    return cached(folder, "values", forms, lambda missing: folder.forms.inputs(missing, "weights"))
+
+
 def network_stamp(network: AnyNetwork) -> str:
     """For a cache's name, since an older judge may be in use beside the current one."""
     return f"{zlib.crc32(b''.join(array.tobytes() for array in network.weights.values())):08x}"
@@ -97,6 +101,8 @@ def network_stamp(network: AnyNetwork) -> str:
 
 def strays(folder: Folder) -> set[str]:
     """The edited forms that lie far outside the study's ranges, however familiar they look."""
-    edited = folder.forms.ids("edited")
-    recipes = folder.forms.recipes(edited) if edited else []
-    return {one.id for one in recipes if is_beyond_ranges(folder.space, one)}
+    if not (edited := folder.forms.ids("edited")):
+        return set()
+    from ..library.generation import is_beyond_ranges  # which loads Numba
+
+    return {one.id for one in folder.forms.recipes(edited) if is_beyond_ranges(folder.space, one)}

@@ -28,14 +28,14 @@ _I32, _FLAGS = ir.IntType(32), ("nnan", "nsz")
 class _Lanes(types.Type):
     def __init__(self, dtype: Any) -> None:
         self.dtype = dtype
-        super().__init__(f"lanes({dtype})")  # type: ignore[no-untyped-call]
+        super().__init__(f"lanes({dtype})")
 
 
 @register_model(_Lanes)
 class _Model(models.PrimitiveModel):
     def __init__(self, manager: Any, kind: _Lanes) -> None:
         vector = ir.VectorType(manager.lookup(kind.dtype).get_value_type(), LANES)
-        super().__init__(manager, kind, vector)
+        super().__init__(manager, kind, vector)  # type: ignore[no-untyped-call]
 
 
 _REAL, _WHOLE, _MASK = map(_Lanes, (types.float32, types.int32, types.boolean))
@@ -90,7 +90,7 @@ class _Code:
     def place(self, array: Any, index: Any) -> Any:
         """The address of an entry."""
         fields = self.context.make_array(array[0])(self.context, self.ir, array[1])
-        if not isinstance(index[0], types.BaseTuple):
+        if isinstance(index[0], types.Integer):
             return self.ir.gep(fields.data, [self.number(index)])
         parts = zip(index[0], cgutils.unpack_tuple(self.ir, index[1]), strict=True)
         at = [self.number(part) for part in parts]
@@ -177,8 +177,8 @@ def store_some(code: _Code, array: Any, index: Any, count: Any, value: Any) -> N
 def load_block(code: _Code, array: Any, index: Any, stride: Any) -> Any:
     """Four entries from there on, and the four that lie `stride` further."""
     place = code.place(array, index)
-    halves = (code.read(one, 4) for one in (place, code.ir.gep(place, [code.number(stride)])))
-    return code.entries(code.shuffled(*halves, order=range(LANES)), array)
+    first, second = code.read(place, 4), code.read(code.ir.gep(place, [code.number(stride)]), 4)
+    return code.entries(code.shuffled(first, second, range(LANES)), array)
 
 
 @_operation(types.none)
@@ -191,10 +191,10 @@ def store_block(code: _Code, array: Any, index: Any, stride: Any, value: Any) ->
 @_operation(types.none)
 def store_woven(code: _Code, array: Any, index: Any, parts: Any) -> None:
     """The entries of a tuple of two to four lanes, from each in turn."""
-    count, values = len(parts[0]), cgutils.unpack_tuple(code.ir, parts[1])
-    pairs = (code.shuffled(*(2 * values)[k : k + 2], order=range(2 * LANES)) for k in (0, 2))
+    count, (a, b, c, d, *_) = len(parts[0]), 2 * cgutils.unpack_tuple(code.ir, parts[1])
+    pairs = code.shuffled(a, b, range(2 * LANES)), code.shuffled(c, d, range(2 * LANES))
     order = [k // count + k % count * LANES for k in range(count * LANES)]
-    code.write(code.place(array, index), code.shuffled(*pairs, order=order))
+    code.write(code.place(array, index), code.shuffled(*pairs, order))
 
 
 @_operation(_of_first)

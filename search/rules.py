@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ..forms.errors import VenustasError
 from ..forms.geometry.cage import Cage
-from ..forms.measures import MEASURES, measure
+from ..forms.measures import MEASURES, measure_all
 from ..forms.recipes.recipe import Recipe
 from ..forms.solid import PhysicalMeasures, estimated_measures
 from ..forms.solid.options import MILLIMETRES
@@ -119,13 +119,11 @@ class Rules:
 
     def measured(self, recipes: Sequence[Recipe], pictures: NDArray[np.uint8]) -> Floats:
         """(forms, rules) values of each rule's measure. Physical ones are quick estimates."""
-        names, rows = {rule.name for rule in self.rules}, []
-        for recipe, pixels in zip(recipes, pictures, strict=True):
-            values = measure(pixels, names - set(PHYSICAL))
-            if self.size is not None and self.are_physical:
-                values |= _named(estimated_measures(recipe, self.size))
-            rows.append([values[rule.name] for rule in self.rules])
-        return np.array(rows)
+        values = measure_all(pictures, {rule.name for rule in self.rules} - set(PHYSICAL))
+        if self.size is not None and self.are_physical:
+            solids = [_named(estimated_measures(recipe, self.size)) for recipe in recipes]
+            values |= {name: np.array([one[name] for one in solids]) for name in solids[0]}
+        return np.column_stack([values[rule.name] for rule in self.rules])
 
     def __call__(self, batch: Batch, judged: Assessment) -> tuple[Floats, NDArray[np.bool_]]:
         sign, bound, spread = np.array([(r.sign, r.bound, r.spread) for r in self.rules]).T

@@ -5,6 +5,7 @@ Each function imports what it needs, so that `status` and `list` load no heavy l
 
 import shutil
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -66,12 +67,14 @@ def open_or_create(path: PathName, options: CreateOptions) -> Folder:
 
 
 def generate(folder: Folder, count: int, options: WorkOptions) -> Generated:
+    from .judging.features import QUICK, looking_ahead
     from .library import generation
     from .library.scene import pool_of
 
-    seed = folder.seed(options.get("seed"))
-    pool = pool_of(folder, options, is_long=count - folder.forms.library_size() >= DEFAULT_COUNT)
-    added = generation.generate(folder, count, seed, pool)
+    seed, is_long = folder.seed(options.get("seed")), count - folder.forms.library_size() > QUICK
+    pool = pool_of(folder, options, is_long=is_long)
+    with looking_ahead(folder) if is_long else nullcontext(len) as look:
+        added = generation.generate(folder, count, seed, pool, look)
     restore_pictures(folder)
     # Now, so that `list` and the pages need not load a judge.
     last = folder.jobs.last()
@@ -176,6 +179,7 @@ def run(folder: Folder, count: int | None, options: SearchOptions) -> JobResult:
     from .jobs.request import SearchRequest
     from .jobs.starting import run_job
     from .judging import training
+    from .judging.features import looking_ahead
     from .library import generation
 
     request = SearchRequest.checked(folder, options)
@@ -183,7 +187,8 @@ def run(folder: Folder, count: int | None, options: SearchOptions) -> JobResult:
     with folder.work_lock.held():
         # A library that the user has sized with `generate` is left as it is.
         count = folder.facts.library_size.get() or DEFAULT_COUNT if count is None else count
-        generation.generate(folder, count, seed, request.pool)
+        with looking_ahead(folder) as look:
+            generation.generate(folder, count, seed, request.pool, look)
         judge = request.judge or training.up_to_date(folder, seed).number
         return run_job(folder, replace(request, judge=judge))
 

@@ -46,7 +46,7 @@ def visible_triangles(shot: Shot) -> Wholes:
         depth[:], triangles = -np.inf, numbers.view(np.int32)
         triangles[:] = -1
         _draw(shot, borders, *_tiles_in_frame(shot, moved), depth, triangles)
-        return triangles[: shot.rows, : shot.columns].copy()
+        return np.array(triangles[: shot.rows, : shot.columns])
 
 
 @kernel

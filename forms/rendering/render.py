@@ -133,7 +133,7 @@ def down_sampled(picture: Pixels, factor: int = REDUCTION) -> Pixels:
     """The mean of each factor × factor block, where the factor is a power of 2."""
     small = np.empty((picture.shape[0] // factor, picture.shape[1] // factor), np.uint8)
     # A read-only array would be another type to the kernel, and need compiling again.
-    _block_means(np.require(picture, requirements="CW"), factor, small)
+    _block_means(np.require(picture, requirements=["C", "W"]), factor, small)
     return small
 
 

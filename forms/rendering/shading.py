@@ -16,7 +16,19 @@ from numpy.typing import NDArray
 from ..geometry.vectors import Vector, dot
 from ..io.picturefile import BACKGROUND
 from ..jit import inlined, inner, kernel
-from ..lanes import LANES, Lanes, backward, bits, load, load_some, spread, store, store_some, where
+from ..lanes import (
+    LANES,
+    Lanes,
+    backward,
+    bits,
+    first_bit,
+    load,
+    load_some,
+    spread,
+    store,
+    store_some,
+    where,
+)
 from .samples import Planes
 from .scratch import scratch
 from .view import STUDIO, Light
@@ -71,7 +83,7 @@ def _blur_depth(planes: Planes, taps: _Taps, frame_columns: int, blurred: Planes
     count, margin, backdrop = len(blurred), taps.margin, -0.3 * np.sqrt(rows * frame_columns)
     line = np.empty(blurred.shape[2], np.float32)
     # Each blur goes from one copy to another, so those that are not yet due serve as spares.
-    blurs = np.int64(np.log2(taps.blurs[0]) + 0.5)
+    blurs = first_bit(taps.blurs[0])
     here, step = blurs & 1, 1
     for row in range(rows):
         for k in range(0, columns, LANES):

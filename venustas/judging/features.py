@@ -2,9 +2,12 @@
 
 import threading
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import nullcontext
+from contextlib import contextmanager, nullcontext
+from typing import TYPE_CHECKING
+
+import numpy as np
 
 from ..forms.errors import VenustasError
 from ..forms.machine import usable_cores
@@ -13,13 +16,17 @@ from ..models import teacher
 from ..models.arrays import Floats
 from ..models.inputs import Input
 from ..models.judge import AnyNetwork, features_of
+from ..models.network import Network
 from ..progress import Progress, say
 from ..store.cache import cached
 from ..store.folder import Folder
 
+if TYPE_CHECKING:
+    from ..search.drawing import DrawnForm
+
 _BATCH = 8  # forms to a task
 _LOST = "/lost"  # marks features of a stand-in, which must not outlast the picture's return
-_QUICK = 1500  # forms that take too little time for a progress bar, unless the teacher looks
+QUICK = 1500  # forms that take too little time for a progress bar, unless the teacher looks
 
 
 def usual_input(folder: Folder) -> Input:
@@ -72,7 +79,7 @@ def form_features(
         restore_pictures(folder, missing)
         require_network(kind)
         batches = [missing[k : k + _BATCH] for k in range(0, len(missing), _BATCH)]
-        is_slow = len(missing) > _QUICK or kind == "colour"
+        is_slow = len(missing) > QUICK or kind == "colour"
         with (
             ThreadPoolExecutor(usable_cores()) as threads,
             Progress("Looking at the pictures") if is_slow else nullcontext() as progress,
@@ -86,7 +93,29 @@ def form_features(
 
     lost = set(folder.forms.lost_pictures(forms) if folder.settings.space is None else ())
     keys = [form + _LOST * (form in lost) for form in forms]
-    return cached(folder, f"{kind}-features-{network_stamp(network)}", keys, worked_out)
+    return cached(folder, _cache_name(kind, network), keys, worked_out)
+
+
+@contextmanager
+def looking_ahead(folder: Folder) -> Iterator[Callable[[Sequence["DrawnForm"]], None]]:
+    """Takes forms as they are drawn, and keeps the usual judge's features of them.
+
+    That is a third of the work of reading their pictures back later.
+    """
+    network, rows = Network.pretrained("detail"), dict[str, Floats]()
+
+    def look(forms: Sequence["DrawnForm"]) -> None:
+        features = network.features(np.array([one.detail for one in forms]))
+        rows.update(zip((one.id for one in forms), features, strict=True))
+
+    try:
+        yield look
+    finally:
+        cached(folder, _cache_name("detail", network), list(rows), lambda new: map(rows.get, new))
+
+
+def _cache_name(kind: Input, network: AnyNetwork) -> str:
+    return f"{kind}-features-{network_stamp(network)}"
 
 
 def form_values(folder: Folder, forms: list[str]) -> Floats:

@@ -1,7 +1,7 @@
 """Growing the library: random forms and edited recipes."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from ..forms.errors import VenustasError
 from ..forms.recipes.recipe import Recipe
 from ..forms.recipes.space import Bytes, Space
 from ..progress import Progress
-from ..search.drawing import Scene, draw_form, draw_forms
+from ..search.drawing import DrawnForm, Scene, draw_form, draw_forms
 from ..search.workers import Pool, Workers
 from ..store.folder import Folder
 from .scene import scene_of
@@ -32,8 +32,14 @@ def check_count(count: int, least: int = 1) -> None:
         raise VenustasError(f"a library holds {least} to {MAX_FORMS:,} forms, not {count:,}")
 
 
-def generate(folder: Folder, count: int, seed: int, pool: Pool) -> int:
-    """Grow the library to `count` generated forms. Returns how many were added."""
+def generate(
+    folder: Folder,
+    count: int,
+    seed: int,
+    pool: Pool,
+    look: Callable[[list[DrawnForm]], object] = len,
+) -> int:
+    """Grow the library to `count` generated forms, which `look` gets too. Returns how many."""
     check_count(count)
     scene = scene_of(folder)
     with folder.work_lock.held():
@@ -65,6 +71,8 @@ def generate(folder: Folder, count: int, seed: int, pool: Pool) -> int:
                 if len(kept) >= _COMMIT_EVERY or have == count or is_stuck:
                     folder.forms.add(kept, "generated")
                     counter.set(drawn)
+                    if kept:
+                        look(kept)
                     kept = []
                 if is_stuck:
                     folder.facts.library_size.set(have or count)

@@ -49,9 +49,22 @@ def _sampled(motif: str, count: int, width: float, steps: int, across: float) ->
         samples = min(2 * steps, _MOST_SAMPLES)
         t, blur = np.linspace(0, 1, samples + 1, dtype=np.float32), _blurring(samples, steps)
         x = t * (across * count if layout == "strung" else 1)
-        heights = blur @ draw(x[None], t[:, None], count, width) @ blur.T
+        heights = draw(x[None], t[:, None], count, width)
+        for _ in range(2):
+            heights = _blurred(blur, np.ascontiguousarray(heights, np.float64)).T
     # What is too fine for the grid fades away, where it would otherwise turn into noise.
     return np.ascontiguousarray(heights * min(max(steps / count / 2 - 0.5, 0), 1), np.float32)
+
+
+@kernel
+def _blurred(blur: NDArray[np.float64], rows: NDArray[np.float64]) -> NDArray[np.float64]:
+    """blur @ rows. On a busy machine, BLAS's threads would take tens of times as long."""
+    out = np.zeros((len(blur), rows.shape[1]))
+    for i in range(len(blur)):
+        for k in range(len(rows)):
+            for j in range(rows.shape[1] if blur[i, k] > 1e-15 else 0):
+                out[i, j] += blur[i, k] * rows[k, j]
+    return out
 
 
 @lru_cache(maxsize=16)

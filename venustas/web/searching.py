@@ -10,7 +10,7 @@ from pydantic import Field
 from .. import operations
 from ..forms.errors import VenustasError
 from ..forms.io.schema import Schema
-from ..forms.measures import MEASURES, measure
+from ..forms.measures import measure_all
 from ..forms.recipes.controls import ORNAMENTS
 from ..forms.recipes.space import Space
 from ..forms.rendering.render import render
@@ -172,8 +172,8 @@ def _holds(space: Space) -> dict[str, str]:
 
 @lru_cache(maxsize=4)
 def _spans(folder: Folder, sample: tuple[str, ...]) -> dict[str, tuple[float, float]]:
-    rows = [measure(pixels) for pixels in folder.forms.inputs(sample)]
-    return {name: (min(values := [row[name] for row in rows]), max(values)) for name in MEASURES}
+    measured = measure_all(folder.forms.inputs(sample))
+    return {name: (values.min(), values.max()) for name, values in measured.items()}
 
 
 def _measures(folder: Folder) -> dict[str, str]:

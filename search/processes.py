@@ -4,8 +4,10 @@ import os
 import signal
 import sys
 import threading
+from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import parent_process
+from contextlib import contextmanager
+from multiprocessing import current_process, parent_process
 from multiprocessing.context import SpawnContext, SpawnProcess
 from types import ModuleType
 
@@ -19,6 +21,8 @@ _STARTING = threading.Lock()
 
 def are_processes_quicker(count: int | None) -> bool:
     """Than that many threads, by default one for each core, for work that lasts."""
+    if current_process().daemon:  # as in a multiprocessing.Pool, whose workers may start none
+        return False
     count = count or usable_cores()
     fits = count * _BYTES_PER_PROCESS <= usable_memory()
     return fits and min(count, usable_cores()) > _MOST_THREADS
@@ -33,13 +37,31 @@ def process_pool(count: int) -> tuple[ProcessPoolExecutor, int]:
 
 class _Process(SpawnProcess):
     def start(self) -> None:
-        """Hide the user's script, which Python would run again in the new process."""
-        with _STARTING:
-            script, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
-            try:
-                super().start()
-            finally:
-                sys.modules["__main__"] = script
+        with _STARTING, _script_hidden(), _ctrl_c_held():
+            super().start()
+
+
+@contextmanager
+def _script_hidden() -> Iterator[None]:
+    """Python would run the user's script again in a new process."""
+    script, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
+    try:
+        yield
+    finally:
+        sys.modules["__main__"] = script
+
+
+@contextmanager
+def _ctrl_c_held() -> Iterator[None]:
+    """A new process inherits this, and so prints no traceback before it can ignore Ctrl-C."""
+    if not hasattr(signal, "pthread_sigmask"):  # Windows
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 class _Context(SpawnContext):

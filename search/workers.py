@@ -141,6 +141,7 @@ class Workers(Generic[Spec, Result]):
 
     def _start(self) -> Executor:
         executor: Executor
+        self._open.enter_context(one_blas_thread())  # for the thread that steers, too
         if self._pool.scheduler is not None:
             self._cluster = Cluster(self._pool.scheduler, self._pool.notify)
             self._open.callback(self._cluster.close)
@@ -151,7 +152,6 @@ class Workers(Generic[Spec, Result]):
         if self._pool.executor == "processes":
             executor, self.count = process_pool(self.count)
         else:
-            self._open.enter_context(one_blas_thread())
             self._open.callback(_SPECS.pop, self._key, None)
             _SPECS[self._key] = self._spec
             executor = ThreadPoolExecutor(self.count)

@@ -1,9 +1,12 @@
+import multiprocessing
 import os
+import signal
 import subprocess
 import sys
 import time
 
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from venustas import VenustasError
 from venustas.search import processes
@@ -25,6 +28,20 @@ def test_a_dead_process_is_replaced_and_its_work_done_again():
         first = [next(results) for _ in range(5)]
         next(iter(workers._executor._processes.values())).kill()
         assert [*first, *results] == [2**k for k in range(1, 40)]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it cannot hold a signal back")
+def test_ctrl_c_is_lost_on_a_process_that_is_still_starting():
+    executor, _ = processes.process_pool(1)
+    with executor:
+        result = executor.submit(pow, 2, 3)
+        os.kill(next(iter(executor._processes)), signal.SIGINT)
+        assert result.result() == 8
+
+
+def test_the_thread_that_steers_processes_gets_one_blas_thread():
+    with threadpool_limits(2), Workers(pow, 2, Pool(1, "processes")):
+        assert {one["num_threads"] for one in threadpool_info()} == {1}
 
 
 def test_windows_gets_no_more_processes_than_it_allows(monkeypatch):
@@ -64,3 +81,5 @@ def test_processes_are_for_many_cores_with_the_memory(
     monkeypatch.setattr(processes, "usable_cores", lambda: cores)
     monkeypatch.setattr(processes, "usable_memory", lambda: gigabytes * 10**9)
     assert processes.are_processes_quicker(count) == expected
+    monkeypatch.setattr(multiprocessing.current_process(), "daemon", True)  # which may start none
+    assert not processes.are_processes_quicker(count)

@@ -4,8 +4,9 @@ They hold float32, int32 or truth values, and a plain number counts as eight of 
 the usual operators, `abs`, `min` and `max` of two, and NumPy's `sqrt`, `floor`, `ceil` and `log2`.
 Results are rounded as plain float32 would be. LLVM picks the instructions for each processor.
 
-The functions here are for kernels alone. Arrays must be contiguous, and nothing checks an index,
-which is a tuple, or else a place in the flattened array.
+The functions here are for kernels alone. Arrays must be contiguous, and hold float32, int32, uint8
+or truth values; int64 can be read, as int32. An index is a tuple, or else a place in the flattened
+array. Nothing checks it, and it cannot count from the end.
 """
 
 import operator
@@ -59,6 +60,7 @@ class _Code:
         return self.context.cast(self.ir, given[1], given[0], dtype)
 
     def lanes(self, given: Any, kind: _Lanes) -> Any:
+        """Lanes of that kind, from other lanes or from a plain number."""
         vector = self.context.get_value_type(kind)
         if isinstance(given[0], _Lanes):
             return self.converted(given[1], vector.element)
@@ -66,11 +68,12 @@ class _Code:
         return self.shuffled(first, first, [0] * LANES)
 
     def converted(self, value: Any, element: Any) -> Any:
+        """To entries of another LLVM type. Whole numbers of under 32 bits have no sign."""
         have, vector = value.type.element, ir.VectorType(element, value.type.count)
         if have == element:
             return value
         if not isinstance(element, ir.IntType):
-            return self.ir.sitofp(value, vector)
+            return self.ir.sitofp(self.converted(value, _I32), vector)
         if not isinstance(have, ir.IntType):
             return self.converted(self.ir.fptosi(value, ir.VectorType(_I32, LANES)), element)
         return (self.ir.zext if have.width < element.width else self.ir.trunc)(value, vector)
@@ -105,6 +108,7 @@ class _Code:
         self.ir.store(value, self.ir.bitcast(place, value.type.as_pointer()), align=1)
 
     def entries(self, value: Any, array: Any) -> Any:
+        """What was read from an array, as lanes."""
         return self.converted(value, self.context.get_value_type(_common(array[0]).dtype))
 
 
@@ -140,12 +144,13 @@ def load(code: _Code, array: Any, index: Any) -> Any:
 
 @_operation(types.none)
 def store(code: _Code, array: Any, index: Any, value: Any) -> None:
+    """Write eight entries. In an array of whole numbers, fractions are cut off."""
     code.write(code.place(array, index), code.lanes(value, _common(value[0])))
 
 
 @_operation(_of_first)
 def load_some(code: _Code, array: Any, index: Any, count: Any) -> Any:
-    """As `load`, but it reads no more than `count` entries. The other lanes repeat the last."""
+    """As `load`, but of no more than `count` entries, at least 1. Other lanes repeat the last."""
     place, left = code.place(array, index), code.number(count)
     slot = cgutils.alloca_once(code.ir, ir.VectorType(place.type.pointee, LANES))
     with code.ir.if_else(code.ir.icmp_signed(">=", left, left.type(LANES)), True) as (full, short):
@@ -183,6 +188,7 @@ def load_block(code: _Code, array: Any, index: Any, stride: Any) -> Any:
 
 @_operation(types.none)
 def store_block(code: _Code, array: Any, index: Any, stride: Any, value: Any) -> None:
+    """Write where `load_block` reads."""
     place = code.place(array, index)
     for k, one in enumerate((place, code.ir.gep(place, [code.number(stride)]))):
         code.write(one, code.shuffled(value[1], value[1], range(4 * k, 4 * k + 4)))
@@ -216,11 +222,13 @@ def lane_numbers(code: _Code) -> Any:
 
 @_operation(_of_first)
 def spread(code: _Code, number: Any) -> Any:
+    """A plain number in every lane."""
     return code.lanes(number, _common(number[0]))
 
 
 @_operation(_of_first)
 def backward(code: _Code, value: Any) -> Any:
+    """The lanes from last to first."""
     return code.shuffled(value[1], value[1], range(LANES)[::-1])
 
 
@@ -240,19 +248,20 @@ def bits(code: _Code, mask: Any) -> Any:
 
 @_operation(types.intp)
 def first_bit(code: _Code, number: Any) -> Any:
-    """Which is the lowest bit that is set."""
+    """Which is the lowest bit that is set: for a power of 2, its logarithm. Not for 0."""
     return code.ir.cttz(code.number(number), cgutils.true_bit)
 
 
 @_operation(types.float32)
 def highest(code: _Code, value: Any) -> Any:
+    """The largest of eight float32."""
     top = value[1]
     for gap in (4, 2, 1):
-        top = _larger(code, top, code.shuffled(top, top, [k ^ gap for k in range(LANES)]))
+        top = _extreme(code, ">", top, code.shuffled(top, top, [k ^ gap for k in range(LANES)]))
     return code.ir.extract_element(top, _I32(0))
 
 
-def _larger(code: _Code, a: Any, b: Any, sign: str = ">") -> Any:
+def _extreme(code: _Code, sign: str, a: Any, b: Any) -> Any:
     return code.ir.select(code.compared(sign, a, b), a, b)
 
 
@@ -299,8 +308,8 @@ for _name, _instructions in {
 _define([operator.neg], 1, _arithmetic("neg", "fneg"))
 for _name, _sign in {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "==", "ne": "!="}.items():
     _define([getattr(operator, _name)], 2, lambda c, a, b, s=_sign: c.compared(s, a, b), _MASK)
-_define([max], 2, _larger)
-_define([min], 2, lambda code, a, b: _larger(code, a, b, "<"))
+_define([max], 2, lambda code, a, b: _extreme(code, ">", a, b))
+_define([min], 2, lambda code, a, b: _extreme(code, "<", a, b))
 for _function in (abs, np.sqrt, np.floor, np.ceil, np.log2):
     _name = "llvm.{}.v8f32".format("fabs" if _function is abs else _function.__name__)
     _define([_function], 1, lambda code, a, name=_name: code.call(name, a.type, a))

@@ -184,9 +184,8 @@ def _seen_from_middle(points: Grids, normals: Grids, axis: Any) -> tuple[Field, 
                 x, y, z = _at(points, patch, i + 1, j + 1)
                 ray = x * f32(axis != 0), y * f32(axis != 1), z * f32(axis != 2)
                 reach[patch, i, j] = far = _length(ray)
-                facing[patch, i, j] = dot(_at(normals, patch, i + 1, j + 1), ray) / (
-                    far + f32(1e-6)
-                )
+                normal = _at(normals, patch, i + 1, j + 1)
+                facing[patch, i, j] = dot(normal, ray) / (far + f32(1e-6))
     return reach, facing
 
 

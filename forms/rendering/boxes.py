@@ -33,10 +33,8 @@ def tile_boxes(grids: Grids) -> Boxes:
     side = grids.shape[2] - 3
     tile = min(TILE, side)
     count = side // tile
-    boxes, ends = (
-        np.zeros((len(grids), 6, count * count + LANES), f32),
-        np.empty((2, side + 9), f32),
-    )
+    boxes = np.zeros((len(grids), 6, count * count + LANES), f32)
+    ends = np.empty((2, side + 1 + LANES), f32)  # each column's least and most, in a row of tiles
     for patch in range(len(grids)):
         for c in range(3):
             for row in range(count):
@@ -107,4 +105,5 @@ def bounds(
 @inlined
 def corner_of(number: Any, side: int) -> tuple[int, int]:
     """The first row and column of a patch's tile. `side` is a power of 2."""
-    return (number * TILE >> first_bit(side)) * TILE, number * TILE & side - 1
+    along = number * TILE  # in quads, as if the rows of tiles lay end to end
+    return (along >> first_bit(side)) * TILE, along & (side - 1)

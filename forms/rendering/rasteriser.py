@@ -42,6 +42,7 @@ _ROUNDING = 1e-6  # of the frame's side: several times what float32 loses in pla
 def visible_triangles(shot: Shot) -> Wholes:
     """(rows, columns) numbers of the triangles that show. Both sides of a triangle are drawn."""
     borders, moved = welded_borders(shot)
+    # A block of lanes may reach beyond the last row and the last column.
     with scratch(2, shot.rows + 1, shot.columns + LANES) as (depth, numbers):
         depth[:], triangles = -np.inf, numbers.view(np.int32)
         triangles[:] = -1
@@ -58,10 +59,8 @@ def _tiles_in_frame(shot: Shot, moved: Floats) -> tuple[Wholes, Floats]:
     found, nearest = np.empty((len(m) * tiles, 6), np.int32), np.empty(len(m) * tiles, f32)
     spans, depths, count = np.empty((4, LANES), np.int32), np.empty(LANES, f32), 0
     for patch in range(len(m)):
-        own, margin = (
-            shot.source[patch],
-            moved[patch] + _ROUNDING * (shot.rows + shot.frame_columns),
-        )
+        own = shot.source[patch]
+        margin = moved[patch] + _ROUNDING * (shot.rows + shot.frame_columns)
         for k in range(0, tiles, LANES):
             shows = lane_numbers() < tiles - k
             for c in range(3):
@@ -118,7 +117,8 @@ def _draw(
     shot: Shot, borders: Floats, tiles: Wholes, nearest: Floats, depth: Floats, triangles: Wholes
 ) -> None:
     grids, side = shot.grids, shot.grids.shape[2] - 3
-    tile, p = min(TILE, side), np.zeros((3, TILE + 1, LANES), f32)
+    tile = min(TILE, side)
+    p = np.zeros((3, TILE + 1, LANES), f32)  # x, y and z of a tile's points, in samples
     spans, fronts = np.empty((4, TILE * TILE), np.int32), np.empty(TILE * TILE, f32)
     across, down = lane_numbers() & 3, lane_numbers() >> 2
     for k in range(len(tiles)):
@@ -152,6 +152,7 @@ def _draw(
 
 @inlined
 def _is_hidden(depth: Floats, left: Any, right: Any, top: Any, bottom: Any, z: Any) -> bool:
+    """Whether every sample in that box already shows something no further than z."""
     while left <= right:
         furthest = load(depth, (top, left))
         for row in range(top, bottom):
@@ -197,6 +198,7 @@ def _draw_quad(
     depth: Floats,
     triangles: Wholes,
 ) -> None:
+    """Quad (i, j) of a tile, whose nearest z is `front` and whose first triangle is `number`."""
     lane, stride = TILE * i + j, depth.shape[1]
     left, right, row, bottom = spans[0, lane], spans[1, lane], spans[2, lane], spans[3, lane]
     column = left

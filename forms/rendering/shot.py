@@ -157,6 +157,7 @@ def coarser(shot: Shot) -> Shot:
     if len(holes):
         holes = holes[:, ::2, ::2] & holes[:, 1::2, 1::2]
     owners = shot.owners[:, :, ::2]
+    # Point k of side s moves from s·points + k to s·(points + 1) / 2 + k / 2.
     owners = (owners + owners // points) // 2
     return shot._replace(grids=grids, boxes=tile_boxes(grids), owners=owners, holes=holes)
 

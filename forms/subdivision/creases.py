@@ -91,17 +91,18 @@ def sharpen_grids(
         along, across = (width, 1) if is_column else (1, width)
         new_along, new_across = (new_width, 1) if is_column else (1, new_width)
         for i in range(side + 1):
-            tag, column = side_tags[patch, 3 * is_column] - level if i == 0 else 0.0, lineage[i]
+            tag = side_tags[patch, 3 * is_column] - level if i == 0 else 0.0
+            crease = CREASE + lineage[i]
             for j in range(-1, side + 1 if is_line[i] else -1):
                 first = 4 * patch * size + width + 1 + i * across + j * along
                 here, ahead = old[first + POSITION * size], old[first + POSITION * size + along]
-                on_edge = point_weight(weighting, level, CREASE + column, (here + ahead) * f32(0.5))
-                sharpness = max(tag, point_weight(weighting, level, CREASE + column, here))
+                on_edge = point_weight(weighting, level, crease, (here + ahead) * f32(0.5))
+                sharpness = max(tag, point_weight(weighting, level, crease, here))
                 crossing = lock = 0.0
                 if j >= 0 and is_line[j]:
                     crossing = point_weight(weighting, level, CREASE + lineage[j], here)
                     crossing = max(crossing, side_tags[patch, 3] - level if j == 0 else 0.0)
-                    lock = point_weight(weighting, level, LOCK + max(column, lineage[j]), here)
+                    lock = point_weight(weighting, level, LOCK + max(lineage[i], lineage[j]), here)
                 for c in range(3):
                     at, to = first + c * size, (channels * patch + c) * new_width**2 + new_width + 1
                     to += 2 * (i * new_across + j * new_along)

@@ -78,8 +78,9 @@ def subdivide(recipe: Recipe) -> Mesh:
     count = _seam_count(patches, side) + len(rims) * (side - 1) ** 2
     transforms = np.empty((len(rims), 3, 4), np.float32)
     transforms[..., :3], transforms[..., 3] = patches.matrices * cage.radius, cage.centre * is_near
-    vertices: NDArray[Any] = np.empty((count + LANES, 3), np.float32)[:count]
+    vertices: NDArray[Any] = np.empty((count + LANES, 3), np.float32)
     _place(surface.grids, patches.source, transforms, rims, vertices)
+    vertices = vertices[:count]
     if surface.holes is not None:
         vertices = _without(vertices, _in_openings(surface.holes), patches.source)
     if not is_near:
@@ -155,12 +156,13 @@ def _place(
     rims: NDArray[np.int32],
     vertices: NDArray[np.float32],
 ) -> None:
-    """Write every copy's points, and up to a lane's worth beyond the last.
+    """Write every copy's points into `vertices`, which ends in `LANES` spare rows.
 
     The last patch to write a seam vertex owns it.
     """
     side, width = rims.shape[2], grids.shape[2]
-    size, flat, to = width * width, grids.reshape(-1), len(vertices) - len(source) * (side - 1) ** 2
+    size, flat = width * width, grids.reshape(-1)
+    to = len(vertices) - LANES - len(source) * (side - 1) ** 2
     for patch in range(len(source)):
         first, transform = 3 * size * source[patch], transform_of(transforms, patch)
         for i in range(2, side + 1):

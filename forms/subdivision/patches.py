@@ -176,6 +176,7 @@ def patches_of(cage: Cage, boundary: Boundary, axis: Axis | None, twisted: bool 
 
 
 def _seeds(quads: Topology, corners: Indices, is_regular: NDArray[np.bool_]) -> Indices:
+    """From each corner, its ring points across its two sides, and that across its diagonal."""
     vertex, ahead, behind = quads.corner_vertex, quads.following, quads.preceding
     after, before = quads.twin[corners], quads.twin[behind[corners]]
     around = [
@@ -256,11 +257,8 @@ def _fans(
     ]
     label, first, numbered = np.unique(np.stack(labels, 1), return_index=True, return_inverse=True)
     numbered = numbered.reshape(-1, 4)
-    centres, hubs, faces = (
-        int((label < size).sum()),
-        numbered[first // 4, 0],
-        np.bincount(numbered.ravel()),
-    )
+    centres = int((label < size).sum())
+    hubs, faces = numbered[first // 4, 0], np.bincount(numbered.ravel())
     is_open = np.bincount(hubs[(faces == 1) & (label >= 4 * size)], minlength=centres) > 0
     none, is_new_side = np.zeros(len(hub)), np.array([0, 1, 1, 0])
     tag = np.stack([corner_tags[hub], side_tags[hub], none, side_tags[before]], 1).ravel()[first]

@@ -70,10 +70,13 @@ def refine_grids(
     spare room. `fans` is what `refine_fans` returns. Here, level 0 is the recipe's second.
     """
     levels, patches, is_graded = len(fans), len(fan_points), varies(weighting)
-    last, size = ((1 << levels) + 3) ** 2, ((1 << levels) // 2 + 3) ** 2
-    stack, spare = min(max(_STACKED_POINTS // last, 1), patches), (1 << levels) + 4 * LANES
-    grids, room = np.empty(3 * patches * last + spare, f32), size + 2 * LANES
-    work, cells = np.zeros((2, 4 * stack * size + spare), f32), np.zeros((6, room), f32)
+    side = 1 << levels
+    last, before_last = (side + 3) ** 2, (side // 2 + 3) ** 2  # points in a grid
+    stack = min(max(_STACKED_POINTS // last, 1), patches)
+    # Beyond the last grid, `_store_cells` writes one more row and some lanes.
+    spare, room = side + 4 * LANES, before_last + 2 * LANES
+    grids = np.empty(3 * patches * last + spare, f32)
+    work, cells = np.zeros((2, 4 * stack * before_last + spare), f32), np.zeros((6, room), f32)
     w = np.zeros((len(_WEIGHTS), room if is_graded else LANES), f32)
     roles = np.zeros((levels, room), np.uint8)
     for level in range(levels):
@@ -121,6 +124,7 @@ def _positions(old: Array, at: int, width: int) -> tuple[Lanes, Lanes, Lanes, La
 
 @inner
 def _grade(old: Array, at: int, width: int, weighting: Weighting, level: int, w: Array) -> None:
+    """Fill `w` with each cell's own weights. With one set, all cells read its first lanes."""
     for k in range(0, width * width - width - 1, LANES):
         positions = _positions(old, at + k, width)
         for row in range(len(_WEIGHTS)):

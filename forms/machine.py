@@ -5,6 +5,7 @@ Linux applies those limits through control groups (cgroups), which nest: the tig
 
 import math
 import os
+import sys
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path, PurePosixPath
@@ -37,6 +38,11 @@ def usable_cores(process: Path = _THIS_PROCESS) -> int:
                 case [quota, period]:
                     counts.append(math.ceil(quota / period))
     return min(counts)
+
+
+def can_start_python() -> bool:
+    """Not where Python is embedded, and `sys.executable` is the program that hosts it."""
+    return Path(sys.executable or "").name.lower().startswith("python")
 
 
 def _control_groups(process: Path, controller: str) -> Iterator[Path]:

@@ -11,7 +11,7 @@ from multiprocessing import current_process, parent_process
 from multiprocessing.context import SpawnContext, SpawnProcess
 from types import ModuleType
 
-from ..forms.machine import usable_cores, usable_memory
+from ..forms.machine import can_start_python, usable_cores, usable_memory
 
 _MAX_WINDOWS_PROCESSES = 61  # that one ProcessPoolExecutor can wait for
 _MOST_THREADS = 3  # that lose little to Python's lock
@@ -21,7 +21,8 @@ _STARTING = threading.Lock()
 
 def are_processes_quicker(count: int | None) -> bool:
     """Than that many threads, by default one for each core, for work that lasts."""
-    if current_process().daemon:  # as in a multiprocessing.Pool, whose workers may start none
+    # A daemon, such as a worker of a multiprocessing.Pool, may start no process.
+    if current_process().daemon or not can_start_python():
         return False
     count = count or usable_cores()
     fits = count * _BYTES_PER_PROCESS <= usable_memory()

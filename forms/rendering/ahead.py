@@ -11,7 +11,7 @@ from typing import Any
 from filelock import FileLock
 
 from ..jit import missing_cache
-from ..machine import usable_cores
+from ..machine import can_start_python, usable_cores
 
 PARTS = ("subdivide", "carve", "draw")  # of rehearsal.py
 
@@ -26,7 +26,7 @@ def compile_ahead(kernel: Any) -> None:
 
 @cache
 def _try_once(kernel: Any) -> None:
-    if usable_cores() < 2 or not sys.executable or (folder := missing_cache(kernel)) is None:
+    if usable_cores() < 2 or not can_start_python() or (folder := missing_cache(kernel)) is None:
         return
     with (
         suppress(OSError, NotImplementedError),  # the latter from a file system without locks

@@ -1,9 +1,9 @@
 """Decimation that never makes a clean mesh pass through itself.
 
-Each round proposes half-edge collapses, which slide a vertex onto a neighbour, by Garland and
-Heckbert's quadric error. No two such vertices are adjacent. A proposal is named for its vertex,
-which owns the triangles that it would remove and add. Proposals that would cross anything are
-dropped. Lengths are in voxels.
+Each round makes half-edge collapses, which slide a vertex onto a neighbour, by Garland and
+Heckbert's quadric error. No two such vertices are adjacent, and a collapse is named for its vertex.
+Only the last round's few triangles are searched for crossings. The collapses that made those are
+undone, with all that built on them, until none is left. Lengths are in voxels.
 """
 
 from typing import Any
@@ -15,10 +15,14 @@ from ..geometry.polygons import FaceArray, Points
 from ..geometry.topology import Mask
 from ..geometry.vectors import Vector, dot, minus, unit
 from ..jit import inlined, kernel
-from .self_intersections import Numbers, crossing_owners
+from .self_intersections import Numbers, crossing_makers
 from .triangles import area_vector, at, corners
 
 Borders = NDArray[np.uint8]
+Quadrics = NDArray[np.float64]  # (n, 11) the ten terms of each, and its value at its own vertex
+# (m, 5) each triangle's corners, the collapse that made it and the one that removed it, or -1
+Round = NDArray[np.int32]
+_MAKER, _REMOVER = 3, 4
 
 _TOLERANCE = 0.1  # a vertex's root mean square distance from the planes that it stands for
 _MAX_SHIFT = 0.3  # of the surface, in one move
@@ -35,112 +39,172 @@ def decimate(points: Points, faces: FaceArray, borders: Borders) -> FaceArray:
     and no new edge runs along a side, so that the meshes of neighbouring boxes still fit.
     """
     quadrics, is_exhausted = _quadrics(points, faces), np.zeros(len(points), np.bool_)
-    while True:
-        count = len(faces)
-        both, owners, targets = _propose(points, faces, borders, quadrics, is_exhausted)
-        crosses = crossing_owners(points, both, owners, count)
-        faces = _accept(both, owners, count, np.where(crosses, -1, targets), quadrics, is_exhausted)
-        if count - len(faces) <= _MIN_GAIN * count:
-            return faces
+    rounds = [np.full((len(faces), 5), -1, np.int32)]
+    rounds[0][:, :3] = faces
+    while len(rounds) == 1 or len(rounds[-1]) < (1 - _MIN_GAIN) * len(rounds[-2]):
+        starts, fans = _fans(rounds[-1], len(points))
+        rounds.append(_collapse(points, rounds[-1], starts, fans, borders, quadrics, is_exhausted))
+
+    faces, checked, is_undone = rounds[-1], 0, np.zeros(len(points) + 1, np.bool_)
+    while (crosses := crossing_makers(points, faces, checked)).any():
+        restored = _undo(rounds, crosses, is_undone)
+        kept = faces.compress(~is_undone.take(faces[:, _MAKER]), axis=0)
+        faces, checked = np.concatenate([kept, *restored]), len(kept)
+    return faces[:, :3]
+
+
+def _undo(rounds: list[Round], chosen: Mask, is_undone: Mask) -> list[Round]:
+    """Mark the chosen collapses as undone, and those that removed what they made. Returns the
+    triangles that come back. `is_undone` has a last entry for -1, which stays false."""
+    was_undone, restored = is_undone.copy(), []
+    is_undone[:-1] |= chosen
+    for faces in rounds:
+        is_gone = is_undone.take(faces[:, _MAKER])
+        is_undone[faces[is_gone.nonzero()[0], _REMOVER]] = True
+        is_undone[-1] = False
+        comes_back = (is_undone & ~was_undone).take(faces[:, _REMOVER]) & ~is_gone
+        restored.append(faces[comes_back.nonzero()[0]])
+    return restored
 
 
 @kernel
-def _quadrics(points: Points, faces: FaceArray) -> NDArray[np.float64]:
-    """(n, 4, 4) the sum of area × plane × plane over each vertex's faces."""
-    quadrics = np.zeros((len(points), 4, 4))
+def _quadrics(points: Points, faces: FaceArray) -> Quadrics:
+    """The sum of area × squared distance from the plane, over each vertex's faces."""
+    quadrics = np.zeros((len(points), 11))
     for face in range(len(faces)):
         a, b, c = corners(points, at(faces, face))
         vector = area_vector(a, b, c)
-        normal = unit(vector)
-        plane, area = (*normal, -dot(normal, a)), dot(normal, vector)
+        x, y, z = normal = unit(vector)
+        w, area = -dot(normal, a), dot(normal, vector)
+        terms = x * x, y * y, z * z, w * w, x * y, x * z, y * z, x * w, y * w, z * w
         for corner in range(3):
-            for i in range(4):
-                for j in range(4):
-                    quadrics[faces[face, corner], i, j] += area * plane[i] * plane[j]
+            for k in range(10):
+                quadrics[np.uint64(faces[face, corner]), k] += area * terms[k]
     return quadrics
 
 
 @inlined
-def _error(quadrics: NDArray[np.float64], u: Any, v: Any, p: Vector) -> Any:
-    """The mean squared distance of p from the planes of two vertices."""
-    point, total, area = (*p, 1.0), 0.0, 0.0
-    for i in range(4):
-        for j in range(4):
-            total += (quadrics[u, i, j] + quadrics[v, i, j]) * point[i] * point[j]
-    for i in range(3):
-        area += quadrics[u, i, i] + quadrics[v, i, i]
-    return total / area
+def _value(q: Quadrics, u: Any, p: Vector) -> Any:
+    x, y, z = p
+    squares = q[u, 0] * x * x + q[u, 1] * y * y + q[u, 2] * z * z + q[u, 3]
+    mixed = (q[u, 4] * y + q[u, 5] * z + q[u, 7]) * x + (q[u, 6] * z + q[u, 8]) * y + q[u, 9] * z
+    return squares + 2 * mixed
+
+
+@inlined
+def _error(q: Quadrics, u: Any, v: Any, p: Vector) -> Any:
+    """The mean squared distance of v, which lies at p, from the planes of u and v."""
+    area = (q[u, 0] + q[u, 1] + q[u, 2]) + (q[v, 0] + q[v, 1] + q[v, 2])
+    return (_value(q, u, p) + q[v, 10]) / area
 
 
 @kernel
-def _fans(faces: FaceArray, count: int) -> tuple[Numbers, Numbers]:
+def _fans(faces: Round, count: int) -> tuple[Numbers, Numbers]:
     """Where each vertex's rows start, and rows of: the next corner, the last corner, the face."""
-    starts, fans = np.zeros(count + 2, np.int32), np.empty((faces.size, 3), np.int32)
-    for vertex in faces.reshape(-1):
-        starts[vertex + 2] += 1
+    starts, fans = np.zeros(count + 2, np.int32), np.empty((3 * len(faces), 3), np.int32)
+    for face in range(len(faces)):
+        for corner in range(3):
+            starts[np.uint64(faces[face, corner] + 2)] += 1
     for k in range(count + 1):
         starts[k + 1] += starts[k]
     for face in range(len(faces)):
         a, b, c = at(faces, face)
         for vertex, following, last in ((a, b, c), (b, c, a), (c, a, b)):
-            row = starts[vertex + 1]
+            row = np.uint64(starts[np.uint64(vertex + 1)])
             fans[row, 0], fans[row, 1], fans[row, 2] = following, last, face
-            starts[vertex + 1] += 1
+            starts[np.uint64(vertex + 1)] += 1
     return starts, fans
 
 
 @kernel
-def _propose(
+def _collapse(
     points: Points,
-    faces: FaceArray,
+    faces: Round,
+    starts: Numbers,
+    fans: Numbers,
     borders: Borders,
-    quadrics: NDArray[np.float64],
+    quadrics: Quadrics,
     is_exhausted: Mask,
-) -> tuple[FaceArray, Numbers, Numbers]:
-    """The old faces and then the proposed ones, their owners, and where each vertex would go."""
-    starts, fans = _fans(faces, len(points))
-    both, count = np.empty((2 * len(faces), 3), np.int32), len(faces)
-    both.reshape(-1)[: faces.size] = faces.reshape(-1)
-    owners, targets = np.full(len(both), -1, np.int32), np.full(len(points), -1, np.int32)
-    beside, costs = np.full(len(points), -1, np.int32), np.empty(_MAX_VALENCE)
-    is_held = borders > 0
+) -> Round:
+    """The next round's triangles. This round's get their removers."""
+    after, count = np.empty_like(faces), 0
+    targets, beside = np.full(len(points), -1, np.int32), np.full(len(points), -1, np.int32)
+    is_held, costs = np.zeros(len(points), np.bool_), np.empty(_MAX_VALENCE)
     for u in range(len(points)):
         first, end = starts[u], starts[u + 1]
-        if is_held[u] or is_exhausted[u] or end - first > _MAX_VALENCE:
+        if is_exhausted[u] | is_held[u] | (borders[u] > 0) | (not 3 <= end - first <= _MAX_VALENCE):
             continue
         is_exhausted[u] = True  # not tried again until its neighbourhood changes
-        for row in range(first, end):
-            v = fans[row, 0]
+        for k in range(end - first):
+            v = at(fans, first + k)[0]
             error, edge = _error(quadrics, u, v, at(points, v)), minus(at(points, v), at(points, u))
             # Among equally good moves the shortest avoids slivers.
-            costs[row - first] = error + 1e-4 * dot(edge, edge) if error < _TOLERANCE**2 else np.inf
+            costs[k] = error + 1e-4 * dot(edge, edge) if error < _TOLERANCE**2 else np.inf
             beside[v] = u
         for _ in range(first, end):
-            best = 0
+            best, least = 0, np.inf
             for k in range(end - first):
-                best = k if costs[k] < costs[best] else best
-            if costs[best] == np.inf:
+                best = k if costs[k] < least else best
+                least = min(least, costs[k])
+            if least == np.inf:
                 break
-            v, costs[best], shared = fans[first + best, 0], np.inf, 0
-            for row in range(starts[v], starts[v + 1]):
-                shared += beside[fans[row, 0]] == u
-            # Two shared neighbours lie across the edge; a third would pinch the mesh.
+            v, costs[best] = at(fans, first + best)[0], np.inf
             if (
-                shared <= 2
+                _keeps_shape(points, fans, first, end, u, v)
+                and not _pinches(starts, fans, targets, beside, u, v)
                 and not (borders[v] and _runs_along_side(borders, fans, first, end, v))
-                and _keeps_shape(points, fans, first, end, u, v)
             ):
                 targets[u] = v
                 break
-        if targets[u] >= 0:
-            for row in range(first, end):
-                a, b, face = at(fans, row)
-                owners[face], is_held[a] = u, True
-                if a != targets[u] and b != targets[u]:
-                    both[count, 0], both[count, 1], both[count, 2] = targets[u], a, b
-                    owners[count] = u
-                    count += 1
-    return both[:count], owners[:count], targets
+        v = targets[u]
+        if v < 0:
+            continue
+        quadrics[v, 10] += _value(quadrics, u, at(points, v))
+        for k in range(10):
+            quadrics[v, k] += quadrics[u, k]
+        for row in range(first, end):
+            a, b, face = at(fans, row)
+            faces[face, _REMOVER], is_held[a], is_exhausted[a] = u, True, False
+            if a != v and b != v:
+                count = _append(after, count, (v, a, b), u)
+    for face in range(len(faces)):
+        if faces[face, _REMOVER] < 0:
+            count = _append(after, count, at(faces, face), faces[face, _MAKER])
+    return after[:count]
+
+
+@inlined
+def _append(faces: Round, count: int, face: Vector, maker: Any) -> int:
+    row = np.uint64(count)
+    faces[row, 0], faces[row, 1], faces[row, 2] = face
+    faces[row, _MAKER], faces[row, _REMOVER] = maker, -1
+    return count + 1
+
+
+@inlined
+def _pinches(
+    starts: Numbers, fans: Numbers, targets: Numbers, beside: Numbers, u: Any, v: Any
+) -> bool:
+    """Whether u and v share a neighbour besides the two across their edge.
+
+    The fans are those from before this round, whose collapses have given v new neighbours.
+    """
+    left = right = -1
+    for row in range(starts[u], starts[u + 1]):
+        a, b, _ = at(fans, row)
+        left = b if a == v else left
+        right = a if b == v else right
+    pinches = False
+    for row in range(starts[v], starts[v + 1]):
+        w = at(fans, row)[0]
+        if targets[w] == v:
+            for other in range(starts[w], starts[w + 1]):
+                x = at(fans, other)[0]
+                pinches |= (beside[x] == u) & (x != left) & (x != right) & (x != v)
+        else:
+            x = w if targets[w] < 0 else targets[w]
+            pinches |= (beside[x] == u) & (x != left) & (x != right)
+    return pinches
 
 
 @inlined
@@ -184,28 +248,3 @@ def _keeps_shape(points: Points, fans: Numbers, first: Any, end: Any, u: Any, v:
 def _longest_squared(a: Vector, b: Vector, c: Vector) -> Any:
     ab, bc, ca = minus(b, a), minus(c, b), minus(a, c)
     return max(dot(ab, ab), dot(bc, bc), dot(ca, ca))
-
-
-@kernel
-def _accept(
-    both: FaceArray,
-    owners: Numbers,
-    old: int,
-    targets: Numbers,
-    quadrics: NDArray[np.float64],
-    is_exhausted: Mask,
-) -> FaceArray:
-    """The faces after every vertex that has a target has gone there."""
-    for u, v in enumerate(targets):
-        if v >= 0:
-            for i in range(4):
-                for j in range(4):
-                    quadrics[v, i, j] += quadrics[u, i, j]
-    faces, count = np.empty((old, 3), np.int32), 0
-    for face, owner in enumerate(owners):
-        if (owner >= 0 and targets[owner] >= 0) == (face >= old):
-            for corner in range(3):
-                faces[count, corner] = both[face, corner]
-                is_exhausted[both[face, corner]] &= face < old
-            count += 1
-    return faces[:count]

@@ -1,91 +1,171 @@
 """Distances on the voxel grid: to the form's triangles, and from within to the open air."""
 
+from functools import partial
+from typing import Any
+
 import numpy as np
+from numpy import uint16 as u16
+from numpy import uint64 as u64
 from numpy.typing import NDArray
 
 from ..geometry.polygons import FaceArray, Points
-from ..geometry.vectors import cross, dot, minus, unit
-from ..jit import inlined, kernel
-from .triangles import area_vector, at, clipped, corners, squared_distance_to_segment
+from ..geometry.vectors import Vector, cross, dot, minus, unit
+from ..jit import inlined, inner, kernel
+from .threads import in_slabs
+from .triangles import area_vector, at, clipped, corners
 from .voxels import Field, encoded, layers_near
 
 Depths = NDArray[np.uint16]  # squared, in voxels
+Edge = tuple[Vector, Vector, Any, Vector]  # its start, direction and length, and the way inward
 MAX_DEPTH = 180  # voxels, so that the sum of two squared depths fits in 16 bits
+_LANES = 64  # depths in one step of a vectorised loop
+
+
+def add_triangles(
+    field: Field, points: Points, faces: FaceArray, offset: float, threads: int
+) -> None:
+    """Make solid whatever lies within `offset` voxels of a triangle, on either side."""
+    in_slabs(partial(_add_triangles, field, points, faces, offset), len(field), threads)
 
 
 @kernel
-def add_triangles(field: Field, points: Points, faces: FaceArray, offset: float) -> None:
-    """Make solid whatever lies within `offset` voxels of a triangle, on either side."""
-    nx, ny, nz = field.shape
+def _add_triangles(
+    field: Field, points: Points, faces: FaceArray, offset: float, first: int, end: int
+) -> None:
+    _, ny, nz = field.shape
     reach = offset + 1
     for face in range(len(faces)):
         a, b, c = corners(points, at(faces, face))
+        xs = layers_near(min(a[0], b[0], c[0]), max(a[0], b[0], c[0]), reach, end)
+        ys = layers_near(min(a[1], b[1], c[1]), max(a[1], b[1], c[1]), reach, ny)
         bottom, top = min(a[2], b[2], c[2]) - reach, max(a[2], b[2], c[2]) + reach
-        if min(top, max(a[0], b[0], c[0]) + reach, max(a[1], b[1], c[1]) + reach) < 0:
+        if max(xs.start, first) >= xs.stop or ys.start >= ys.stop or top < 0:
             continue
         normal = unit(area_vector(a, b, c))
-        in_ab, in_bc = unit(cross(normal, minus(b, a))), unit(cross(normal, minus(c, b)))
-        in_ca = unit(cross(normal, minus(a, c)))
-        for i in layers_near(min(a[0], b[0], c[0]), max(a[0], b[0], c[0]), reach, nx):
-            for j in layers_near(min(a[1], b[1], c[1]), max(a[1], b[1], c[1]), reach, ny):
+        ab, bc, ca = _edge(a, b, normal), _edge(b, c, normal), _edge(c, a, normal)
+        for i in range(max(xs.start, first), xs.stop):
+            for j in ys:
                 # Heights above the triangle's plane and within its edges are linear along a row.
-                row = (i, j, 0)
-                above, ab = dot(normal, minus(row, a)), dot(in_ab, minus(row, a))
-                bc, ca = dot(in_bc, minus(row, b)), dot(in_ca, minus(row, c))
+                above = dot(normal, minus((i, j, 0), a))
                 span = clipped((bottom, top), reach + above, normal[2])
-                span = clipped(clipped(span, reach - above, -normal[2]), reach + ab, in_ab[2])
-                low, high = clipped(clipped(span, reach + bc, in_bc[2]), reach + ca, in_ca[2])
-                if low > high:
+                span = clipped(span, reach - above, -normal[2])
+                span = _near(_near(_near(span, ab, i, j, reach), bc, i, j, reach), ca, i, j, reach)
+                if span[0] > span[1]:
                     continue
-                for k in layers_near(low, high, 0, nz):
-                    distance = abs(above + normal[2] * k)
-                    if encoded(distance - offset) >= field[i, j, k]:
-                        continue
-                    if min(ab + in_ab[2] * k, bc + in_bc[2] * k, ca + in_ca[2] * k) <= 1e-9:
-                        squared = min(
-                            squared_distance_to_segment((i, j, k), a, b),
-                            squared_distance_to_segment((i, j, k), b, c),
-                            squared_distance_to_segment((i, j, k), c, a),
-                        )
-                        distance = np.sqrt(squared)
-                    field[i, j, k] = min(field[i, j, k], encoded(distance - offset))
+                for k in layers_near(span[0], span[1], 0, nz):
+                    p = float(i), float(j), float(k)
+                    squared = min(_squared_to(ab, p), _squared_to(bc, p), _squared_to(ca, p))
+                    if min(_within(ab, p), _within(bc, p), _within(ca, p)) > 1e-9:
+                        squared = (above + normal[2] * k) ** 2
+                    voxel = u64(i), u64(j), u64(k)
+                    field[voxel] = min(field[voxel], encoded(np.sqrt(abs(squared)) - offset))
 
 
-@kernel
-def depths_of(field: Field, limit: int) -> Depths:
+@inlined
+def _edge(a: Vector, b: Vector, normal: Vector) -> Edge:
+    along = unit(minus(b, a))
+    return a, along, dot(along, minus(b, a)), cross(normal, along)
+
+
+@inlined
+def _within(edge: Edge, p: Vector) -> Any:
+    """How far p lies on the triangle's side of an edge."""
+    start, _, _, inward = edge
+    return dot(inward, minus(p, start))
+
+
+@inlined
+def _near(span: tuple[Any, Any], edge: Edge, i: int, j: int, reach: float) -> tuple[Any, Any]:
+    """The part of a row that lies no further than `reach` beyond an edge."""
+    return clipped(span, reach + _within(edge, (float(i), float(j), 0.0)), edge[3][2])
+
+
+@inlined
+def _squared_to(edge: Edge, p: Vector) -> Any:
+    start, along, length, _ = edge
+    gap = minus(p, start)
+    ahead = dot(gap, along)
+    nearest = min(max(ahead, 0.0), length)
+    return dot(gap, gap) - nearest * (2 * ahead - nearest)
+
+
+def depths_of(field: Field, limit: int, threads: int) -> Depths:
     """Each voxel's squared distance to the nearest outside voxel, exact up to `limit`.
 
     A fold needs no care: a mirror image is never nearer than its original.
     """
-    nx, ny, nz = field.shape
-    depths = np.zeros(field.shape, np.uint16)
-    for i in range(nx):
-        for j in range(ny):
-            values, row, gap = field[i, j], depths[i, j], limit
-            for k in range(nz):
-                gap = min(gap + 1, limit) if values[k] < 0 else 0
-                row[k] = gap
-            for k in range(nz - 1, -1, -1):
-                gap = min(gap + 1, int(row[k]))
-                row[k] = gap * gap
-        rows = depths[i].copy()
-        for j in range(ny):
-            _lower(depths[i, j], rows, j)
-    for j in range(ny):
-        rows = depths[:, j].copy()
-        for i in range(nx):
-            _lower(depths[i, j], rows, i)
+    depths = np.empty(field.shape, np.uint16)  # NumPy asks for huge pages, and Numba does not
+    in_slabs(partial(_depths_along_x, field, depths, limit), field.shape[1], threads)
+    in_slabs(partial(_depths_in_layers, depths, limit), len(field), threads)
     return depths
 
 
-@inlined
-def _lower(row: Depths, rows: Depths, index: int) -> None:
-    """row = the least of rows[index ± gap] + gap². Whole rows at a time, so that it vectorises."""
-    deepest = np.uint16(0)
-    for k in range(len(row)):
-        deepest = max(deepest, row[k])
+@kernel
+def _depths_along_x(field: Field, depths: Depths, limit: int, first: int, end: int) -> None:
+    """Not yet squared."""
+    nx, _, nz = field.shape
+    gaps, most = np.full(nz, limit, np.uint16), u16(limit)
+    for j in range(first, end):
+        gaps[:] = most
+        for i in range(nx):
+            values, row = field[i, j], depths[i, j]
+            for k in range(nz):
+                row[k] = gaps[k] = min(u16(gaps[k] + 1), most) if values[k] < 0 else u16(0)
+        for i in range(nx - 1, -1, -1):
+            row = depths[i, j]
+            for k in range(nz):
+                row[k] = gaps[k] = min(u16(gaps[k] + 1), row[k])
+
+
+@kernel
+def _depths_in_layers(depths: Depths, limit: int, first: int, end: int) -> None:
+    """From distances along x to squared ones in space: along y, and then along z."""
+    _, ny, nz = depths.shape
+    # Both have margins that lie deep, so that no loop has a ragged end.
+    width = nz + _LANES
+    layer = np.full((ny + 2 * limit) * width, limit**2, np.uint16)
+    line, lowered = np.full(width + 2 * limit, limit**2, np.uint16), np.empty(width, np.uint16)
+    for i in range(first, end):
+        for j in range(ny):
+            row, squares = depths[i, j], layer[(j + limit) * width :]
+            for k in range(nz):
+                squares[k] = row[k] * row[k]
+        for j in range(ny):
+            row, low, high = depths[i, j], 0, nz
+            while low < high and row[u64(low)] == 0:
+                low += 1
+            while low < high and row[u64(high - 1)] == 0:
+                high -= 1
+            if low == high:
+                continue
+            # The outside voxel at either end hides all that lie beyond it.
+            low, high = max(low - 1, 0), min(high + 1, nz)
+            count = -((low - high) // _LANES) * _LANES
+            _lower(line[limit:], layer, (j + limit) * width + low, width, count)
+            line[limit + high - low : limit + count + limit] = limit**2
+            _lower(lowered, line, limit, 1, count)
+            for k in range(high - low):
+                row[u64(low + k)] = lowered[k]
+
+
+@inner
+def _lower(out: Depths, squares: Depths, start: int, stride: int, count: int) -> None:
+    """out[k] = the least of squares[start + k ± gap × stride] + gap², whole rows at a time."""
+    here, deepest = squares[start:], u16(0)
+    for k in range(count):
+        out[k] = here[k]
+        deepest = max(deepest, here[k])
     for gap in range(1, int(np.sqrt(deepest)) + 1):
-        before, after = rows[max(index - gap, 0)], rows[min(index + gap, len(rows) - 1)]
-        squared = np.uint16(gap * gap)
-        for k in range(len(row)):
-            row[k] = min(row[k], np.uint16(min(before[k], after[k]) + squared))
+        before, after = squares[start - gap * stride :], squares[start + gap * stride :]
+        squared = u16(gap * gap)
+        for k in range(count):
+            out[k] = min(out[k], u16(min(before[k], after[k]) + squared))
+
+
+@kernel
+def looked_up(table: Field, depths: Depths) -> Field:
+    """`table[depths]`, for a flat array. NumPy would first widen every index."""
+    values = np.empty(len(depths), np.int8)
+    for k in range(len(depths)):
+        values[k] = table[depths[k]]
+    return values

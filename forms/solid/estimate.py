@@ -32,14 +32,14 @@ def estimated_measures(recipe: Recipe, size: float) -> PhysicalMeasures:
     coarse = replace(
         fine, detail=detail, sides=fine.sides + 2 * offset, shift=shift, offset=_COARSE_OFFSET
     )
-    voxels = voxelise(surface, coarse)
+    voxels = voxelise(surface, coarse, 1)
 
     inside = voxels.field < 0
     crossings = sum(np.count_nonzero(np.diff(inside, axis=axis)) for axis in range(3))
     area = crossings * voxels.copies / _CROSSINGS * detail**2
     volume = _count(inside, voxels.folded) * detail**3 - area * (offset - fine.offset * fine.detail)
     volume -= np.pi / 4 * (options.core or 0) ** 2 * fine.sides[2]
-    thinnest, necks = necks_of(voxels, size, 0.0, first_only=True)
+    thinnest, necks = necks_of(voxels, size, 0.0, 1, first_only=True)
     width, depth, height = fine.sides.tolist()
     neck = max(thinnest - 2 * offset, fine.wall) if necks else thinnest
     neck = options.shell or neck

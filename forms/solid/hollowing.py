@@ -3,12 +3,12 @@
 from typing import NamedTuple
 
 import numpy as np
+import scipy  # which loads each of its parts at the first use
 from numpy.typing import NDArray
-from scipy.ndimage import uniform_filter
 
 from ..geometry.polygons import Points
 from ..geometry.topology import Indices
-from .distance import depths_of
+from .distance import depths_of, looked_up
 from .holes import end_of_material, ring_values
 from .layout import Layout, support_thickness
 from .regions import regions_of
@@ -39,11 +39,11 @@ class _Hole(NamedTuple):
         return low, high
 
 
-def hollow_out(voxels: Voxels, layout: Layout, wall: float, core: float) -> tuple[Voxels, Points]:
+def hollow_out(voxels: Voxels, layout: Layout, wall: float, core: float, threads: int) -> tuple[Voxels, Points]:
     """The solid with walls of `wall` mm, and where its holes open. They keep clear of a core."""
     voxels = voxels.unfolded([2])
     field, step = voxels.field, voxels.step
-    cavity = _cavity_field(field, max(wall / step, layout.wall / step + _RIPPLE))
+    cavity = _cavity_field(field, max(wall / step, layout.wall / step + _RIPPLE), threads)
     rooms = regions_of(cavity, 0, OUTSIDE)
     radius = max(_HOLE_WALLS * wall, _SMALLEST_HOLE * layout.size) / 2 / step
     outer = radius + support_thickness(layout.wall, step) / step
@@ -74,18 +74,15 @@ def hollow_out(voxels: Voxels, layout: Layout, wall: float, core: float) -> tupl
     return voxels, _with_mirror_images(voxels, voxels.in_mm(np.reshape(openings, (-1, 3))))
 
 
-def _cavity_field(field: Field, wall: float) -> Field:
+def _cavity_field(field: Field, wall: float, threads: int) -> Field:
     """Not negative wherever the solid is deeper than `wall` voxels."""
     depth = wall + 0.5  # depths run to the middle of an outside voxel
     limit = int(depth) + 3
     # A gentle slope and a blur hide the voxel steps, which would cost millions of triangles.
     slope = (np.sqrt(np.arange(limit**2 + 1)) - depth) * UNIT / 2.5
-    levels, depths = np.clip(slope, INSIDE, OUTSIDE).astype(np.int8), depths_of(field, limit)
-    cavity = np.empty_like(field)
-    for layer, squared in zip(cavity, depths, strict=True):
-        layer[:] = levels[squared]
-    del depths
-    uniform_filter(cavity, 3, cavity, "mirror")
+    levels = np.clip(slope, INSIDE, OUTSIDE).astype(np.int8)
+    cavity = looked_up(levels, depths_of(field, limit, threads).reshape(-1)).reshape(field.shape)
+    scipy.ndimage.uniform_filter(cavity, 3, cavity, "mirror")
     return cavity
 
 

@@ -42,6 +42,11 @@ class Layout:
         return float(self.sides.max())
 
     @property
+    def may_be_too_thin(self) -> bool:
+        """Whether the offset alone leaves a fin under the minimum wall."""
+        return self.wall > 2 * self.offset * self.detail
+
+    @property
     def box(self) -> Points:
         """The lowest and the highest corner."""
         return np.asarray(np.array([[-0.5, -0.5, 0], [0.5, 0.5, 1]]) * self.sides)

@@ -6,8 +6,9 @@ from itertools import pairwise, product
 from typing import Any
 
 import numpy as np
+import scipy  # which loads each of its parts at the first use
 from numpy.typing import NDArray
-from scipy.ndimage import distance_transform_edt, label
+
 
 from ..geometry.polygons import Points
 from .layout import Layout
@@ -96,7 +97,7 @@ class _Joint:
 
     def regions(self) -> list[NDArray[np.bool_]]:
         """The patches of contact that are large enough to matter."""
-        labels, _ = label(self._contact)
+        labels, _ = scipy.ndimage.label(self._contact)
         large = np.flatnonzero(np.bincount(labels.ravel()) > (5 * self._wall) ** 2)
         return [labels == number for number in large if number]
 
@@ -115,12 +116,12 @@ class _Joint:
             return 0
         through = (self._room[max(first, 0) : last + 1] < 0).all(axis=0)
         edged = np.pad(through, [(0 if runs else 1, 1) for runs in self._runs_on])
-        clear = distance_transform_edt(edged)[
+        clear = scipy.ndimage.distance_transform_edt(edged)[
             tuple(slice(1 - runs, -1) for runs in self._runs_on.astype(int))
         ]
         # In a cavity, the boss must grow out of the wall.
         places = np.argwhere(
-            (clear >= outer + 0.5) & (distance_transform_edt(~region) < outer - 0.6)
+            (clear >= outer + 0.5) & (scipy.ndimage.distance_transform_edt(~region) < outer - 0.6)
         )
         is_off_fold = (places > 0) | ~self._runs_on
         places = places[~(self._runs_on & is_off_fold & (places < outer)).any(axis=1)]

@@ -32,7 +32,7 @@ from .solid import Piece, Solid
 from .strength import finished_necks
 from .struts import Joining, join_bodies
 from .suiting import suited, surface_for
-from .thickness import Facets, Wall, thicken, thicken_under_mesh, thinnest_wall
+from .thickness import Facets, Wall, thicken, thicken_under_cells, thicken_under_mesh, thinnest_wall
 from .tiling import dress_tile
 from .voxelising import voxelise
 from .voxels import Voxels
@@ -82,11 +82,12 @@ def solid_measures(recipe: Recipe, size: float, threads: int | None) -> Physical
     options = suited(SolidOptions(size=size, stands=True), recipe.cage)
     surface = surface_for(recipe, options)
     layout = layout_for(surface, options)
-    body, mesh, _ = _build(surface, layout, options, recipe.cage.element, _thread_count(threads))
+    threads = _thread_count(threads)
+    body, mesh, _ = _build(surface, layout, options, recipe.cage.element, threads)
     if options.core or options.shell:
-        thinnest, _ = _necks(surface, body, layout, options, layout.wall)
+        thinnest, _ = _necks(surface, body, layout, options, layout.wall, threads)
     else:
-        thinnest, _ = necks_of(body.finished, layout.size, layout.wall, first_only=True)
+        thinnest, _ = necks_of(body.finished, layout.size, layout.wall, threads, first_only=True)
     return mesh.measures(thinnest, layout.detail)
 
 
@@ -134,7 +135,7 @@ def make_solid(
 
     is_hollow = len(body.drain_holes) > 0
     done = options if is_hollow else replace(options, hollow=None)
-    neck, weak = _necks(surface, body, layout, done, least_neck)
+    neck, weak = _necks(surface, body, layout, done, least_neck, threads)
     weak = [replace(one, place=tuple(mesh.placed(one.place))) for one in weak]
     measures = mesh.measures(neck, layout.detail)
 
@@ -191,12 +192,12 @@ def make_solid(
 
 
 def _necks(
-    surface: ClosedSurface, body: _Body, layout: Layout, options: SolidOptions, least: float
+    surface: ClosedSurface, body: _Body, layout: Layout, options: SolidOptions, least: float, threads: int
 ) -> tuple[float, list[Neck]]:
     """An unbroken shell has no neck but its wall, and that does not snap as a bar would."""
     if options.shell and not surface.is_pierced:
         return options.shell, []
-    return finished_necks(body.filled, body.finished, layout, options, body.sleeve, least)
+    return finished_necks(body.filled, body.finished, layout, options, body.sleeve, least, threads)
 
 
 def _build(
@@ -208,30 +209,40 @@ def _build(
 ) -> tuple[_Body, _Mesh, Wall]:
     """The body, its mesh and its thinnest wall.
 
-    Thickening on the grid misses walls that face a narrow crevice, and holes make new ones. Where
-    the mesh shows any, they are thickened and the mesh is made once more.
+    Rays from voxels miss walls that face a narrow crevice, and holes make new ones. So rays start
+    from the triangles too: before decimation, and after it, which costs a second mesh.
     """
-    body = _body(surface, layout, options)
-    for is_last in (False, True):
+
+    def dress(body: _Body) -> _Body:
         if isinstance(element, Tile):
             dress_tile(body.finished, element, options.size or element.size)
-        mesh = _mesh(body.finished, layout, options, threads)
-        wall = thinnest_wall(body.finished, layout, Facets.of_triangles(mesh.points, mesh.faces))
-        if wall.place is None or is_last:
-            break
-        thicken_under_mesh(body.finished, layout, mesh.points, mesh.faces)
+        return body
+
+    def mended(body: _Body) -> _Body:
         if options.core:
             drill_core(body.finished, options.core)
-        joining = join_bodies(body.finished, layout.wall, options.core)
-        body = replace(body, joinings=(*body.joinings, joining))
+        joining = join_bodies(body.finished, layout.wall, options.core, threads)
+        return dress(replace(body, joinings=(*body.joinings, joining)))
+
+    body = dress(_body(surface, layout, options, threads))
+    if layout.may_be_too_thin and thicken_under_cells(body.finished, layout, threads):
+        body = mended(body)
+    for is_last in (False, True):
+        mesh = _mesh(body.finished, layout, options, threads)
+        facets = Facets.of_triangles(mesh.points, mesh.faces)
+        wall = thinnest_wall(body.finished, layout, facets, threads)
+        if wall.place is None or is_last:
+            break
+        thicken_under_mesh(body.finished, layout, mesh.points, mesh.faces, threads)
+        body = mended(body)
     return body, mesh, wall
 
 
-def _body(surface: ClosedSurface, layout: Layout, options: SolidOptions) -> _Body:
-    voxels = voxelise(surface, layout)
-    if layout.wall > 2 * layout.offset * layout.detail:
-        thicken(voxels, layout)
-    joinings = [join_bodies(voxels, layout.wall)]  # a cage may consist of several parts
+def _body(surface: ClosedSurface, layout: Layout, options: SolidOptions, threads: int) -> _Body:
+    voxels = voxelise(surface, layout, threads)
+    if layout.may_be_too_thin:
+        thicken(voxels, layout, threads)
+    joinings = [join_bodies(voxels, layout.wall, None, threads)]  # a cage may consist of several parts
     filled, sleeve, holes = voxels, None, np.empty((0, 3))
     if options.core:
         sleeve = add_sleeve(voxels, layout, options.core)
@@ -240,8 +251,8 @@ def _body(surface: ClosedSurface, layout: Layout, options: SolidOptions) -> _Bod
         if options.core:  # first, so that a cavity leaves a wall around the core too
             drill_core(voxels, options.core)
         if options.hollow:
-            voxels, holes = hollow_out(voxels, layout, options.hollow, options.core or 0)
-        joinings.append(join_bodies(voxels, layout.wall, options.core))
+            voxels, holes = hollow_out(voxels, layout, options.hollow, options.core or 0, threads)
+        joinings.append(join_bodies(voxels, layout.wall, options.core, threads))
     return _Body(voxels, filled, tuple(joinings), sleeve, holes)
 
 

@@ -1,15 +1,17 @@
 """The face-connected regions of a grid, held as runs of voxels along z."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.spatial import KDTree
 
 from ..geometry.topology import Indices
 from ..jit import inlined, kernel
+from .threads import in_stacks
+from .triangles import at
 from .voxels import INSIDE, OUTSIDE, Field, mirrored
 
 
@@ -38,9 +40,21 @@ class Regions:
 
     def clear_of(self, folded: NDArray[np.bool_]) -> NDArray[np.bool_]:
         """(regions, 3) the folds that a region does not reach. Each doubles it in the whole."""
-        firsts = np.unravel_index(self.starts, self.shape)
-        reaches = [np.bincount(self.labels, layer == 0) > 0 for layer in firsts]
-        return np.asarray(folded & ~np.stack(reaches, axis=1))
+        is_clear = np.tile(folded, (len(self.volumes), 1))
+        for axis in np.flatnonzero(folded):
+            stride = math.prod(self.shape[axis + 1 :])
+            is_clear[self.labels[self.starts % (stride * self.shape[axis]) < stride], axis] = False
+        return is_clear
+
+    def gap_between(self, region: Any, other: Any) -> Indices:
+        """(2, 3) a voxel of each of two regions, where they lie nearest each other.
+
+        To save time, the search starts from at most 500 voxels of the first.
+        """
+        some, runs = self.run_ends(self.labels == region), self.labels == other
+        tried = some[:: len(some) // 500 + 1].copy()
+        nearest = _nearest(tried, self.starts[runs], self.ends[runs], *self.shape)
+        return np.array([some[((some - nearest) ** 2).sum(axis=1).argmin()], nearest])
 
     def gap_to_image(self, region: Any, axis: Any) -> Indices:
         """(2, 3) a region's voxel that is nearest to a fold, and its mirror image."""
@@ -54,57 +68,77 @@ class Regions:
         _paint(grid.reshape(-1), self.starts[runs], self.ends[runs], value)
 
 
-def regions_of(grid: NDArray[Any], low: int, high: int) -> Regions:
+def regions_of(grid: NDArray[Any], low: int, high: int, threads: int = 1) -> Regions:
     """The regions in which low ≤ grid ≤ high."""
-    firsts, starts, ends = _runs(
-        grid.reshape(-1, grid.shape[2]), *np.array([low, high], grid.dtype)
-    )
-    return Regions(grid.shape, starts, ends, _labels(firsts, starts, ends, *grid.shape[1:]))
+    return joined_runs(grid.shape, *runs_of(grid, low, high, threads))
 
 
-def bodies_of(field: Field) -> Regions:
+def joined_runs(shape: tuple[int, ...], starts: Indices, ends: Indices) -> Regions:
+    """The regions that runs make. They must be in order, and each must lie in one row."""
+    return Regions(shape, starts, ends, _labels(starts, ends, *shape[1:]))
+
+
+def runs_of(grid: NDArray[Any], low: int, high: int, threads: int) -> tuple[Indices, Indices]:
+    """The flat index of the start and of the end of each run in which low ≤ grid ≤ high."""
+    length = grid.shape[2]
+
+    def flips(first: int, layers: NDArray[Any]) -> Indices:
+        rows = layers.reshape(-1, length)
+        is_in = np.zeros(len(rows) * (length + 1) + 1, np.bool_)  # with a gap around each row
+        is_in[1:].reshape(len(rows), -1)[:, :-1] = (rows >= low) & (rows <= high)
+        found = np.flatnonzero(is_in[1:] != is_in[:-1])
+        return found - found // (length + 1) + first * grid[0].size
+
+    starts, ends = np.concatenate(in_stacks(flips, grid, threads)).reshape(-1, 2).T.copy()
+    return starts, ends
+
+
+def bodies_of(field: Field, threads: int = 1) -> Regions:
     """The separate pieces of material."""
-    return regions_of(field, INSIDE, -1)
+    return regions_of(field, INSIDE, -1, threads)
 
 
-def fill_voids(field: Field) -> None:
+def fill_voids(field: Field, threads: int) -> None:
     """Make solid whatever the open air does not reach. The grid's last voxel lies in the open."""
-    air = regions_of(field, 0, OUTSIDE)
+    air = regions_of(field, 0, OUTSIDE, threads)
     air.paint(field, np.arange(len(air.volumes)) != air.labels[-1], INSIDE)
 
 
-def nearest_pair(some: Indices, others: Indices) -> Indices:
-    """(2, 3) the voxel of `some` and the voxel of `others` that lie nearest each other.
-
-    To save time, the search starts from at most 500 of `some`.
-    """
-    gaps, nearest = KDTree(others, balanced_tree=False).query(some[:: len(some) // 500 + 1])
-    other = others[nearest[gaps.argmin()]]
-    return np.array([some[((some - other) ** 2).sum(axis=1).argmin()], other])
-
-
 @kernel
-def _runs(rows: NDArray[Any], low: Any, high: Any) -> tuple[Indices, Indices, Indices]:
-    """Each row's first run, and each run's start and end."""
-    count, length = rows.shape
-    firsts = np.zeros(count + 1, np.int64)
-    for r in range(count):
-        row, later = rows[r], rows[r, 1:]
-        found = np.int32(low <= row[0] <= high)
-        for k in range(len(later)):
-            found += (later[k] >= low) & (later[k] <= high) & ((row[k] < low) | (row[k] > high))
-        firsts[r + 1] = firsts[r] + found
-    starts, ends = np.empty(firsts[-1], np.int64), np.empty(firsts[-1], np.int64)
-    for r in range(count):
-        row, k = rows[r], 0
-        for run in range(firsts[r], firsts[r + 1]):
-            while not low <= row[np.uint64(k)] <= high:
-                k += 1
-            starts[run] = r * length + k
-            while k < length and low <= row[np.uint64(k)] <= high:
-                k += 1
-            ends[run] = r * length + k
-    return firsts, starts, ends
+def _nearest(
+    some: Indices, starts: Indices, ends: Indices, nx: int, ny: int, nz: int
+) -> tuple[int, int, int]:
+    """The voxel of those runs that lies nearest to any of (n, 3) voxels."""
+    least, nearest = nx * nx + ny * ny + nz * nz, (0, 0, 0)
+    for n in range(len(some)):
+        x, y, z = at(some, n)
+        for turn in range(2 * nx):  # outward from its own layer, to either side in turn
+            i = x + (turn + 1) // 2 * (1 if turn % 2 else -1)
+            if (i - x) ** 2 >= least:
+                break
+            reach = int(np.sqrt(least - (i - x) ** 2))
+            run = _first_from(starts, (i * ny + max(y - reach, 0)) * nz)
+            while run < len(starts) and starts[run] < (i * ny + min(y + reach + 1, ny)) * nz:
+                j, first = starts[run] // nz % ny, starts[run] % nz
+                k = min(max(z, first), first + ends[run] - starts[run] - 1)
+                squared = (i - x) ** 2 + (j - y) ** 2 + (k - z) ** 2
+                if squared < least:
+                    least, nearest = squared, (i, j, k)
+                run += 1
+    return nearest
+
+
+@inlined
+def _first_from(starts: Indices, index: int) -> int:
+    """By bisection, which compiles far sooner than NumPy's."""
+    low, high = 0, len(starts)
+    while low < high:
+        middle = (low + high) // 2
+        if starts[middle] < index:
+            low = middle + 1
+        else:
+            high = middle
+    return low
 
 
 @inlined
@@ -116,22 +150,21 @@ def _root(parents: Indices, run: Any) -> Any:
 
 
 @kernel
-def _labels(firsts: Indices, starts: Indices, ends: Indices, ny: int, nz: int) -> Indices:
+def _labels(starts: Indices, ends: Indices, ny: int, nz: int) -> Indices:
     """Union-find over the runs that overlap in neighbouring rows."""
     parents = np.arange(len(starts))
-    for row in range(len(firsts) - 1):
-        for back, exists in ((1, row % ny > 0), (ny, row >= ny)):
-            if not exists:
-                continue
-            run, other, shift = firsts[row], firsts[row - back], back * nz
-            while run < firsts[row + 1] and other < firsts[row - back + 1]:
-                if starts[run] < ends[other] + shift and starts[other] + shift < ends[run]:
-                    a, b = _root(parents, run), _root(parents, other)
-                    parents[max(a, b)] = min(a, b)
-                if ends[run] < ends[other] + shift:
-                    run += 1
-                else:
-                    other += 1
+    for shift in (nz, ny * nz):
+        run = other = 0
+        while run < len(starts):
+            overlaps = starts[run] < ends[other] + shift and starts[other] + shift < ends[run]
+            # A layer's first row follows the last one of the layer before, but does not touch it.
+            if overlaps and (shift == ny * nz or starts[run] % (ny * nz) >= nz):
+                a, b = _root(parents, run), _root(parents, other)
+                parents[max(a, b)] = min(a, b)
+            if ends[run] < ends[other] + shift:
+                run += 1
+            else:
+                other += 1
     labels, count = np.empty_like(parents), 0
     for run in range(len(parents)):
         labels[run] = count if parents[run] == run else labels[parents[run]]

@@ -1,4 +1,4 @@
-"""Finding the triangles that would make a mesh pass through itself.
+"""Finding the triangles that make a mesh pass through itself.
 
 Triangles are sorted into the cells of a uniform grid, and those that share a cell are compared.
 """
@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..geometry.polygons import FaceArray, Points
+from ..geometry.polygons import Points
 from ..geometry.vectors import Vector, cross, dot, minus, unit
-from ..jit import inlined, kernel
+from ..jit import inlined, inner, kernel
 from .triangles import area_vector, at, clipped, corners
 
 Numbers = NDArray[np.int32]  # of vertices, faces or cells
@@ -21,15 +21,24 @@ _CELLS_PER_BOX = 0.3  # along the side of a triangle's box, on average
 _FOLDED = -0.995  # the cosine between neighbours that lie on each other
 
 
-@kernel
-def crossing_owners(
-    points: Points, faces: FaceArray, owners: Numbers, old: int
-) -> NDArray[np.bool_]:
-    """Which proposals would cross the mesh, or another proposal.
+def crossing_makers(points: Points, faces: Numbers, old: int) -> NDArray[np.bool_]:
+    """A mark for each vertex that has made a triangle which crosses another.
 
-    `faces[:old]` is a clean mesh with no negative coordinates, and the rest are proposed. Each
-    proposal is named for a vertex, which owns its triangles and those that they would replace.
+    `faces` is (m, 5): each triangle's corners, and then the vertex that made it, or -1. None of
+    `faces[:old]` cross each other, and no coordinate is negative.
     """
+    normals, boxes = _normals_and_boxes(points, faces)
+    scale = _CELLS_PER_BOX / (boxes[:, 3:].sum(dtype=float) - boxes[:, :3].sum(dtype=float))
+    spans = (boxes * np.float32(scale * 3 * len(faces))).astype(np.int32)
+    side, crosses = int(spans.max()) + 1, np.zeros(len(points) + 1, np.bool_)
+    starts, members = _cells(spans, side)
+    most = int(np.diff(starts).max())
+    _mark(points, faces, old, normals, boxes, spans, side, starts, members, most, crosses)
+    return crosses[:-1]
+
+
+@kernel
+def _normals_and_boxes(points: Points, faces: Numbers) -> tuple[Points, NDArray[np.float32]]:
     normals, boxes = np.empty((len(faces), 3)), np.empty((len(faces), 6), np.float32)
     for face in range(len(faces)):
         a, b, c = corners(points, at(faces, face))
@@ -37,14 +46,23 @@ def crossing_owners(
         for axis in range(3):
             boxes[face, axis] = max(min(a[axis], b[axis], c[axis]) - _CLEARANCE, 0)
             boxes[face, axis + 3] = max(a[axis], b[axis], c[axis]) + _CLEARANCE
-    spans = (boxes * np.float32(_CELLS_PER_BOX / (boxes[:, 3:] - boxes[:, :3]).mean())).astype(
-        np.int32
-    )
-    side = spans.max() + 1
-    starts, members = _cells(spans, side)
+    return normals, boxes
 
-    crosses = np.zeros(len(points), np.bool_)
-    most = np.diff(starts).max()
+
+@kernel
+def _mark(
+    points: Points,
+    faces: Numbers,
+    old: int,
+    normals: Points,
+    boxes: NDArray[np.float32],
+    spans: Numbers,
+    side: int,
+    starts: Numbers,
+    members: Numbers,
+    most: int,
+    crosses: NDArray[np.bool_],
+) -> None:
     near, leads = np.empty((6, most), np.float32), np.empty(most, np.int32)
     overlaps, others = np.empty(most, np.int32), np.empty(most, np.int32)
     for cell in range(side**3):
@@ -70,20 +88,17 @@ def crossing_owners(
             for m in range(k):
                 others[np.uint64(found)] = members[np.uint64(first + m)]
                 found += overlaps[m]
-            one, normal, owner = at(faces, face), at(normals, face), owners[face]
+            one, normal = at(faces, face), at(normals, face)
             p = corners(points, one)
             for m in range(found):
                 other = np.uint64(others[m])
-                if (others[m] < old) & (owners[other] == owner):
-                    continue
                 two, other_normal = at(faces, other), at(normals, other)
                 q = corners(points, two)
                 is_apart = dot(normal, other_normal) > 0 and (
                     _is_beside(one, p, normal, two, q) or _is_beside(two, q, other_normal, one, p)
                 )
                 if not is_apart and _intersect(one, p, normal, two, q, other_normal):
-                    crosses[owner] = True
-    return crosses
+                    crosses[faces[face, 3]] = crosses[faces[other, 3]] = True
 
 
 @kernel
@@ -173,7 +188,7 @@ def _turned(face: Vector, bit: Any) -> Vector:
     return (b, c, a) if bit == 2 else (c, a, b) if bit == 4 else (a, b, c)
 
 
-@inlined
+@inner
 def _pierces(p: Vector, q: Vector, a: Vector, b: Vector, c: Vector, normal: Vector) -> Any:
     """Whether a segment enters the thin prism around a triangle, even in the triangle's plane."""
     along = minus(q, p)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from skimage.measure import approximate_polygon, find_contours
+from skimage import measure  # which loads each function, and its part of SciPy, at the first use
 
 from ..errors import VenustasError
 from ..geometry.topology import Indices
@@ -84,7 +84,7 @@ def outlines_of(voxels: Voxels, sheets: Sheets) -> list[list[Outline]]:
         )
         layer = layer.unfolded([0, 1])
         curves = _contours(layer.field[..., 0])
-        curves = [approximate_polygon(curve, _TOLERANCE) for curve in curves]
+        curves = [measure.approximate_polygon(curve, _TOLERANCE) for curve in curves]
         slices.append([layer.origin[:2] + curve * layer.step for curve in curves if len(curve) > 3])
     return slices
 
@@ -103,7 +103,7 @@ def _cut_edges(stack: Voxels, sheets: Sheets) -> Facets:
 
 def _contours(section: Field) -> list[Outline]:
     """In voxels, counter-clockwise around material, which lies below zero."""
-    return list(find_contours(section + 0.5, 0.0))
+    return list(measure.find_contours(section + 0.5, 0.0))
 
 
 def _section(voxels: Voxels, height: float) -> Field:

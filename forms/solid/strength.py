@@ -17,16 +17,17 @@ def finished_necks(
     options: SolidOptions,
     sleeve: Sleeve | None,
     least: float,
+    threads: int,
 ) -> tuple[float, list[Neck]]:
     """The thinnest neck in mm, and the necks that may snap, thinnest first.
 
     `filled` is the `finished` object before it was hollowed or drilled. Its necks tell what each
     one carries, and become tubes where a hole runs through them. No neck is thinner than `least`.
     """
-    thinnest, necks = necks_of(filled, layout.size, least)
+    thinnest, necks = necks_of(filled, layout.size, least, threads)
     if finished is not filled:
         necks = [_bored(neck, finished, layout, options) for neck in necks]
-        own, _ = necks_of(finished, layout.size, least, first_only=True)
+        own, _ = necks_of(finished, layout.size, least, threads, first_only=True)
         thinnest = min(thinnest, own, *(neck.thickness for neck in necks))
     # Erosion finds a neck only between two thicker parts, but a bare wall carries all beyond it.
     if wall := options.hollow or options.shell:

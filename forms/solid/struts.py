@@ -8,7 +8,7 @@ from ..errors import VenustasError
 from ..geometry.topology import Indices
 from .holes import drill_core
 from .layout import support_thickness
-from .regions import bodies_of, nearest_pair
+from .regions import bodies_of
 from .voxels import OUTSIDE, Voxels, stamp_rods
 from .well_composed import make_well_composed
 
@@ -21,17 +21,17 @@ class Joining:
     lost: float  # the volume of the crumbs that were left out, in mm³
 
 
-def join_bodies(voxels: Voxels, wall: float, core: float | None = None) -> Joining:
+def join_bodies(voxels: Voxels, wall: float, core: float | None = None, threads: int = 1) -> Joining:
     """Tie loose parts on with struts `wall` mm thick, and drop those smaller than a cube of that.
 
     The field ends well-composed, and a core hole stays clear.
     """
     field, thickness = voxels.field, support_thickness(wall, voxels.step) / voxels.step
-    make_well_composed(field)
-    bodies = bodies_of(field)
+    make_well_composed(field, threads)
+    bodies = bodies_of(field, threads)
     main = bodies.volumes.argmax()
     struts = [
-        nearest_pair(bodies.run_ends(bodies.labels == body), bodies.run_ends(bodies.labels == main))
+        bodies.gap_between(body, main)
         for body in np.flatnonzero(bodies.volumes > thickness**3)
         if body != main
     ]
@@ -45,8 +45,8 @@ def join_bodies(voxels: Voxels, wall: float, core: float | None = None) -> Joini
         if core is not None:
             drill_core(voxels, core)
         _clear_beyond(voxels, bodies.run_ends(bodies.labels >= 0))
-        make_well_composed(field)
-        bodies = bodies_of(field)
+        make_well_composed(field, threads)
+        bodies = bodies_of(field, threads)
         main = bodies.volumes.argmax()
     if bodies.clear_of(voxels.folded)[main].any():
         raise VenustasError("the holes cut the form apart; use a smaller core or a thinner wall")

@@ -7,14 +7,17 @@ half from the mirror plane (layer 0) outward is stored. Every other side ends in
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
+from numpy import uint64 as u64
 from numpy.typing import NDArray
 
 from ..geometry.polygons import Points
 from ..geometry.vectors import Vector
 from ..jit import inlined, kernel
+from .threads import in_slabs
 from .triangles import at, squared_distance_to_segment
 
 Field = NDArray[np.int8]
@@ -85,26 +88,53 @@ def layers_near(low: Any, high: Any, reach: Any, count: int) -> Any:
 
 
 @inlined
+def _is_on_grid(field: Field, x: Any, y: Any, z: Any) -> Any:
+    return (x < field.shape[0] - 1) & (y < field.shape[1] - 1) & (z < field.shape[2] - 1)
+
+
+@inlined
 def interpolated(field: Field, p: Vector) -> Any:
     """The signed distance between voxels, trilinearly. Beyond a fold lies the mirror image."""
     x, y, z = abs(p[0]), abs(p[1]), abs(p[2])
-    i, j, k, total = int(x), int(y), int(z), 0.0
-    if i + 1 >= field.shape[0] or j + 1 >= field.shape[1] or k + 1 >= field.shape[2]:
+    if not _is_on_grid(field, x, y, z):
         return decoded(OUTSIDE)
-    for di, wx in ((0, i + 1 - x), (1, x - i)):
-        for dj, wy in ((0, j + 1 - y), (1, y - j)):
-            below, above = field[i + di, j + dj, k], field[i + di, j + dj, k + 1]
-            total += wx * wy * (below * (k + 1 - z) + above * (z - k))
+    i, j, k, total = int(x), int(y), int(z), 0.0
+    for di in range(2):
+        for dj in range(2):
+            a, b = u64(i + di), u64(j + dj)
+            below, above = field[a, b, u64(k)], field[a, b, u64(k + 1)]
+            weight = (x - i if di else i + 1 - x) * (y - j if dj else j + 1 - y)
+            total += weight * (below * (k + 1 - z) + above * (z - k))
     return decoded(total)
 
 
-@kernel
-def stamp_rods(field: Field, starts: Points, ends: Points, radius: float) -> None:
+@inlined
+def is_buried(field: Field, p: Vector) -> Any:
+    """Whether all the voxels around a point are inside. It is quicker to tell than a distance."""
+    x, y, z = abs(p[0]), abs(p[1]), abs(p[2])
+    if not _is_on_grid(field, x, y, z):
+        return False
+    signs = -1
+    for corner in range(8):
+        i, j, k = int(x) + (corner >> 2), int(y) + (corner >> 1 & 1), int(z) + (corner & 1)
+        signs &= field[u64(i), u64(j), u64(k)]
+    return signs < 0
+
+
+def stamp_rods(field: Field, starts: Points, ends: Points, radius: float, threads: int = 1) -> None:
     """Add round-ended rods to the solid, in voxels. A rod of no length is a ball."""
-    nx, ny, nz = field.shape
+    in_slabs(partial(_stamp_rods, field, starts, ends, radius), len(field), threads)
+
+
+@kernel
+def _stamp_rods(
+    field: Field, starts: Points, ends: Points, radius: float, first: int, end: int
+) -> None:
+    _, ny, nz = field.shape
     for rod in range(len(starts)):
         a, b = at(starts, rod), at(ends, rod)
-        for i in layers_near(min(a[0], b[0]), max(a[0], b[0]), radius + 1, nx):
+        xs = layers_near(min(a[0], b[0]), max(a[0], b[0]), radius + 1, end)
+        for i in range(max(xs.start, first), xs.stop):
             for j in layers_near(min(a[1], b[1]), max(a[1], b[1]), radius + 1, ny):
                 for k in layers_near(min(a[2], b[2]), max(a[2], b[2]), radius + 1, nz):
                     old = field[i, j, k]

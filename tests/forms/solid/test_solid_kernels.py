@@ -5,11 +5,14 @@ import numpy as np
 import pytest
 import trimesh
 from scipy import ndimage
+from skimage.measure import marching_cubes
 
 from venustas.forms.solid.distance import add_triangles, depths_of
+from venustas.forms.solid.marching import triangles_in
 from venustas.forms.solid.meshing import mesh_of
+from venustas.forms.solid.necks import erosions
 from venustas.forms.solid.regions import bodies_of
-from venustas.forms.solid.self_intersections import crossing_owners
+from venustas.forms.solid.self_intersections import crossing_makers
 from venustas.forms.solid.voxels import INSIDE, OUTSIDE, UNIT, Voxels
 from venustas.forms.solid.well_composed import make_well_composed
 
@@ -29,7 +32,7 @@ def test_the_field_is_the_distance_to_the_nearest_triangle():
     points = np.random.default_rng(0).uniform(-3, 18, (15, 3))
     faces = np.arange(15, dtype=np.int32).reshape(-1, 3)
     field = np.full((14, 15, 16), OUTSIDE, np.int8)
-    add_triangles(field, points, faces, 0.87)
+    add_triangles(field, points, faces, 0.87, 2)
     grid = np.argwhere(field < 127).astype(float)
     nearest = [
         trimesh.triangles.closest_point(np.tile(points[face], (len(grid), 1, 1)), grid)
@@ -44,7 +47,25 @@ def test_depths_are_exact_up_to_their_limit(limit):
     field = blobs(0, 4, level=-0.5)
     exact = np.rint(ndimage.distance_transform_edt(field < 0) ** 2)
     assert exact.max() > 3**2
-    assert np.array_equal(depths_of(field, limit), np.minimum(exact, limit**2))
+    assert np.array_equal(depths_of(field, limit, 2), np.minimum(exact, limit**2))
+
+
+def test_erosions_are_scipys():
+    depths, steps = depths_of(blobs(3, 3, (40, 90, 90)), 6, 1), np.array([1, 2, 5, 9])
+    for squared, eroded in zip(steps, erosions(depths, steps, 3), strict=True):
+        labels, count = ndimage.label(depths >= squared)
+        assert count > 1 and np.array_equal(eroded.volumes, np.bincount(labels.ravel())[1:])
+        assert np.array_equal(eroded.label_at(np.flatnonzero(labels)) + 1, labels[labels > 0])
+
+
+def test_triangles_are_scikit_images():
+    field = blobs(4, 0.8)
+    make_well_composed(field)
+    levels = field + np.where(field < 0, -1.0, 2.0)
+    their_points, their_faces, _, _ = marching_cubes(levels, 0.0, method="lorensen")
+    points, faces = triangles_in(field)
+    assert len(points) == len(their_points)
+    assert np.allclose(points[faces], their_points[their_faces], rtol=0, atol=1e-5)
 
 
 def test_regions_are_scipys():
@@ -57,11 +78,11 @@ def test_regions_are_scipys():
 @pytest.mark.parametrize("shared", [0, 1])
 def test_triangles_cross_when_the_oracle_says_so(shared):
     rng, found = np.random.default_rng(shared), []
-    faces, owners = np.array([[0, 1, 2], [0 if shared else 5, 3, 4]], np.int32), np.int32([-1, 3])
+    faces = np.int32([[0, 1, 2, -1, -1], [0 if shared else 5, 3, 4, 3, -1]])
     for _ in range(300):
         points = rng.uniform(0, 50, (6 - shared, 3))
-        found.append(crossing_owners(points, faces, owners, 1)[3])
-        assert found[-1] == crosses(points, faces)
+        found.append(crossing_makers(points, faces, 1)[3])
+        assert found[-1] == crosses(points, faces[:, :3])
     assert 20 < sum(found) < 280
 
 

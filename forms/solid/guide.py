@@ -42,8 +42,8 @@ def _marked(solid: Solid, view: View) -> Image.Image:
     """With a numbered ring on each weak neck, in the order of the report."""
     picture = Image.fromarray(solid_picture(solid, view)).convert("RGB")
     pen, radius = ImageDraw.Draw(picture), max(picture.size) / 45
-    for number, neck in enumerate(solid.report.weak_necks, 1):
-        ((x, y, _),) = in_picture(solid, view, np.array([neck.place_mm]))[0] / SAMPLES
+    places = np.reshape([neck.place_mm for neck in solid.report.weak_necks], (-1, 3))
+    for number, (x, y, _) in enumerate(in_picture(solid, view, places)[0] / SAMPLES, 1):
         pen.circle((x, y), radius, outline=_RED, width=3)
         _write(pen, (x + 1.5 * radius, y - radius), str(number), radius, _RED)
     return picture

@@ -70,7 +70,8 @@ def necks_of(
     steps = steps[steps <= min(widest, deepest / _BULGE) ** 2]
     for squared, eroded in zip(steps, erosions(depths, steps, threads), strict=True):
         depth, main = float(np.sqrt(squared)), eroded.label_at(anchor)
-        peaks = np.sqrt(_peaks(depths.reshape(-1), eroded.starts, eroded.ends, eroded.labels, main))
+        peaks = np.zeros(len(eroded.volumes))
+        _find_peaks(depths.reshape(-1), eroded.starts, eroded.ends, eroded.labels, main, peaks)
         peaks[main] = deepest
         # Each eroded region grows back, as a ball would, to the part that it was.
         loads = eroded.volumes * (peaks / (peaks - depth + 1)) ** 3
@@ -144,16 +145,13 @@ def _new_gap(
 
 
 @kernel
-def _peaks(
-    flat: Depths, starts: Indices, ends: Indices, labels: Indices, known: int
-) -> NDArray[np.float64]:
-    """Each region's greatest squared depth, but for one that is known."""
-    peaks = np.zeros(labels.max() + 1)
-    for run, label in enumerate(labels):
-        if label == known:
-            continue
-        values, peak = flat[starts[run] : ends[run]], np.uint16(0)
-        for k in range(len(values)):
-            peak = max(peak, values[k])
-        peaks[label] = max(peaks[label], peak)
-    return peaks
+def _find_peaks(
+    flat: Depths, starts: Indices, ends: Indices, labels: Indices, known: int, peaks: NDArray[np.float64]
+) -> None:
+    """Each region's greatest depth, but for one whose is known."""
+    for run in range(len(labels)):
+        if labels[run] != known:
+            peak = np.uint16(0)
+            for k in range(starts[run], ends[run]):
+                peak = max(peak, flat[np.uint64(k)])
+            peaks[labels[run]] = max(peaks[labels[run]], np.sqrt(np.float64(peak)))

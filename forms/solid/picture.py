@@ -33,9 +33,11 @@ def in_picture(solid: Solid, view: View, points: NDArray[Any]) -> tuple[Points, 
     cage, rows, columns = solid.recipe.cage, view.height * SAMPLES, view.width * SAMPLES
     shot = shot_of(surface_of(solid.recipe), view, rows, columns, alone=True)
     framing = shot.transforms[0]
-    form = (points - solid.placement[:, 3]) @ np.linalg.inv(solid.placement[:, :3]).T
     camera = view.axes(cage.up) * np.linalg.norm(framing[0, :3]) / cage.radius
-    return (form - cage.centre) @ camera.T + framing[:, 3], shot.light
+    turn = camera @ np.linalg.inv(solid.placement[:, :3])
+    seen = points @ turn.T
+    seen += framing[:, 3] - camera @ cage.centre - turn @ solid.placement[:, 3]
+    return seen, shot.light
 
 
 def drawn(

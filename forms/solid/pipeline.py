@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..elements.tile import Tile
 from ..geometry.element import Element
-from ..geometry.polygons import FaceArray, Points
+from ..geometry.polygons import FaceArray, Points, box_of
 from ..io.meshfile import volume_and_opening
 from ..machine import usable_cores
 from ..recipes.recipe import Recipe
@@ -20,7 +20,7 @@ from .holes import Sleeve, add_sleeve, drill_core
 from .hollowing import hollow_out
 from .layout import Layout, layout_for
 from .materials import weights_of
-from .meshing import mesh_of
+from .meshing import Blocks, mesh_of
 from .necks import Neck, necks_of
 from .options import SolidOptions
 from .overhang import Faces
@@ -39,6 +39,7 @@ from .voxels import Voxels
 from .workshop import all_turned, cutting_report, printed_pieces
 
 _MOST_THREADS = 8  # each holds a block's mesh, so memory grows with them
+_MOST_MENDINGS = 2  # of a mesh whose walls are too thin
 _SPECK = 10.0  # mm
 
 
@@ -70,7 +71,7 @@ class _Mesh:
 
     def measures(self, thinnest_neck: float, detail: float) -> PhysicalMeasures:
         vertices = self.vertices(self.points)
-        width, depth, height = triple(np.ptp(vertices, axis=0), 3)
+        width, depth, height = triple(np.ptp(box_of(vertices), axis=0), 3)
         volume, _, _ = volume_and_opening(vertices, self.faces)
         overhang = round(Faces(vertices, self.faces, detail).overhang(), 4)
         neck = round(float(thinnest_neck), 3)
@@ -210,7 +211,7 @@ def _build(
     """The body, its mesh and its thinnest wall.
 
     Rays from voxels miss walls that face a narrow crevice, and holes make new ones. So rays start
-    from the triangles too: before decimation, and after it, which costs a second mesh.
+    from the triangles too: before decimation, and after it, when blocks must be meshed again.
     """
 
     def dress(body: _Body) -> _Body:
@@ -227,11 +228,12 @@ def _build(
     body = dress(_body(surface, layout, options, threads))
     if layout.may_be_too_thin and thicken_under_cells(body.finished, layout, threads):
         body = mended(body)
-    for is_last in (False, True):
-        mesh = _mesh(body.finished, layout, options, threads)
+    blocks: Blocks = {}
+    for mendings_left in reversed(range(_MOST_MENDINGS + 1)):
+        mesh = _mesh(body.finished, layout, options, threads, blocks)
         facets = Facets.of_triangles(mesh.points, mesh.faces)
         wall = thinnest_wall(body.finished, layout, facets, threads)
-        if wall.place is None or is_last:
+        if wall.place is None or not mendings_left:
             break
         thicken_under_mesh(body.finished, layout, mesh.points, mesh.faces, threads)
         body = mended(body)
@@ -266,17 +268,18 @@ def _stacked(body: _Body, layout: Layout, sheets: Sheets, core: float | None) ->
     return replace(body, finished=stack, filled=filled, joinings=(*body.joinings, joining)), wall
 
 
-def _mesh(voxels: Voxels, layout: Layout, options: SolidOptions, threads: int) -> _Mesh:
-    points, faces = mesh_of(voxels, threads)
+def _mesh(voxels: Voxels, layout: Layout, options: SolidOptions, threads: int, known: Blocks) -> _Mesh:
+    points, faces = mesh_of(voxels, threads, known)
     # Marching cubes blunts the tips by a fraction of a voxel, which a last stretch makes good.
     # Where a hole takes them off, the rest keeps its size.
-    longest = float(np.ptp(points, axis=0).max())
+    low, high = box_of(points)
+    longest = float((high - low).max())
     is_drilled = bool(options.core or options.hollow)
     has_lost_tips = is_drilled and longest < layout.size - 2 * layout.detail
     stretch = 1.0 if has_lost_tips else layout.size / longest
     if layout.limits is not None:  # an element has its sizes already, and must not outgrow them
-        stretch = float(min((layout.limits / np.ptp(points, axis=0)).min(), 1))
-    return _Mesh(points, faces, np.array([0, 0, points[:, 2].min()]), stretch)
+        stretch = float(min((layout.limits / (high - low)).min(), 1))
+    return _Mesh(points, faces, np.array([0, 0, low[2]]), stretch)
 
 
 def _thread_count(threads: int | None) -> int:

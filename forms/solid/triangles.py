@@ -1,4 +1,4 @@
-"""Triangles and segments, for kernels that hold points as tuples."""
+"""Triangles and spans, for kernels that hold points as tuples."""
 
 from typing import Any
 
@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..geometry.polygons import Points
-from ..geometry.vectors import Vector, cross, dot, minus, scaled
+from ..geometry.vectors import Vector, cross, minus
 from ..jit import inlined
 
 
@@ -26,14 +26,6 @@ def corners(points: Points, face: Vector) -> Vector:
 def area_vector(a: Vector, b: Vector, c: Vector) -> Vector:
     """A triangle's normal, as long as twice its area."""
     return cross(minus(b, a), minus(c, a))
-
-
-@inlined
-def squared_distance_to_segment(p: Vector, a: Vector, b: Vector) -> Any:
-    along, offset = minus(b, a), minus(p, a)
-    share = min(max(dot(offset, along) / (dot(along, along) + 1e-30), 0.0), 1.0)
-    gap = minus(offset, scaled(along, share))
-    return dot(gap, gap)
 
 
 @inlined

@@ -15,10 +15,10 @@ from numpy import uint64 as u64
 from numpy.typing import NDArray
 
 from ..geometry.polygons import Points
-from ..geometry.vectors import Vector
+from ..geometry.vectors import Vector, dot, minus, scaled
 from ..jit import inlined, kernel
 from .threads import in_slabs
-from .triangles import at, squared_distance_to_segment
+from .triangles import at
 
 Field = NDArray[np.int8]
 UNIT = 64  # field values in one voxel of distance
@@ -134,14 +134,14 @@ def _stamp_rods(
     for rod in range(len(starts)):
         a, b = at(starts, rod), at(ends, rod)
         xs = layers_near(min(a[0], b[0]), max(a[0], b[0]), radius + 1, end)
+        along = minus(b, a)
+        shares = scaled(along, 1 / (dot(along, along) + 1e-30))
         for i in range(max(xs.start, first), xs.stop):
             for j in layers_near(min(a[1], b[1]), max(a[1], b[1]), radius + 1, ny):
                 for k in layers_near(min(a[2], b[2]), max(a[2], b[2]), radius + 1, nz):
-                    old = field[i, j, k]
-                    if old == INSIDE:
-                        continue
-                    gap = np.sqrt(squared_distance_to_segment((i, j, k), a, b)) - radius
-                    field[i, j, k] = min(old, encoded(gap))
+                    voxel, offset = (u64(i), u64(j), u64(k)), minus((i, j, k), a)
+                    gap = minus(offset, scaled(along, min(max(dot(offset, shares), 0.0), 1.0)))
+                    field[voxel] = min(field[voxel], encoded(np.sqrt(dot(gap, gap)) - radius))
 
 
 @kernel

@@ -13,7 +13,7 @@ from ..geometry.cage import Z_UP_FROM_Y, Cage
 from ..geometry.polygons import FaceArray, Points, area_vectors, tables_of, triangles_of
 from ..geometry.topology import Indices, quad_topology
 from ..recipes.recipe import Recipe
-from ..subdivision.mesh import subdivide
+from ..subdivision.mesh import Mesh
 from ..subdivision.patches import Patches
 from ..subdivision.surface import patches_for
 from .capping import cap_of
@@ -44,14 +44,13 @@ def upright(cage: Cage) -> NDArray[np.float64]:
     return np.eye(3) if cage.up == "z" else Z_UP_FROM_Y
 
 
-def closed_surface(recipe: Recipe, *, is_shell: bool = False) -> ClosedSurface:
+def closed_surface(recipe: Recipe, mesh: Mesh, *, is_shell: bool) -> ClosedSurface:
     """Holes get a cap, and a relief gets sides and a flat back. A shell gets only a floor.
 
     A form with openwork is left open everywhere, so that light passes: it becomes a pierced sheet.
     As a shell, a pierced vessel still gets its floor.
     """
-    cage, mesh = recipe.cage, subdivide(recipe)
-    patches, turn = patches_for(recipe), upright(cage)
+    cage, patches, turn = recipe.cage, patches_for(recipe), upright(recipe.cage)
     points, faces = (mesh.vertices - cage.centre) @ turn.T, triangles_of(mesh.faces)
     mirrors = np.array([patches.has_mirror(axis) for axis in turn])
     surface = ClosedSurface(points, faces, mirrors, mesh.is_pierced)

@@ -39,7 +39,9 @@ class _Hole(NamedTuple):
         return low, high
 
 
-def hollow_out(voxels: Voxels, layout: Layout, wall: float, core: float, threads: int) -> tuple[Voxels, Points]:
+def hollow_out(
+    voxels: Voxels, layout: Layout, wall: float, core: float, threads: int
+) -> tuple[Voxels, Points]:
     """The solid with walls of `wall` mm, and where its holes open. They keep clear of a core."""
     voxels = voxels.unfolded([2])
     field, step = voxels.field, voxels.step

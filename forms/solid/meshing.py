@@ -70,7 +70,9 @@ def _welded(points: Points, faces: FaceArray, may_repeat: Mask) -> tuple[Points,
     some = np.flatnonzero(may_repeat)
     # Twice the middle of that edge, packed into one integer.
     edges = (np.floor(points[some]) + np.ceil(points[some])).astype(np.int64)
-    _, firsts, groups = np.unique(edges @ [1 << 42, 1 << 21, 1], return_index=True, return_inverse=True)
+    _, firsts, groups = np.unique(
+        edges @ [1 << 42, 1 << 21, 1], return_index=True, return_inverse=True
+    )
     is_kept = ~may_repeat
     is_kept[some[firsts]] = True
     numbers = is_kept.cumsum(dtype=np.int32) - 1

@@ -146,7 +146,12 @@ def _new_gap(
 
 @kernel
 def _find_peaks(
-    flat: Depths, starts: Indices, ends: Indices, labels: Indices, known: int, peaks: NDArray[np.float64]
+    flat: Depths,
+    starts: Indices,
+    ends: Indices,
+    labels: Indices,
+    known: int,
+    peaks: NDArray[np.float64],
 ) -> None:
     """Each region's greatest depth, but for one whose is known."""
     for run in range(len(labels)):

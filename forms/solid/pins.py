@@ -9,7 +9,6 @@ import numpy as np
 import scipy  # which loads each of its parts at the first use
 from numpy.typing import NDArray
 
-
 from ..geometry.polygons import Points
 from .layout import Layout
 from .options import STOCK, stock_diameter

@@ -193,7 +193,12 @@ def make_solid(
 
 
 def _necks(
-    surface: ClosedSurface, body: _Body, layout: Layout, options: SolidOptions, least: float, threads: int
+    surface: ClosedSurface,
+    body: _Body,
+    layout: Layout,
+    options: SolidOptions,
+    least: float,
+    threads: int,
 ) -> tuple[float, list[Neck]]:
     """An unbroken shell has no neck but its wall, and that does not snap as a bar would."""
     if options.shell and not surface.is_pierced:
@@ -244,7 +249,9 @@ def _body(surface: ClosedSurface, layout: Layout, options: SolidOptions, threads
     voxels = voxelise(surface, layout, threads)
     if layout.may_be_too_thin:
         thicken(voxels, layout, threads)
-    joinings = [join_bodies(voxels, layout.wall, None, threads)]  # a cage may consist of several parts
+    joinings = [
+        join_bodies(voxels, layout.wall, None, threads)
+    ]  # a cage may consist of several parts
     filled, sleeve, holes = voxels, None, np.empty((0, 3))
     if options.core:
         sleeve = add_sleeve(voxels, layout, options.core)
@@ -268,7 +275,9 @@ def _stacked(body: _Body, layout: Layout, sheets: Sheets, core: float | None) ->
     return replace(body, finished=stack, filled=filled, joinings=(*body.joinings, joining)), wall
 
 
-def _mesh(voxels: Voxels, layout: Layout, options: SolidOptions, threads: int, known: Blocks) -> _Mesh:
+def _mesh(
+    voxels: Voxels, layout: Layout, options: SolidOptions, threads: int, known: Blocks
+) -> _Mesh:
     points, faces = mesh_of(voxels, threads, known)
     # Marching cubes blunts the tips by a fraction of a voxel, which a last stretch makes good.
     # Where a hole takes them off, the rest keeps its size.

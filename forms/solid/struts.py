@@ -21,7 +21,9 @@ class Joining:
     lost: float  # the volume of the crumbs that were left out, in mm³
 
 
-def join_bodies(voxels: Voxels, wall: float, core: float | None = None, threads: int = 1) -> Joining:
+def join_bodies(
+    voxels: Voxels, wall: float, core: float | None = None, threads: int = 1
+) -> Joining:
     """Tie loose parts on with struts `wall` mm thick, and drop those smaller than a cube of that.
 
     The field ends well-composed, and a core hole stays clear.

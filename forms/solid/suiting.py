@@ -8,6 +8,7 @@ from ..elements.vessels import Shade, Vase
 from ..errors import VenustasError
 from ..geometry.cage import Cage
 from ..recipes.recipe import Recipe
+from ..subdivision.mesh import subdivide
 from .closing import ClosedSurface, closed_surface
 from .options import SolidOptions
 from .standing import with_foot, with_pads
@@ -19,7 +20,7 @@ _SHELL_SHARES = 1 / 200, 1 / 25  # of the size: a default shell stays between th
 def surface_for(recipe: Recipe, options: SolidOptions) -> ClosedSurface:
     """With a foot or pads if it needs them. An element has its own base, and a vessel a floor."""
     is_shell = bool(options.shell)
-    surface = closed_surface(recipe, is_shell=is_shell)
+    surface = closed_surface(recipe, subdivide(recipe), is_shell=is_shell)
     if not options.stands or recipe.cage.element or options.foot or surface.brim is not None:
         return surface
     if not (options.core or surface.is_relief or (is_shell and not surface.is_pierced)):

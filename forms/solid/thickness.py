@@ -135,7 +135,9 @@ def _facets(points: Points, faces: FaceArray) -> tuple[Points, Points]:
     return middles, area_vectors
 
 
-def thicken_under_mesh(voxels: Voxels, layout: Layout, points: Points, faces: FaceArray, threads: int) -> None:
+def thicken_under_mesh(
+    voxels: Voxels, layout: Layout, points: Points, faces: FaceArray, threads: int
+) -> None:
     """The same for a mesh, but only where it is too thin or nearly so, so that most of it stays.
 
     Those triangles are split first, as one can span many balls.
@@ -144,7 +146,10 @@ def thicken_under_mesh(voxels: Voxels, layout: Layout, points: Points, faces: Fa
 
     facets, wall = Facets.of_triangles(points, faces), layout.wall / voxels.step
     middles = voxels.in_voxels(facets.middles)
-    is_thin = _lengths(voxels.field, middles, facets.area_vectors, wall, threads) < wall - _TOLERANCE + _SCALLOP
+    is_thin = (
+        _lengths(voxels.field, middles, facets.area_vectors, wall, threads)
+        < wall - _TOLERANCE + _SCALLOP
+    )
     is_thin &= (middles >= 0).all(axis=1)
     used, numbers = np.unique(faces[is_thin], return_inverse=True)  # trimesh copies every point
     points, faces = subdivide_to_size(points[used], numbers.reshape(-1, 3), layout.wall / 2)[:2]

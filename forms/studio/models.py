@@ -18,6 +18,7 @@ from ..recipes.weights import MAX_LEVELS
 from ..solid.closing import closed_surface
 from ..solid.options import SolidOptions
 from ..solid.suiting import suited
+from ..solid.turning import turning
 from ..subdivision.mesh import subdivide
 
 Floats = NDArray[np.float32]
@@ -67,9 +68,10 @@ def model_of(recipe: Recipe) -> Model:
     """In the cage's units, standing on z = 0 around the z axis. A vessel stays open."""
     cage = recipe.cage
     is_vessel = isinstance(cage.element, Vase | Shade)
-    surface, quads = closed_surface(recipe, is_shell=is_vessel), subdivide(recipe).faces
+    mesh = subdivide(recipe)
+    surface, quads = closed_surface(recipe, mesh, is_shell=is_vessel), mesh.faces
     points, own = surface.points, 2 * len(quads)
-    if not np.ptp(points, axis=0).max() > 1e-9:
+    if not np.ptp(box_of(points), axis=0).max() > 1e-9:
         raise VenustasError("this form has collapsed to a point; use other weights")
     added = [points[surface.faces[own:]]]
     if is_vessel:
@@ -102,12 +104,6 @@ def smoothest(recipe: Recipe, quads: float) -> Recipe:
     most = min(recipe.levels + 2 * (recipe.levels >= default_levels(recipe.cage)), MAX_LEVELS)
     fitting = (n for n in range(recipe.levels, most + 1) if recipe.cage.quads_after(n) <= quads)
     return recipe.with_levels(max(fitting, default=recipe.levels))
-
-
-def turning(degrees: float) -> NDArray[np.float64]:
-    """(3, 3) a turn about z, counter-clockwise from above."""
-    cosine, sine = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
-    return np.array([[cosine, -sine, 0], [sine, cosine, 0], [0, 0, 1]])
 
 
 def turning_order(model: Model) -> int:

@@ -18,11 +18,12 @@ from ..geometry.cage import Z_UP_FROM_Y
 from ..geometry.polygons import Points
 from ..recipes.recipe import Recipe
 from ..rendering.view import View
+from ..solid.turning import turning
 from . import lighting, props
 from .camera import Camera, fitted, sides_of
 from .detail import richest_place
 from .materials import MATERIALS, Colour, Material, mottle_of
-from .models import Floats, Model, model_of, turning, turning_order
+from .models import Floats, Model, model_of, turning_order
 from .occlusion import openness
 from .options import Staging
 

@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 import mitsuba
 import numpy as np
 
+from ..solid.turning import turning
 from .camera import Camera
 from .lighting import LAMP, sky_of
-from .models import Floats, turning
+from .models import Floats
 from .staging import Stage, Thing
 
 mi: Any = mitsuba  # its classes exist only once a variant is chosen

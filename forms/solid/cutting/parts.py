@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 from shapely import Polygon
 from shapely.geometry.base import BaseGeometry
 
+from ..turning import turning
+
 Line = NDArray[np.float64]  # (n, 2)
 Placing = Literal["base", "dowels", "outline", "seam", "eye"]
 
@@ -82,8 +84,7 @@ class CuttingPlan:
 
 
 def turned(points: Line, degrees: float) -> Line:
-    cosine, sine = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
-    return np.asarray(points @ [[cosine, sine], [-sine, cosine]])
+    return np.asarray(points @ turning(degrees)[:2, :2].T)
 
 
 def polygons_of(geometry: BaseGeometry) -> list[Polygon]:

@@ -1,9 +1,11 @@
 """Distances on the voxel grid: to the form's triangles, and from within to the open air."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 import numpy as np
+from numpy import uint8 as u8
 from numpy import uint16 as u16
 from numpy import uint64 as u64
 from numpy.typing import NDArray
@@ -11,7 +13,7 @@ from numpy.typing import NDArray
 from ..geometry.polygons import FaceArray, Points
 from ..geometry.vectors import Vector, cross, dot, minus, unit
 from ..jit import inlined, inner, kernel
-from .threads import in_slabs
+from .threads import Result, in_slabs, in_stacks
 from .triangles import area_vector, at, clipped, corners
 from .voxels import Field, encoded, layers_near
 
@@ -89,49 +91,56 @@ def _squared_to(edge: Edge, p: Vector) -> Any:
     return dot(gap, gap) - nearest * (2 * ahead - nearest)
 
 
-def depths_of(field: Field, limit: int, threads: int) -> Depths:
-    """Each voxel's squared distance to the nearest outside voxel, exact up to `limit`.
+def in_depths(
+    work: Callable[[int, Depths], Result], field: Field, limit: int, threads: int
+) -> list[Result]:
+    """`work(first, depths)` over stacks of layers, with each voxel's squared distance to the
+    nearest outside voxel, exact up to `limit`.
 
     A fold needs no care: a mirror image is never nearer than its original.
     """
-    depths = np.empty(field.shape, np.uint16)  # NumPy asks for huge pages, and Numba does not
-    in_slabs(partial(_depths_along_x, field, depths, limit), field.shape[1], threads)
-    in_slabs(partial(_depths_in_layers, depths, limit), len(field), threads)
-    return depths
+    gaps = np.empty(field.shape, np.uint8)  # NumPy asks for huge pages, and Numba does not
+    in_slabs(partial(_gaps_along_x, field, gaps, limit), field.shape[1], threads)
+
+    def in_stack(first: int, layers: NDArray[np.uint8]) -> Result:
+        depths = np.zeros(layers.shape, np.uint16)
+        _depths_in_layers(layers, depths, limit)
+        return work(first, depths)
+
+    return in_stacks(in_stack, gaps, threads)
 
 
 @kernel
-def _depths_along_x(field: Field, depths: Depths, limit: int, first: int, end: int) -> None:
-    """Not yet squared."""
+def _gaps_along_x(field: Field, gaps: NDArray[np.uint8], limit: int, first: int, end: int) -> None:
     nx, _, nz = field.shape
-    gaps, most = np.full(nz, limit, np.uint16), u16(limit)
+    last, most = np.empty(nz, np.uint8), u8(limit)
     for j in range(first, end):
-        gaps[:] = most
+        last[:] = most
         for i in range(nx):
-            values, row = field[i, j], depths[i, j]
+            values, row = field[i, j], gaps[i, j]
             for k in range(nz):
-                row[k] = gaps[k] = min(u16(gaps[k] + 1), most) if values[k] < 0 else u16(0)
+                row[k] = last[k] = min(u8(last[k] + 1), most) if values[k] < 0 else u8(0)
         for i in range(nx - 1, -1, -1):
-            row = depths[i, j]
+            row = gaps[i, j]
             for k in range(nz):
-                row[k] = gaps[k] = min(u16(gaps[k] + 1), row[k])
+                row[k] = last[k] = min(u8(last[k] + 1), row[k])
 
 
 @kernel
-def _depths_in_layers(depths: Depths, limit: int, first: int, end: int) -> None:
+def _depths_in_layers(gaps: NDArray[np.uint8], depths: Depths, limit: int) -> None:
     """From distances along x to squared ones in space: along y, and then along z."""
-    _, ny, nz = depths.shape
+    nx, ny, nz = gaps.shape
     # Both have margins that lie deep, so that no loop has a ragged end.
     width = nz + _LANES
     layer = np.full((ny + 2 * limit) * width, limit**2, np.uint16)
     line, lowered = np.full(width + 2 * limit, limit**2, np.uint16), np.empty(width, np.uint16)
-    for i in range(first, end):
+    for i in range(nx):
         for j in range(ny):
-            row, squares = depths[i, j], layer[(j + limit) * width :]
+            row, squares = gaps[i, j], layer[(j + limit) * width :]
             for k in range(nz):
                 squares[k] = row[k] * row[k]
         for j in range(ny):
-            row, low, high = depths[i, j], 0, nz
+            row, low, high = gaps[i, j], 0, nz
             while low < high and row[u64(low)] == 0:
                 low += 1
             while low < high and row[u64(high - 1)] == 0:
@@ -144,8 +153,9 @@ def _depths_in_layers(depths: Depths, limit: int, first: int, end: int) -> None:
             _lower(line[limit:], layer, (j + limit) * width + low, width, count)
             line[limit + high - low : limit + count + limit] = limit**2
             _lower(lowered, line, limit, 1, count)
+            out = depths[i, j, low:]
             for k in range(high - low):
-                row[u64(low + k)] = lowered[k]
+                out[k] = lowered[k]
 
 
 @inner
@@ -160,12 +170,3 @@ def _lower(out: Depths, squares: Depths, start: int, stride: int, count: int) ->
         squared = u16(gap * gap)
         for k in range(count):
             out[k] = min(out[k], u16(min(before[k], after[k]) + squared))
-
-
-@kernel
-def looked_up(table: Field, depths: Depths) -> Field:
-    """`table[depths]`, for a flat array. NumPy would first widen every index."""
-    values = np.empty(len(depths), np.int8)
-    for k in range(len(depths)):
-        values[k] = table[depths[k]]
-    return values

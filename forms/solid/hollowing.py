@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from ..geometry.polygons import Points
 from ..geometry.topology import Indices
-from .distance import depths_of, looked_up
+from .distance import Depths, in_depths
 from .holes import end_of_material, ring_values
 from .layout import Layout, support_thickness
 from .regions import regions_of
@@ -83,7 +83,12 @@ def _cavity_field(field: Field, wall: float, threads: int) -> Field:
     # A gentle slope and a blur hide the voxel steps, which would cost millions of triangles.
     slope = (np.sqrt(np.arange(limit**2 + 1)) - depth) * UNIT / 2.5
     levels = np.clip(slope, INSIDE, OUTSIDE).astype(np.int8)
-    cavity = looked_up(levels, depths_of(field, limit, threads).reshape(-1)).reshape(field.shape)
+    cavity = np.empty_like(field)
+
+    def fill(first: int, depths: Depths) -> None:
+        cavity[first : first + len(depths)] = levels[depths]
+
+    in_depths(fill, field, limit, threads)
     scipy.ndimage.uniform_filter(cavity, 3, cavity, "mirror")
     return cavity
 

@@ -4,19 +4,17 @@ The solid is eroded step by step. A part that comes away hung on a neck twice as
 of erosion. A part with several supports comes away with the thickest.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..geometry.topology import Indices
-from ..jit import kernel
-from .distance import MAX_DEPTH, Depths, depths_of, looked_up
+from .distance import MAX_DEPTH
+from .erosion import terraces_of
 from .materials import DENSITIES
-from .regions import Regions, joined_runs
-from .threads import each, in_stacks
+from .regions import Regions
+from .threads import each
 from .voxels import Voxels
 
 THICKEST = 1 / 10  # of the size: anything thicker is not measured as a neck or a wall
@@ -61,18 +59,18 @@ def necks_of(
     The steps of erosion round a neck down, but never below `wall`, the least that it can be.
     """
     widest = min(THICKEST * size / 2 / voxels.step, MAX_DEPTH / _BULGE)
-    depths = depths_of(voxels.field, int(np.ceil(widest * _BULGE)), threads)
-    anchor = int(depths.argmax())  # the main body is the one that holds the deepest voxel
-    deepest = float(np.sqrt(depths.flat[anchor]))
-    smallest = (_SMALLEST_PART * size / voxels.step) ** 3
     steps = np.unique(np.ceil(_STEP ** (2 * np.arange(40)))).astype(int)
+    steps = steps[steps <= widest**2]
+    terraces = terraces_of(voxels.field, steps, int(np.ceil(widest * _BULGE)), threads)
+    highest = terraces.peaks.argmax()  # the main body is the one that holds the deepest voxel
+    anchor, deepest = int(terraces.starts[highest]), float(np.sqrt(terraces.peaks[highest]))
+    smallest = (_SMALLEST_PART * size / voxels.step) ** 3
+    steps = steps[steps <= (deepest / _BULGE) ** 2]
+    # A few at a time, since each holds its runs, and the first neck may end the search.
+    batches = (range(len(steps))[k : k + threads] for k in range(0, len(steps), threads))
+    erosions = (one for batch in batches for one in each(terraces.eroded, batch, threads))
     necks, before, last_depth = [], None, 0.0
-    steps = steps[steps <= min(widest, deepest / _BULGE) ** 2]
-    for squared, eroded in zip(steps, erosions(depths, steps, threads), strict=True):
-        depth, main = float(np.sqrt(squared)), eroded.label_at(anchor)
-        peaks = np.zeros(len(eroded.volumes))
-        _find_peaks(depths.reshape(-1), eroded.starts, eroded.ends, eroded.labels, main, peaks)
-        peaks[main] = deepest
+    for depth, (eroded, peaks) in zip(np.sqrt(steps).tolist(), erosions, strict=True):
         # Each eroded region grows back, as a ball would, to the part that it was.
         loads = eroded.volumes * (peaks / (peaks - depth + 1)) ** 3
         is_part = (peaks >= _BULGE * depth) & (loads >= smallest)
@@ -94,35 +92,6 @@ def necks_of(
     return necks[0].thickness if necks else 2 * min(widest, deepest) * voxels.step, necks
 
 
-def erosions(depths: Depths, steps: Indices, threads: int) -> Iterator[Regions]:
-    """The regions that are at least as deep as each of the steps, which are squared and rise.
-
-    The grid is read once, for the places along its rows at which the count of steps changes.
-    """
-    table = np.searchsorted(steps, np.arange(MAX_DEPTH**2 + 1), "right").astype(np.int8)
-
-    def terraces(first: int, layers: Depths) -> tuple[Indices, NDArray[np.int8]]:
-        levels = looked_up(table, layers.reshape(-1))
-        places = _changes(levels)
-        return places + first * depths[0].size, levels[places]
-
-    found = in_stacks(terraces, depths, threads)
-    places, levels = (np.concatenate(column) for column in zip(*found, strict=True))
-    del found
-
-    def eroded(step: int) -> Regions:
-        flips = places[_changes(levels > step)]  # every row ends outside, so every run ends
-        return joined_runs(depths.shape, *flips.reshape(-1, 2).T.copy())
-
-    for first in range(0, len(steps), threads):
-        yield from each(eroded, range(len(steps))[first : first + threads], threads)
-
-
-def _changes(values: NDArray[Any]) -> Indices:
-    """Where a value differs from the one before it. Zero comes before the first."""
-    return np.flatnonzero(np.concatenate([values[:1] != 0, values[1:] != values[:-1]]))
-
-
 def _new_gap(
     eroded: Regions,
     before: Regions | None,
@@ -142,21 +111,3 @@ def _new_gap(
     ):
         return None
     return eroded.gap_between(part, main)
-
-
-@kernel
-def _find_peaks(
-    flat: Depths,
-    starts: Indices,
-    ends: Indices,
-    labels: Indices,
-    known: int,
-    peaks: NDArray[np.float64],
-) -> None:
-    """Each region's greatest depth, but for one whose is known."""
-    for run in range(len(labels)):
-        if labels[run] != known:
-            peak = np.uint16(0)
-            for k in range(starts[run], ends[run]):
-                peak = max(peak, flat[np.uint64(k)])
-            peaks[labels[run]] = max(peaks[labels[run]], np.sqrt(np.float64(peak)))

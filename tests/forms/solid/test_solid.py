@@ -260,7 +260,9 @@ def test_slices_and_necks_follow_a_solid_whose_tip_the_core_took(monkeypatch):
 
 
 def test_the_solid_does_not_depend_on_the_thread_count():
-    one, two = (make_solid(DRUM, SolidOptions(detail=0.25), threads=count) for count in (1, 2))
+    options = SolidOptions(size=100, detail=0.5, min_wall=2, stands=True)
+    one, two = (make_solid(drawn("cube"), options, threads=count) for count in (1, 3))
+    assert one.report == two.report
     assert np.array_equal(one.vertices, two.vertices) and np.array_equal(one.faces, two.faces)
 
 

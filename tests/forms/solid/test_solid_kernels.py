@@ -7,10 +7,11 @@ import trimesh
 from scipy import ndimage
 from skimage.measure import marching_cubes
 
-from venustas.forms.solid.distance import add_triangles, depths_of
+from venustas.forms.solid import threads
+from venustas.forms.solid.distance import add_triangles, in_depths
+from venustas.forms.solid.erosion import terraces_of
 from venustas.forms.solid.marching import triangles_in
 from venustas.forms.solid.meshing import mesh_of
-from venustas.forms.solid.necks import erosions
 from venustas.forms.solid.regions import bodies_of
 from venustas.forms.solid.self_intersections import crossing_makers
 from venustas.forms.solid.voxels import INSIDE, OUTSIDE, UNIT, Voxels
@@ -47,15 +48,43 @@ def test_depths_are_exact_up_to_their_limit(limit):
     field = blobs(0, 4, level=-0.5)
     exact = np.rint(ndimage.distance_transform_edt(field < 0) ** 2)
     assert exact.max() > 3**2
-    assert np.array_equal(depths_of(field, limit, 2), np.minimum(exact, limit**2))
+    depths = np.concatenate(in_depths(lambda _, stack: stack, field, limit, 2))
+    assert np.array_equal(depths, np.minimum(exact, limit**2))
 
 
-def test_erosions_are_scipys():
-    depths, steps = depths_of(blobs(3, 3, (40, 90, 90)), 6, 1), np.array([1, 2, 5, 9])
-    for squared, eroded in zip(steps, erosions(depths, steps, 3), strict=True):
-        labels, count = ndimage.label(depths >= squared)
+def test_erosions_are_scipys(monkeypatch):
+    monkeypatch.setattr(threads, "_STACK", 5000)
+    field, steps = blobs(3, 3, (30, 40, 50)), np.array([1, 2, 5, 9])
+    depths, terraces = ndimage.distance_transform_edt(field < 0), terraces_of(field, steps, 20, 3)
+    for step, squared in enumerate(steps):
+        labels, count = ndimage.label(np.rint(depths**2) >= squared)
+        eroded, peaks = terraces.eroded(step)
         assert count > 1 and np.array_equal(eroded.volumes, np.bincount(labels.ravel())[1:])
         assert np.array_equal(eroded.label_at(np.flatnonzero(labels)) + 1, labels[labels > 0])
+        assert peaks == pytest.approx(ndimage.maximum(depths, labels, range(1, count + 1)))
+
+
+def test_the_gap_between_two_regions_is_the_least():
+    field = blobs(5, 1.5, level=1.2)
+    (labels, count), bodies = ndimage.label(field < 0), bodies_of(field)
+    to_first = ndimage.distance_transform_edt(labels != 1)
+    assert count > 5
+    for body in range(1, count):
+        here, there = bodies.gap_between(body, 0)
+        assert (labels[*here], labels[*there]) == (body + 1, 1)
+        least = to_first[*bodies.run_ends(bodies.labels == body).T].min()
+        assert np.linalg.norm(here - there) == pytest.approx(least)
+
+
+def test_known_blocks_give_the_same_mesh_after_a_change():
+    field, known = blobs(6, 2, (8, 8, 110)), {}
+    voxels = Voxels(field, np.zeros(3, bool), np.zeros(3), 1.0)
+    for _ in range(2):
+        make_well_composed(field)
+        again, fresh = mesh_of(voxels, 1, known), mesh_of(voxels, 1)
+        assert all(map(np.array_equal, again, fresh))
+        field[4:8, 4:8, 4:12] = INSIDE
+    assert len(known) == 3  # of two blocks, one was meshed twice
 
 
 def test_triangles_are_scikit_images():
@@ -88,6 +117,7 @@ def test_triangles_cross_when_the_oracle_says_so(shared):
 
 @pytest.mark.parametrize(("blur", "level"), [(0.1, 0.8), (0.8, 0.5), (1.5, 0.0)])
 def test_even_noise_is_meshed_without_a_fault(blur, level):
+    """The first two make collapses that cross, which must be undone."""
     field = blobs(2, blur, (16, 16, 110), level)  # longer than a block
     make_well_composed(field)
     points, faces = mesh_of(Voxels(field, np.zeros(3, bool), np.zeros(3), 1.0), 1)

@@ -24,7 +24,7 @@ def surface_cells(field: Field) -> tuple[Indices, Codes]:
     for stride, weight in ((1, 2), (nz, 4), (ny * nz, 16)):
         codes = codes[stride:] * np.uint8(weight) + codes[:-stride]
     is_mixed = np.zeros(field.shape, np.bool_)
-    np.greater(codes + np.uint8(1), 1, out=is_mixed.reshape(-1)[: len(codes)])  # nor 0, nor 255
+    np.greater(codes + np.uint8(1), 1, out=is_mixed.reshape(-1)[: len(codes)])  # not 0 or 255
     is_mixed[:, -1] = is_mixed[:, :, -1] = False
     cells = np.flatnonzero(is_mixed)
     return cells, codes[cells]
@@ -52,6 +52,7 @@ def _table() -> tuple[Indices, Indices]:
     layers = corners[:, :, 0].mean(axis=1).astype(int)  # odd ones lie between two of the cells
     counts, edges = np.zeros(256, np.int64), np.zeros((256, 15, 4), np.int64)
     for code in range(256):
+        # Only an ambiguous side can hold a neighbour's triangle, and such codes never occur.
         own = corners[layers == 2 * code][:5].reshape(-1, 3) - [2 * code, 0, 0]
         counts[code] = len(own) // 3
         edges[code, : len(own)] = np.column_stack([own, (own % 1).argmax(axis=1)])

@@ -249,9 +249,7 @@ def _body(surface: ClosedSurface, layout: Layout, options: SolidOptions, threads
     voxels = voxelise(surface, layout, threads)
     if layout.may_be_too_thin:
         thicken(voxels, layout, threads)
-    joinings = [
-        join_bodies(voxels, layout.wall, None, threads)
-    ]  # a cage may consist of several parts
+    joinings = [join_bodies(voxels, layout.wall, None, threads)]  # a cage may have several parts
     filled, sleeve, holes = voxels, None, np.empty((0, 3))
     if options.core:
         sleeve = add_sleeve(voxels, layout, options.core)

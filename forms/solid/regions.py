@@ -87,7 +87,7 @@ def runs_of(grid: NDArray[Any], low: int, high: int, threads: int) -> tuple[Indi
         is_in = np.zeros(len(rows) * (length + 1) + 1, np.bool_)  # with a gap around each row
         is_in[1:].reshape(len(rows), -1)[:, :-1] = (rows >= low) & (rows <= high)
         found = np.flatnonzero(is_in[1:] != is_in[:-1])
-        return found - found // (length + 1) + first * grid[0].size
+        return np.asarray(found - found // (length + 1) + first * grid[0].size)
 
     starts, ends = np.concatenate(in_stacks(flips, grid, threads)).reshape(-1, 2).T.copy()
     return starts, ends

@@ -10,10 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..geometry.topology import Indices
-from ..jit import kernel
-from .distance import MAX_DEPTH, Depths, depths_of
+from .distance import MAX_DEPTH
+from .erosion import terraces_of
 from .materials import DENSITIES
-from .regions import Regions, nearest_pair, regions_of
+from .regions import Regions
+from .threads import each
 from .voxels import Voxels
 
 THICKEST = 1 / 10  # of the size: anything thicker is not measured as a neck or a wall
@@ -50,7 +51,7 @@ class Neck:
 
 
 def necks_of(
-    voxels: Voxels, size: float, wall: float, *, first_only: bool = False
+    voxels: Voxels, size: float, wall: float, threads: int, *, first_only: bool = False
 ) -> tuple[float, list[Neck]]:
     """The thinnest neck, and all the necks in the stored part of the grid, thinnest first.
 
@@ -58,15 +59,18 @@ def necks_of(
     The steps of erosion round a neck down, but never below `wall`, the least that it can be.
     """
     widest = min(THICKEST * size / 2 / voxels.step, MAX_DEPTH / _BULGE)
-    depths = depths_of(voxels.field, int(np.ceil(widest * _BULGE)))
-    anchor = int(depths.argmax())  # the main body is the one that holds the deepest voxel
-    deepest = float(np.sqrt(depths.flat[anchor]))
-    smallest = (_SMALLEST_PART * size / voxels.step) ** 3
     steps = np.unique(np.ceil(_STEP ** (2 * np.arange(40)))).astype(int)
+    steps = steps[steps <= widest**2]
+    terraces = terraces_of(voxels.field, steps, int(np.ceil(widest * _BULGE)), threads)
+    highest = terraces.peaks.argmax()  # the main body is the one that holds the deepest voxel
+    anchor, deepest = int(terraces.starts[highest]), float(np.sqrt(terraces.peaks[highest]))
+    smallest = (_SMALLEST_PART * size / voxels.step) ** 3
+    steps = steps[steps <= (deepest / _BULGE) ** 2]
+    # A few at a time, since each holds its runs, and the first neck may end the search.
+    batches = (range(len(steps))[k : k + threads] for k in range(0, len(steps), threads))
+    erosions = (one for batch in batches for one in each(terraces.eroded, batch, threads))
     necks, before, last_depth = [], None, 0.0
-    for squared in steps[steps <= min(widest, deepest / _BULGE) ** 2]:
-        eroded, depth = regions_of(depths, squared, MAX_DEPTH**2), float(np.sqrt(squared))
-        peaks = np.sqrt(_peaks(depths.reshape(-1), eroded.starts, eroded.ends, eroded.labels))
+    for depth, (eroded, peaks) in zip(np.sqrt(steps).tolist(), erosions, strict=True):
         # Each eroded region grows back, as a ball would, to the part that it was.
         loads = eroded.volumes * (peaks / (peaks - depth + 1)) ** 3
         is_part = (peaks >= _BULGE * depth) & (loads >= smallest)
@@ -106,16 +110,4 @@ def _new_gap(
         anchor
     ):
         return None
-    return nearest_pair(eroded.run_ends(own), eroded.run_ends(eroded.labels == main))
-
-
-@kernel
-def _peaks(flat: Depths, starts: Indices, ends: Indices, labels: Indices) -> NDArray[np.float64]:
-    """Each region's greatest squared depth."""
-    peaks = np.zeros(labels.max() + 1)
-    for run, label in enumerate(labels):
-        values, peak = flat[starts[run] : ends[run]], np.uint16(0)
-        for k in range(len(values)):
-            peak = max(peak, values[k])
-        peaks[label] = max(peaks[label], peak)
-    return peaks
+    return eroded.gap_between(part, main)

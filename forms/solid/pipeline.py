@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..elements.tile import Tile
 from ..geometry.element import Element
-from ..geometry.polygons import FaceArray, Points
+from ..geometry.polygons import FaceArray, Points, box_of
 from ..io.meshfile import volume_and_opening
 from ..machine import usable_cores
 from ..recipes.recipe import Recipe
@@ -20,7 +20,7 @@ from .holes import Sleeve, add_sleeve, drill_core
 from .hollowing import hollow_out
 from .layout import Layout, layout_for
 from .materials import weights_of
-from .meshing import mesh_of
+from .meshing import Blocks, mesh_of
 from .necks import Neck, necks_of
 from .options import SolidOptions
 from .overhang import Faces
@@ -32,13 +32,14 @@ from .solid import Piece, Solid
 from .strength import finished_necks
 from .struts import Joining, join_bodies
 from .suiting import suited, surface_for
-from .thickness import Facets, Wall, thicken, thicken_under_mesh, thinnest_wall
+from .thickness import Facets, Wall, thicken, thicken_under_cells, thicken_under_mesh, thinnest_wall
 from .tiling import dress_tile
 from .voxelising import voxelise
 from .voxels import Voxels
 from .workshop import all_turned, cutting_report, printed_pieces
 
 _MOST_THREADS = 8  # each holds a block's mesh, so memory grows with them
+_MOST_MENDINGS = 2  # of a mesh whose walls are too thin
 _SPECK = 10.0  # mm
 
 
@@ -70,7 +71,7 @@ class _Mesh:
 
     def measures(self, thinnest_neck: float, detail: float) -> PhysicalMeasures:
         vertices = self.vertices(self.points)
-        width, depth, height = triple(np.ptp(vertices, axis=0), 3)
+        width, depth, height = triple(np.ptp(box_of(vertices), axis=0), 3)
         volume, _, _ = volume_and_opening(vertices, self.faces)
         overhang = round(Faces(vertices, self.faces, detail).overhang(), 4)
         neck = round(float(thinnest_neck), 3)
@@ -82,11 +83,12 @@ def solid_measures(recipe: Recipe, size: float, threads: int | None) -> Physical
     options = suited(SolidOptions(size=size, stands=True), recipe.cage)
     surface = surface_for(recipe, options)
     layout = layout_for(surface, options)
-    body, mesh, _ = _build(surface, layout, options, recipe.cage.element, _thread_count(threads))
+    threads = _thread_count(threads)
+    body, mesh, _ = _build(surface, layout, options, recipe.cage.element, threads)
     if options.core or options.shell:
-        thinnest, _ = _necks(surface, body, layout, options, layout.wall)
+        thinnest, _ = _necks(surface, body, layout, options, layout.wall, threads)
     else:
-        thinnest, _ = necks_of(body.finished, layout.size, layout.wall, first_only=True)
+        thinnest, _ = necks_of(body.finished, layout.size, layout.wall, threads, first_only=True)
     return mesh.measures(thinnest, layout.detail)
 
 
@@ -134,7 +136,7 @@ def make_solid(
 
     is_hollow = len(body.drain_holes) > 0
     done = options if is_hollow else replace(options, hollow=None)
-    neck, weak = _necks(surface, body, layout, done, least_neck)
+    neck, weak = _necks(surface, body, layout, done, least_neck, threads)
     weak = [replace(one, place=tuple(mesh.placed(one.place))) for one in weak]
     measures = mesh.measures(neck, layout.detail)
 
@@ -191,12 +193,17 @@ def make_solid(
 
 
 def _necks(
-    surface: ClosedSurface, body: _Body, layout: Layout, options: SolidOptions, least: float
+    surface: ClosedSurface,
+    body: _Body,
+    layout: Layout,
+    options: SolidOptions,
+    least: float,
+    threads: int,
 ) -> tuple[float, list[Neck]]:
     """An unbroken shell has no neck but its wall, and that does not snap as a bar would."""
     if options.shell and not surface.is_pierced:
         return options.shell, []
-    return finished_necks(body.filled, body.finished, layout, options, body.sleeve, least)
+    return finished_necks(body.filled, body.finished, layout, options, body.sleeve, least, threads)
 
 
 def _build(
@@ -208,30 +215,41 @@ def _build(
 ) -> tuple[_Body, _Mesh, Wall]:
     """The body, its mesh and its thinnest wall.
 
-    Thickening on the grid misses walls that face a narrow crevice, and holes make new ones. Where
-    the mesh shows any, they are thickened and the mesh is made once more.
+    Rays from voxels miss walls that face a narrow crevice, and holes make new ones. So rays start
+    from the triangles too: before decimation, and after it, when blocks must be meshed again.
     """
-    body = _body(surface, layout, options)
-    for is_last in (False, True):
+
+    def dress(body: _Body) -> _Body:
         if isinstance(element, Tile):
             dress_tile(body.finished, element, options.size or element.size)
-        mesh = _mesh(body.finished, layout, options, threads)
-        wall = thinnest_wall(body.finished, layout, Facets.of_triangles(mesh.points, mesh.faces))
-        if wall.place is None or is_last:
-            break
-        thicken_under_mesh(body.finished, layout, mesh.points, mesh.faces)
+        return body
+
+    def mended(body: _Body) -> _Body:
         if options.core:
             drill_core(body.finished, options.core)
-        joining = join_bodies(body.finished, layout.wall, options.core)
-        body = replace(body, joinings=(*body.joinings, joining))
+        joining = join_bodies(body.finished, layout.wall, options.core, threads)
+        return dress(replace(body, joinings=(*body.joinings, joining)))
+
+    body = dress(_body(surface, layout, options, threads))
+    if layout.may_be_too_thin and thicken_under_cells(body.finished, layout, threads):
+        body = mended(body)
+    blocks: Blocks = {}
+    for mendings_left in reversed(range(_MOST_MENDINGS + 1)):
+        mesh = _mesh(body.finished, layout, options, threads, blocks)
+        facets = Facets.of_triangles(mesh.points, mesh.faces)
+        wall = thinnest_wall(body.finished, layout, facets, threads)
+        if wall.place is None or not mendings_left:
+            break
+        thicken_under_mesh(body.finished, layout, mesh.points, mesh.faces, threads)
+        body = mended(body)
     return body, mesh, wall
 
 
-def _body(surface: ClosedSurface, layout: Layout, options: SolidOptions) -> _Body:
-    voxels = voxelise(surface, layout)
-    if layout.wall > 2 * layout.offset * layout.detail:
-        thicken(voxels, layout)
-    joinings = [join_bodies(voxels, layout.wall)]  # a cage may consist of several parts
+def _body(surface: ClosedSurface, layout: Layout, options: SolidOptions, threads: int) -> _Body:
+    voxels = voxelise(surface, layout, threads)
+    if layout.may_be_too_thin:
+        thicken(voxels, layout, threads)
+    joinings = [join_bodies(voxels, layout.wall, None, threads)]  # a cage may have several parts
     filled, sleeve, holes = voxels, None, np.empty((0, 3))
     if options.core:
         sleeve = add_sleeve(voxels, layout, options.core)
@@ -240,8 +258,8 @@ def _body(surface: ClosedSurface, layout: Layout, options: SolidOptions) -> _Bod
         if options.core:  # first, so that a cavity leaves a wall around the core too
             drill_core(voxels, options.core)
         if options.hollow:
-            voxels, holes = hollow_out(voxels, layout, options.hollow, options.core or 0)
-        joinings.append(join_bodies(voxels, layout.wall, options.core))
+            voxels, holes = hollow_out(voxels, layout, options.hollow, options.core or 0, threads)
+        joinings.append(join_bodies(voxels, layout.wall, options.core, threads))
     return _Body(voxels, filled, tuple(joinings), sleeve, holes)
 
 
@@ -255,17 +273,20 @@ def _stacked(body: _Body, layout: Layout, sheets: Sheets, core: float | None) ->
     return replace(body, finished=stack, filled=filled, joinings=(*body.joinings, joining)), wall
 
 
-def _mesh(voxels: Voxels, layout: Layout, options: SolidOptions, threads: int) -> _Mesh:
-    points, faces = mesh_of(voxels, threads)
+def _mesh(
+    voxels: Voxels, layout: Layout, options: SolidOptions, threads: int, known: Blocks
+) -> _Mesh:
+    points, faces = mesh_of(voxels, threads, known)
     # Marching cubes blunts the tips by a fraction of a voxel, which a last stretch makes good.
     # Where a hole takes them off, the rest keeps its size.
-    longest = float(np.ptp(points, axis=0).max())
+    low, high = box_of(points)
+    longest = float((high - low).max())
     is_drilled = bool(options.core or options.hollow)
     has_lost_tips = is_drilled and longest < layout.size - 2 * layout.detail
     stretch = 1.0 if has_lost_tips else layout.size / longest
     if layout.limits is not None:  # an element has its sizes already, and must not outgrow them
-        stretch = float(min((layout.limits / np.ptp(points, axis=0)).min(), 1))
-    return _Mesh(points, faces, np.array([0, 0, points[:, 2].min()]), stretch)
+        stretch = float(min((layout.limits / (high - low)).min(), 1))
+    return _Mesh(points, faces, np.array([0, 0, low[2]]), stretch)
 
 
 def _thread_count(threads: int | None) -> int:

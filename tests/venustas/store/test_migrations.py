@@ -97,6 +97,20 @@ def test_new_votes_move_an_old_study_to_the_usual_input_unless_it_chose_another(
         assert study.run(evaluations=16)["winners"] and study.status()["judge"]["input"] == kind
 
 
+def test_the_pages_judges_are_known_and_a_form_that_was_put_away_comes_back_as_edited(copy):
+    study, expected = Study(copy("followed")), EXPECTED["followed"]
+    folder, away = Folder(study.path), expected["put_away"]
+    for number, followed in expected["followed"].items():
+        assert folder.judges.training(int(number)).followed == followed
+    for number in expected["cleared"]:
+        with pytest.raises(VenustasError, match="the pages have cleared"):
+            study.score(away, judge=number)
+    assert folder.judges.clear_passed(1) == [5, 6]  # 1 is from `train`, and a job used 3
+    assert away not in folder.forms.ids()
+    study.star(away)
+    assert away in folder.forms.ids("edited")
+
+
 def test_ada_is_one_voter_and_each_blind_vote_counts_for_one_job(copy):
     status, before = Study(copy("cube")).status(), EXPECTED["cube"]["status"]
     voters = before["voters"]

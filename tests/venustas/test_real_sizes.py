@@ -199,6 +199,8 @@ def test_an_objs_groups_become_zones_unless_that_is_declined(tmp_path):
         "# a vase\n0 0 foot\n20 0\n40 0\n62.5 80 body\n30 200\n0 200",
         "My vase;;\r\nHeight (cm);Diameter (cm);Zone\r\n0;8;Foot\r\n;;\r\n8;12,5;Body\r\n20;6;\r\n",
         '"30"\t"200"\tbody\n62.5mm\t8cm\tfoot\n40\t0',
+        'radius,height,zone\n40,0,foot\n"62,5",80,body\n30,200,\n',
+        "40.000;0.000;foot\n62.500;80.000;body\n30.000;200.000",
     ],
 )
 def test_a_profile_is_read_however_it_is_written(tmp_path, text):
@@ -217,6 +219,9 @@ def test_a_profile_is_read_however_it_is_written(tmp_path, text):
     [
         ("40,0\n50,x\n", "line 2: cannot read the height 'x'"),
         ("40,5,0\n50,5,9\n", "decimals with a point"),
+        ("radius,height\n45,0\n38,5,20\n80,110", "line 3: .* decimals with a point"),
+        ("140;0\n180;1.200\n100;2.600", "line 2: 1.200 may have thousands or decimals"),
+        ("900,5\t0\n1.100\t500", "line 2: 1.100 may have thousands or decimals"),
         ("#REF!,0\n50,5\n40,9", "line 1: cannot read the radius"),
         ("", "2 to 500"),
         ("40,0\n", "2 to 500"),
@@ -235,11 +240,17 @@ def test_a_bad_profile_names_its_line(tmp_path, text, message):
         ("# diameter (cm), height (cm)\n8,0\n6,10", 40),
         ("Radius (inches);Height (inches)\n2;0\n1;4", 50.8),
         ("Radius (cm) Height (cm)\n4 0\n3 10", 40),
+        ("height,dia\n0,80\n100,60", 40),
+        ("Ø;h\n80;0\n60;100", 40),
+        ("# height radius\n0 40\n100 30", 40),
+        ('2",0"\n1",4"', 50.8),
+        ("radius (m);height (m)\n1;0\n1;1,250", 1000),
+        ("Durchmesser;Höhe\n80;0\n60;100", None),
         ("Breite (cm),Hoehe (cm)\n8,0\n6,10", None),
     ],
 )
 def test_a_profiles_headings_are_understood_or_refused(tmp_path, text, first):
-    (path := tmp_path / "p.csv").write_text(text)
+    (path := tmp_path / "p.csv").write_text(text, "utf-8")
     if first is None:
         with pytest.raises(VenustasError, match="line 1: cannot tell which columns"):
             read_profile(path)

@@ -24,6 +24,7 @@ from web_fixtures import (  # noqa: F401
 )
 
 from venustas import Recipe, Study, operations
+from venustas.forms.elements.vessels import Vase
 from venustas.judging.records import form_records, winner_records
 from venustas.store.folder import Folder
 from venustas.store.plans import Budget, Steering
@@ -415,6 +416,12 @@ def test_from_an_empty_folder_to_a_vote_on_a_dragged_profile(serve, page, tmp_pa
     type_in(page.locator("[data-option=levels]"), "3")
     type_in(page.locator("[data-option=height]"), "tall")
     expect(page.locator("#preview-fault")).to_contain_text("'tall' is not a length")
+    for rows, is_refused in (([("wide", "tall")], True), (Vase.usual, False)):
+        (tmp_path / "p.csv").write_text("\n".join(",".join(map(str, row)) for row in rows))
+        with page.expect_response("**/api/setup/profile"):
+            page.set_input_files("[data-kind=profile]", tmp_path / "p.csv")
+        expect(page.locator("#trouble")).to_be_visible(visible=is_refused)
+        expect(page.locator("[data-kind=profile]")).to_have_value("")
     type_in(page.locator("[data-option=height]"), "30cm")
     expect(page.locator("#description")).to_contain_text("300 mm high")
     page.locator("#profile circle").last.hover()

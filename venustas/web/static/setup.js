@@ -68,6 +68,7 @@ function showCage() {
 
 const take = reporting(async (files, kind) => {
   if (!files.length) return;
+  byId("trouble").hidden = true; // it spoke of the file before
   const say = (text) => setProse(byId("description"), text);
   const upload = await uploaded(files, (done) => say(`Reading ${files.length > 1 ? "the files" : files[0].name}: ${Math.round(100 * done)}%`));
   if (kind === "profile") {

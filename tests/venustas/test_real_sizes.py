@@ -243,6 +243,7 @@ def test_a_bad_profile_names_its_line(tmp_path, text, message):
         ("height,dia\n0,80\n100,60", 40),
         ("Ø;h\n80;0\n60;100", 40),
         ("# height radius\n0 40\n100 30", 40),
+        ('radius ("),height (")\n2,0\n1,4', 50.8),
         ('2",0"\n1",4"', 50.8),
         ("radius (m);height (m)\n1;0\n1;1,250", 1000),
         ("Durchmesser;Höhe\n80;0\n60;100", None),

@@ -109,7 +109,7 @@ def _is_number(cell: str) -> bool:
 
 def _columns(cells: list[str]) -> _Columns | None:
     """From headings such as "Radius (cm)"."""
-    found, words = {}, [re.findall(r"[^\W\d_]+|⌀", cell) for cell in cells]
+    found, words = {}, [re.findall(r'[^\W\d_]+|[⌀"]', cell) for cell in cells]
     for place, own in enumerate(words):
         # A single letter is a heading only where it comes first, as in "r (mm)".
         named = [w for k, w in enumerate(own) if w in _HEADINGS and (len(w) > 1 or not k)]

@@ -27,7 +27,13 @@ def tensorflow() -> Any:
     # Otherwise TensorFlow takes all of a GPU's memory as it starts, even if it never uses it.
     os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")
     with _IMPORTING:
-        return import_module("tensorflow") if "tensorflow" in sys.modules else _imported()
+        module = import_module("tensorflow") if "tensorflow" in sys.modules else _imported()
+    if module.__file__ is None:  # its folder is left, with no code in it
+        raise ImportError(
+            "TensorFlow is damaged, as when one of tensorflow and tensorflow-cpu is removed from "
+            "beside the other; uninstall both, and install Venustas again"
+        )
+    return module
 
 
 def _imported() -> Any:

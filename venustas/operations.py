@@ -131,7 +131,7 @@ def score(folder: Folder, forms: Sequence[FormName], judge: int | None) -> list[
 
 def forms(folder: Folder, judge: int | None) -> list[FormRecord]:
     restore_pictures(folder)
-    return form_records(folder, judge)
+    return form_records(folder, judge and required_judge(folder, judge).number)
 
 
 def winners(folder: Folder, job: int | None, judge: int | None) -> list[WinnerRecord]:

@@ -5,6 +5,7 @@ No part needs another's kernels, so they can run side by side (see ahead.py).
 
 import gc
 import sys
+from dataclasses import replace
 
 import numpy as np
 
@@ -27,7 +28,7 @@ def rehearse(part: str) -> None:
     cage, weights = builtin_cage("cube"), np.zeros((1, 7, 7))
     patches, grids = patches_for(Recipe(cage, weights)), np.zeros((1, 3, 67, 67), np.float32)
     if part == "subdivide":
-        surface_of(Recipe(cage, weights, ornament={"twist": 1}))
+        surface_of(Recipe(replace(cage, silhouette=0.5), weights + 0.1))  # which is fitted too
     elif part == "carve":
         guide = guide_of(grids, patches.seams, None, True)
         sets = [Recipe(cage, weights, ornament=one).ornaments[0] for one in _ORNAMENTS]
@@ -38,5 +39,6 @@ def rehearse(part: str) -> None:
 
 
 if __name__ == "__main__":
-    gc.set_threshold(10_000)  # as the command line does
+    gc.disable()  # collecting would only slow so short a life
     rehearse(sys.argv[1])
+    gc.freeze()  # or Python would still collect as it exits

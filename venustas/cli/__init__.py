@@ -44,7 +44,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except KeyboardInterrupt:
         return fail("stopped; finished work is kept, and the same command goes on from there", 130)
-    except VenustasError as error:
+    except (VenustasError, ImportError) as error:
         return fail(error)
     except LinAlgError as error:
         return fail(fit_failure(error))

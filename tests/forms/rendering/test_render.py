@@ -127,9 +127,10 @@ def test_down_sampling_takes_the_mean_of_each_block(rows, columns, factor):
     assert (down_sampled(picture, factor) == np.floor(means + 0.5)).all()
 
 
-def test_rehearsal_leaves_no_kernel_of_a_default_cube_to_be_compiled():
+def test_rehearsal_leaves_no_kernel_of_a_default_cube_or_column_to_be_compiled():
     code = """
 import gc, numba, numpy as np
+from venustas.forms.elements.kinds import element_cage
 from venustas.forms.geometry.builtin import builtin_cage
 from venustas.forms.recipes.defaults import default_space
 from venustas.forms.rendering import ahead, rehearsal, render, view
@@ -137,9 +138,10 @@ kernels = [one for one in gc.get_objects() if isinstance(one, numba.core.registr
 for part in ahead.PARTS:
     rehearsal.rehearse(part)
 ready = {one: len(one.signatures) for one in kernels}
-space = default_space(builtin_cage("cube"), ornament=True)
-for recipe in map(space.recipe, space.draw(np.random.default_rng(0), 30)):
-    render.render(recipe, view.View().resized(64)).detail, render.draft(recipe, view.View())
+for cage in builtin_cage("cube"), element_cage("column"):
+    space, small = default_space(cage, ornament=True), view.View().resized(64)
+    for recipe in map(space.recipe, space.draw(np.random.default_rng(0), 20)):
+        render.render(recipe, small).detail, render.draft(recipe, small)
 print(sum(ready.values()), [one.__name__ for one in kernels if len(one.signatures) > ready[one]])
 """
     ready, missed = subprocess.check_output([sys.executable, "-c", code], text=True).split(" ", 1)

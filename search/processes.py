@@ -14,7 +14,6 @@ from types import ModuleType
 from ..forms.machine import can_start_python, usable_cores, usable_memory
 
 _MAX_WINDOWS_PROCESSES = 61  # that one ProcessPoolExecutor can wait for
-_MOST_THREADS = 3  # that lose little to Python's lock
 _BYTES_PER_PROCESS = 10**9  # about twice what one takes
 _STARTING = threading.Lock()
 
@@ -26,7 +25,7 @@ def are_processes_quicker(count: int | None) -> bool:
         return False
     count = count or usable_cores()
     fits = count * _BYTES_PER_PROCESS <= usable_memory()
-    return fits and min(count, usable_cores()) > _MOST_THREADS
+    return fits and min(count, usable_cores()) > 1
 
 
 def process_pool(count: int) -> tuple[ProcessPoolExecutor, int]:

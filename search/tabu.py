@@ -123,7 +123,9 @@ class TabuSearch:
         return [] if atlas is None else [self._elite(niche) for niche in atlas.filled()[:count]]
 
     def has_obeyed(self) -> bool:
-        return any(peak.obeys for peak in [*self._all_peaks(), *self.state.finest, *self.mapped(1)])
+        return any(
+            peak.obeys for peak in self.state.finest or [*self._all_peaks(), *self.mapped(1)]
+        )
 
     def _in_order(self, peaks: list[Peak]) -> list[Peak]:
         return peaks if self._families is None else by_turns(peaks)

@@ -1,5 +1,6 @@
 """A fitted form: shaped zone by zone on its ground, carved, and kept within bounds."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -34,7 +35,8 @@ class _Run(NamedTuple):
 def fitted_grids(recipe: Recipe, patches: Patches) -> tuple[Grids, Holes | None]:
     element, holes = recipe.cage.element, None
     ground = ground_of(patches, recipe.boundary, recipe.axis, recipe.levels)
-    grids = _shaped(recipe, patches, ground, echoed=False)
+    runs = _runs(recipe, ground)
+    grids = _shaped(recipe, patches, ground, runs, echoed=False)
     plan = None
     if isinstance(element, Tile) and element.castable:
         unfold(grids, ground)
@@ -44,13 +46,13 @@ def fitted_grids(recipe: Recipe, patches: Patches) -> tuple[Grids, Holes | None]
         axis = "z" if isinstance(element, Turned) else recipe.axis
         guide = guide_of(grids, patches.seams, axis and "xyz".index(axis), patches.is_ball)
         fade = ground.share.copy()
-        for part, run in zip(ground.parts, _runs(recipe, ground), strict=True):
-            fade[part.patches] -= run.lines * part.share * (1 - ground.run[part.patches])
+        for part, run in zip(ground.parts, runs, strict=True):
+            if run.lines:
+                fade[part.patches] -= run.lines * part.share * (1 - ground.run[part.patches])
         fade = fade.reshape(grids[:, 0].shape)[:, 1:-1, 1:-1]
         sets = _placed(recipe, patches, ground, guide)
-        holes = carve(
-            grids, patches.seams, sets, lambda: _shaped(recipe, patches, ground, echoed=True), fade
-        )
+        echoed = partial(_shaped, recipe, patches, ground, runs, echoed=True)
+        holes = carve(grids, patches.seams, sets, echoed, fade)
     if plan is not None:  # so that its relief rises straight up
         grids[:, :2] = plan
     if isinstance(element, Tile):
@@ -62,11 +64,13 @@ def fitted_grids(recipe: Recipe, patches: Patches) -> tuple[Grids, Holes | None]
     return grids, holes
 
 
-def _shaped(recipe: Recipe, patches: Patches, ground: Ground, *, echoed: bool) -> Grids:
+def _shaped(
+    recipe: Recipe, patches: Patches, ground: Ground, runs: list[_Run], *, echoed: bool
+) -> Grids:
     """With `echoed`, only the zones that have echo are of any use."""
     width, whole = 2 ** (recipe.levels - 1) + 3, weighting_of(recipe, echoed=echoed)
     grids = ground.points.reshape(-1, 3, width, width).copy()
-    for number, (part, run) in enumerate(zip(ground.parts, _runs(recipe, ground), strict=True)):
+    for number, (part, run) in enumerate(zip(ground.parts, runs, strict=True)):
         weighting = whole
         if recipe.zone_names:
             weighting = Weighting(whole.table[:, [number]].copy(), np.zeros(1))

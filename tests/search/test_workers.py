@@ -73,9 +73,9 @@ def test_a_script_needs_no_guard_to_use_processes(tmp_path):
 
 @pytest.mark.parametrize(
     ("count", "cores", "gigabytes", "expected"),
-    [(None, 2, 64, False), (8, 2, 64, False), (None, 16, 64, True), (None, 16, 8, False)],
+    [(1, 2, 64, False), (8, 1, 64, False), (None, 2, 64, True), (None, 16, 8, False)],
 )
-def test_processes_are_for_many_cores_with_the_memory(
+def test_processes_are_for_several_cores_with_the_memory(
     monkeypatch, count, cores, gigabytes, expected
 ):
     monkeypatch.setattr(processes, "usable_cores", lambda: cores)

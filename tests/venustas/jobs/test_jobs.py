@@ -167,7 +167,7 @@ def test_winners_obey_a_physical_rule(study, monkeypatch):
 def test_a_rule_that_nothing_obeys_ends_the_job_early(study, monkeypatch):
     monkeypatch.setattr(runner, "_HOPELESS", 100)
     with pytest.raises(VenustasError, match=r"none of 1\d\d forms"):
-        study.optimize(time="8h", require=["sharpness>5"])
+        study.optimize(time="8h", require=["sharpness>5"], executor="threads")
     assert study.status()["job"]["finished"]
 
 

@@ -14,7 +14,8 @@ ROOT = Path(__file__).parents[1]
 _ORDER = """
     forms.errors forms.jit forms.lanes forms.frozen forms.machine forms.memory forms.geometry
     forms.elements forms.io forms.recipes forms.ornament forms.subdivision forms.rendering
-    forms.measures forms.solid forms.studio models search progress options checks store library votes
+    forms.measures forms.solid forms.studio models search progress options checks store library
+    votes
     judging explain reporting jobs exports operations web api cli __main__
 """
 LAYERS = _ORDER.split()

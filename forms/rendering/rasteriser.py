@@ -205,10 +205,10 @@ def _draw_quad(
     while row <= bottom:
         x, y, at = (lane_numbers() & 3) + column, (lane_numbers() >> 2) + row, (row, column)
         old = load_block(depth, at, stride)
-        is_open = (old < front) & (x <= right) & (y <= bottom)
-        if bits(is_open):
+        to_beat = where((x <= right) & (y <= bottom), old, np.inf)
+        if bits(to_beat < front):
             z, is_lower = _quad_depth(p, i, j, x, y)
-            wins, was = is_open & (z > old), load_block(triangles, at, stride)
+            wins, was = z > to_beat, load_block(triangles, at, stride)
             store_block(depth, at, stride, where(wins, z, old))
             store_block(triangles, at, stride, where(wins, is_lower + number, was))
         is_last = column + 4 > right

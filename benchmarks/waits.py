@@ -52,7 +52,8 @@ def run(scratch, cage):
     as_if_new(scratch)
     for state in sized(("new", "compiled"), ("compiled",)):
         words = ["run", scratch / f"run-{state}", "--cage", cage, "--count", LIBRARY, "--json"]
-        words += sized(["--time", "10s"], ["--evaluations", 8, "--levels", LEVELS])
+        # From 30 s on, a search starts the same workers as the default one of 90 s.
+        words += sized(["--time", "30s"], ["--evaluations", 8, "--levels", LEVELS])
         began = time.perf_counter()
         out = subprocess.run([*VENUSTAS, *map(str, words)], capture_output=True, check=True).stdout
         rest = time.perf_counter() - began - json.loads(out)["seconds"]

@@ -1,5 +1,7 @@
 """Workers as processes, which take seconds to start, and then never wait for Python's lock."""
 
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -71,6 +73,8 @@ class _Context(SpawnContext):
 def _serve_parent() -> None:
     """Leave Ctrl-C to the parent, and end when it does, even if it is killed."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    gc.set_threshold(10_000)  # as the command line does
+    atexit.register(gc.freeze)  # or its last collection would keep the parent waiting a second
 
     def follow() -> None:
         if (parent := parent_process()) is not None:

@@ -179,16 +179,18 @@ def run(folder: Folder, count: int | None, options: SearchOptions) -> JobResult:
     from .jobs.request import SearchRequest
     from .jobs.starting import run_job
     from .judging import training
-    from .judging.features import looking_ahead
+    from .judging.features import QUICK, looking_ahead
     from .library import generation
+    from .library.scene import pool_of
 
     request = SearchRequest.checked(folder, options)
     seed = folder.seed(request.seed)
     with folder.work_lock.held():
         # A library that the user has sized with `generate` is left as it is.
         count = folder.facts.library_size.get() or DEFAULT_COUNT if count is None else count
+        pool = pool_of(folder, options, is_long=count - folder.forms.library_size() > QUICK)
         with looking_ahead(folder) as look:
-            generation.generate(folder, count, seed, request.pool, look)
+            generation.generate(folder, count, seed, pool, look)
         judge = request.judge or training.up_to_date(folder, seed).number
         return run_job(folder, replace(request, judge=judge))
 

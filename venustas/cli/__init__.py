@@ -1,5 +1,6 @@
 """The command line: parse, call the same operations as the Python API, and print."""
 
+import atexit
 import gc
 import io
 import json
@@ -21,6 +22,7 @@ from .arguments import build_parser
 
 def main(argv: Sequence[str] | None = None) -> int:
     gc.set_threshold(10_000)  # or collecting takes a tenth of the time of importing and compiling
+    atexit.register(gc.freeze)  # and most of a second as it exits
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Windows would redirect in a local code page, which lacks many letters and spoils our CSV.
         sys.stdout.reconfigure(encoding="utf-8", errors=sys.getfilesystemencodeerrors())

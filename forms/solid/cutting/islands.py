@@ -36,8 +36,8 @@ def slices_of(outlines: Sequence[Sequence[Outline]]) -> list[Slice]:
 
 def bridge(one: BaseGeometry, other: BaseGeometry) -> Polygon:
     """The shortest strip between two shapes, which reaches a little into both."""
-    strip = shapely.shortest_line(one, other).buffer(BRIDGE / 2, quad_segs=2)
-    return Polygon(strip.exterior)
+    (strip,) = polygons_of(shapely.shortest_line(one, other).buffer(BRIDGE / 2, quad_segs=2))
+    return strip
 
 
 def _section(curves: Sequence[Outline]) -> BaseGeometry:

@@ -113,9 +113,8 @@ def nest(
 
 def _profiles(shape: Polygon, pad: float, step: float) -> _Profiles:
     """With `pad` around it. No edge is longer than a lane is wide, so its ends bound it."""
-    rough = (
-        Polygon(shape.exterior).simplify(0.1 * step).buffer(1.04 * pad + 0.1 * step, quad_segs=3)
-    )
+    outline = Polygon(shape.exterior).simplify(0.1 * step)
+    (rough,) = polygons_of(outline.buffer(1.04 * pad + 0.1 * step, quad_segs=3))
     ring = shapely.get_coordinates(rough.exterior.segmentize(0.7 * step))
     angles = np.radians(TURNS)[:, None]
     x = np.cos(angles) * ring[:, 0] - np.sin(angles) * ring[:, 1]

@@ -12,8 +12,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-# A GPU's sums come out differently from run to run, so a resumed job would end on other winners.
-_DEVICE = "/CPU:0"
 _IMPORTING = threading.Lock()
 
 
@@ -54,21 +52,24 @@ def _imported() -> Any:
 
 
 class Graphs:
-    """A TensorFlow function of an array of bytes, traced once for each shape, for any thread."""
+    """A TensorFlow function of an array of bytes, built once for each shape, for any thread."""
 
     def __init__(self, function: Callable[[Any], Any]) -> None:
         self._function, self._lock = function, threading.Lock()
-        self._traced: dict[tuple[int, ...], Any] = {}
+        self._built: dict[tuple[int, ...], Callable[[Any], Any]] = {}
 
     def __call__(self, pixels: NDArray[np.uint8]) -> NDArray[np.float32]:
         with self._lock:
-            tf = tensorflow()
-            if pixels.shape not in self._traced:
-                graph = tf.function(self._placed, autograph=False)
-                spec = tf.TensorSpec(pixels.shape, tf.uint8)
-                self._traced[pixels.shape] = graph.get_concrete_function(spec)
-        return np.asarray(self._traced[pixels.shape](tf.constant(pixels)).numpy())
+            if pixels.shape not in self._built:
+                self._built[pixels.shape] = self._build(pixels.shape)
+        return np.asarray(self._built[pixels.shape](pixels))
 
-    def _placed(self, pixels: Any) -> Any:
-        with tensorflow().device(_DEVICE):
-            return self._function(pixels)
+    def _build(self, shape: tuple[int, ...]) -> Any:
+        """Only a session can run on the calling thread. Others would take another worker's core."""
+        tf = tensorflow().compat.v1
+        with tf.Graph().as_default() as graph:
+            pixels = tf.placeholder(tf.uint8, shape)
+            result = self._function(pixels)
+        # A GPU's sums differ from run to run, so a resumed job would end on other winners.
+        config = tf.ConfigProto(inter_op_parallelism_threads=-1, device_count={"GPU": 0})
+        return tf.Session(graph=graph, config=config).make_callable(result, [pixels])

@@ -50,7 +50,7 @@ def visibility(space, view, rng):
     slots, changes = list(compress(space.slots, space.free)), {}
     for slot in list(dict.fromkeys(slots))[: sized(None, 2)]:
         k, found = slots.index(slot), []
-        while len(found) < sized(4, 1):
+        while len(found) < sized(15, 1):
             ends = np.repeat(space.draw(rng, 1), 2, axis=0)
             ends[:, k] = 0, 255
             low, high = map(space.recipe, ends)

@@ -46,7 +46,7 @@ def in_this_process(words):
 
 
 def plain_rate(space, size, work, seed):
-    stack, points = PlainStack(space, size), space.draw(np.random.default_rng(seed), sized(10, 3))
+    stack, points = PlainStack(space, size), space.draw(np.random.default_rng(seed), sized(32, 3))
     for point in points[:2]:
         work(stack, point)
     start = time.perf_counter()

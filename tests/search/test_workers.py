@@ -39,6 +39,13 @@ def test_ctrl_c_is_lost_on_a_process_that_is_still_starting():
         assert result.result() == 8
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="it has no niceness")
+def test_processes_give_way_to_other_work():
+    executor, _ = processes.process_pool(1)
+    with executor:
+        assert executor.submit(os.nice, 0).result() == min(os.nice(0) + 10, 19)
+
+
 def test_the_thread_that_steers_processes_gets_one_blas_thread():
     with threadpool_limits(2), Workers(pow, 2, Pool(1, "processes")):
         assert {one["num_threads"] for one in threadpool_info()} == {1}

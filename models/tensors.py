@@ -65,7 +65,7 @@ class Graphs:
         return np.asarray(self._built[pixels.shape](pixels))
 
     def _build(self, shape: tuple[int, ...]) -> Any:
-        """Only a session can run on the calling thread. Others would take another worker's core."""
+        """A session runs on the calling thread; a tf.function would take another worker's core."""
         tf = tensorflow().compat.v1
         with tf.Graph().as_default() as graph:
             pixels = tf.placeholder(tf.uint8, shape)

@@ -74,7 +74,7 @@ def _serve_parent() -> None:
     """Leave Ctrl-C to the parent, and end when it does, even if it is killed."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if sys.platform != "win32":
-        os.nice(10)  # so that voting and other work never wait for a search
+        os.nice(10)  # so that the pages and the steering come first
     gc.set_threshold(10_000)  # as the command line does
     atexit.register(gc.freeze)  # or its last collection would keep the parent waiting a second
 

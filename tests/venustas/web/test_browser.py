@@ -156,6 +156,33 @@ def test_voting_by_click_and_key_with_undo(web, page):
     expect(page.locator("#count")).to_have_text("6 votes")
 
 
+def test_a_click_counts_though_a_close_up_arrives_while_it_is_held(web, page):
+    held, is_down = [], False
+
+    def hold(route):
+        route.continue_() if is_down else held.append(route)
+
+    def note_close_ups(route):
+        answer = route.fetch()
+        closes = {web.url + path for one in answer.json() for path in one["close"]}
+        page.route(lambda url: url in closes, hold)
+        route.fulfill(response=answer)
+
+    page.route("**/api/questions", note_close_ups, times=1)
+    page.goto(web.url)
+    shown = pair(page)
+    page.hover("#left")
+    page.mouse.down()
+    expect(page.locator("#left .close-up")).to_have_count(0)
+    is_down = True
+    for route in held:
+        route.continue_()
+    expect(page.locator("#left .close-up")).to_have_count(1)
+    page.mouse.up()
+    expect(page.locator("#count")).to_have_text("1 vote")
+    assert said(web) == [(*shown, "left")]
+
+
 @pytest.mark.parametrize("arrives", [False, True], ids=["vote lost", "answer lost"])
 def test_a_failed_save_is_shown_and_its_retry_counts_once(web, page, arrives):
     def fail(route):
@@ -165,6 +192,7 @@ def test_a_failed_save_is_shown_and_its_retry_counts_once(web, page, arrives):
 
     page.goto(web.url)
     shown = pair(page)
+    expect(page.locator("#left img[src*='kind=large']")).to_be_visible()  # the last to arrive
     picture = page.get_attribute("#left img", "src")
     page.route("**/api/votes", fail, times=1)
     page.click("#right")
